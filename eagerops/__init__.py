@@ -1,0 +1,3 @@
+from eagerops._core.op import *
+from eagerops._core.tensor import *
+from eagerops._errors import *

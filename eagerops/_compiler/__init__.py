@@ -1,0 +1,1 @@
+"""Turns op calls into ONNX models that a given device runs correctly."""

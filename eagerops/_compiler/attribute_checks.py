@@ -1,0 +1,62 @@
+"""Refusing attribute values that ORT would take for others, or die of."""
+
+from __future__ import annotations
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.node import Node
+from eagerops._errors import InvalidValueError, UnsupportedError, suggestion
+
+_REDUCTIONS = ("none", "add", "mul", "max", "min", "mean")
+_LOSS_REDUCTIONS = ("none", "sum", "mean")
+# ORT treats an unknown word in these as the default.
+_CHOICES = {
+    ("CausalConvWithState", "activation"): ("none", "silu", "swish"),
+    ("GeGLU", "approximate"): ("none", "tanh"),
+    ("Gelu", "approximate"): ("none", "tanh"),
+    ("BitShift", "direction"): ("LEFT", "RIGHT"),
+    ("DepthToSpace", "mode"): ("DCR", "CRD"),
+    ("SpaceToDepth", "mode"): ("DCR", "CRD"),
+    ("Mod", "fmod"): (0, 1),
+    ("NegativeLogLikelihoodLoss", "reduction"): _LOSS_REDUCTIONS,
+    ("SoftmaxCrossEntropyLoss", "reduction"): _LOSS_REDUCTIONS,
+    ("ScatterElements", "reduction"): _REDUCTIONS,
+    ("ScatterND", "reduction"): _REDUCTIONS,
+    ("TensorScatter", "mode"): ("linear", "circular"),
+}
+_DTYPES = ("to", "dtype", "output_datatype")
+# Kernels hold these in 32 bits, and divide by or allocate by the first kind.
+_POSITIVE = frozenset(
+    "blocksize dilation dilations group hidden_size kernel_shape kv_num_heads num_groups "
+    "num_outputs offset_group output_height output_width pooled_shape q_num_heads sample_size "
+    "size strides v_num_heads".split()
+)
+_NOT_NEGATIVE = frozenset(
+    "batch_dims block_size num_heads output_padding output_shape rotary_embedding_dim "
+    "sampling_ratio".split()
+)
+_AXES = frozenset("axes axis batch_axis perm time_axis".split())
+_LARGEST = 2**24
+
+
+def check(node: Node) -> None:
+    if node.domain:
+        return
+    for name, value in node.attributes.items():
+        choices = _CHOICES.get((node.op_type, name))
+        if choices and value not in choices:
+            hint = suggestion(str(value), map(str, choices))
+            raise InvalidValueError(f"{name} is one of {choices}, not {value!r}{hint}")
+        if name in _DTYPES and isinstance(value, int) and value not in dt.FROM_ONNX:
+            raise UnsupportedError(f"{name}={value} is not a supported dtype")
+        least = _least(node, name)
+        for number in () if least is None else value if isinstance(value, tuple) else (value,):
+            if not least <= number <= _LARGEST:
+                raise InvalidValueError(f"{name} must be from {least} to {_LARGEST}, not {number}")
+
+
+def _least(node: Node, name: str) -> int | None:
+    if name in _POSITIVE:
+        return 1
+    if name in _NOT_NEGATIVE or (name == "pads" and node.op_type != "Pad"):
+        return 0
+    return -_LARGEST if name in _AXES else None

@@ -1,0 +1,88 @@
+"""What the funnel runs: anything that can write itself into a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import onnx
+
+from eagerops._compiler import schemas
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.legalize import legalize
+from eagerops._compiler.target import NoKernelError, Target, model_of
+from eagerops._compiler.types import Type
+from eagerops._compiler.value import Value
+from eagerops._errors import Error, UnsupportedError
+from eagerops._runtime.device import Device
+
+# The widest choice of kernels is at 21. A few ops have theirs only above or below it.
+OPSETS = (21, *range(22, schemas.NEWEST + 1), *range(20, 17, -1))
+
+MOST_INPUTS = 4096
+
+Feeds = dict[str, Any]
+
+
+class Function:
+    """A subclass gives `build`, and a `key` that is equal only for the same computation."""
+
+    name: str
+    key: Hashable
+    # Maps the input data to the few classes of input that need models of their own.
+    variant: Callable[[Sequence[Any]], Hashable] | None = None
+    draws_noise = False
+    # Where it runs, if its inputs are not to decide.
+    device: Device | None = None
+
+    def build(self, graph: Graph, inputs: Sequence[Any], variant: Hashable) -> list[Value]:
+        raise NotImplementedError
+
+    def opsets(self, target: Target, types: Sequence[Type | None]) -> Iterator[int]:
+        """The opsets at which to try building, the best first."""
+        return iter(OPSETS)
+
+    def is_shape_like(self, position: int) -> bool:
+        return False
+
+    def preparation(self, types: Sequence[Type | None]) -> Callable[[Feeds], None] | None:
+        """A step before each run, to check the feeds or to add to them."""
+        return None
+
+    def explain(self, inputs: Sequence[Any]) -> Error | None:
+        """The cause of a failed run, where it can be told better than ORT tells it."""
+        return None
+
+
+class Compiled(NamedTuple):
+    model: onnx.ModelProto
+    results: list[Type]
+
+
+def input_name(position: int) -> str:
+    return f"x{position}"
+
+
+def new_graph(target: Target, opset: int) -> Graph:
+    return Graph(target, opset, legalize)
+
+
+def compile_for(
+    target: Target, function: Function, types: Sequence[Type | None], variant: Hashable
+) -> Compiled:
+    """The function as a model, at the first opset where the device runs all of it."""
+    refusals: list[UnsupportedError] = []
+    for opset in function.opsets(target, types):
+        graph = new_graph(target, opset)
+        graph.takes_noise = function.draws_noise
+        inputs = [each and graph.input(each, input_name(i)) for i, each in enumerate(types)]
+        for position, value in enumerate(inputs):
+            if value and function.is_shape_like(position):
+                value.on_host = True
+        try:
+            results = function.build(graph, inputs, variant)
+        except UnsupportedError as error:
+            refusals.append(error)
+            continue
+        return Compiled(model_of(graph.finish(results), graph.opsets), [y.type for y in results])
+    raise next((each for each in refusals if not isinstance(each, NoKernelError)), refusals[0])

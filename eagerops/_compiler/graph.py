@@ -1,0 +1,233 @@
+"""A graph under construction: `g.Add(x, 1)` adds whatever it takes to compute that rightly."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import onnx
+
+from eagerops import _dtypes as dt
+from eagerops._compiler import attributes, inference, literals, schemas
+from eagerops._compiler.node import Node
+from eagerops._compiler.target import Target
+from eagerops._compiler.types import Type
+from eagerops._compiler.value import Value
+from eagerops._dtypes import Array, DType
+
+# Ops that can make a large tensor from small inputs.
+_GENERATORS = frozenset(
+    "ConstantOfShape Range Expand Tile EyeLike MelWeightMatrix BlackmanWindow HammingWindow "
+    "HannWindow RandomNormal RandomUniform OneHot Pad Resize If Loop Scan".split()
+)
+_SHARED_CONSTANT_SIZE = 16
+
+
+class Graph:
+    def __init__(
+        self,
+        target: Target,
+        opset: int,
+        legalize: Callable[[Graph, Node], list[Value]],
+        parent: Graph | None = None,
+    ) -> None:
+        self.target = target
+        self.opset = opset
+        self.root: Graph = parent.root if parent else self
+        # The graph or subgraph that is being written to, which `Value`'s operators use.
+        self.current = self
+        self.opsets: dict[str, int] = parent.opsets if parent else {"": opset}
+        self.inputs: list[Value] = []
+        # Lowerings in progress. The ops that one emits are not handed back to it.
+        self.lowering: list[object] = []
+        # Whether random ops may ask for one more input; see `noise`.
+        self.takes_noise = False
+        self._legalize = legalize
+        self._numbers: Iterator[int] = parent._numbers if parent else itertools.count()
+        self._nodes: list[onnx.NodeProto] = []
+        self._constants: dict[Hashable, Value] = {}
+
+    def __getattr__(self, op_type: str) -> Callable[..., Value]:
+        """The op of this name at its newest meaning, giving its first output."""
+        if not op_type[0].isupper():
+            raise AttributeError(op_type)
+        return lambda *inputs, **attributes: self.op(op_type, *inputs, **attributes)[0]
+
+    def op(self, op_type: str, *inputs: Any, outputs: int = 1, **given: Any) -> list[Value]:
+        schema = schemas.find(op_type)
+        assert schema is not None, op_type
+        python = {i: x for i, x in enumerate(inputs) if not isinstance(x, Value | np.ndarray | None)}
+        dtypes = [None if x is None or i in python else x.dtype for i, x in enumerate(inputs)]
+        arrays = literals.arrays_for(schema, python, dtypes) if python else {}
+        values = [arrays.get(position, x) for position, x in enumerate(inputs)]
+        values = [self.constant(x) if isinstance(x, np.ndarray) else x for x in values]
+        normalized = {
+            name: attributes.normalized(name, value, schema.attributes[name].kind)
+            for name, value in given.items()
+            if value is not None
+        }
+        count = max(outputs, schema.min_outputs)
+        return self.emit(Node(op_type, "", schema, values, normalized, count, self.opset))
+
+    def emit(self, node: Node) -> list[Value]:
+        return self._legalize(self, node)
+
+    def append(self, node: Node) -> list[Value]:
+        """Add `node` just as it is."""
+        names = [self.new_name() for _ in range(node.outputs)]
+        proto = node.to_proto([value.name if value else "" for value in node.inputs], names)
+        types = inference.output_types(node, proto, self.opset)
+        if node.domain:
+            version = node.schema.version if node.schema else node.opset or 1
+            self.opsets[node.domain] = max(version, self.opsets.get(node.domain, 0))
+        self._nodes.append(proto)
+        on_host = node.op_type in ("Shape", "Size") or self.is_host_work(node)
+        return [Value(self, *each, on_host=on_host) for each in zip(names, types, strict=True)]
+
+    def splice(self, nodes: Iterable[onnx.NodeProto]) -> None:
+        """Add nodes whose names and opset have been seen to."""
+        self._nodes.extend(nodes)
+
+    def is_host_work(self, node: Node) -> bool:
+        return (
+            bool(node.inputs)
+            and node.op_type not in _GENERATORS
+            and all(value.on_host for value in node.present)
+        )
+
+    def new_name(self) -> str:
+        return f"_{next(self._numbers)}"
+
+    def input(self, declared: Type | onnx.TypeProto, name: str | None = None) -> Value:
+        proto = declared.to_proto() if isinstance(declared, Type) else declared
+        self.inputs.append(Value(self, name or self.new_name(), proto))
+        return self.inputs[-1]
+
+    def constant(self, value: Any, dtype: DType | None = None) -> Value:
+        array = dt.host_array(value, dtype)
+        small = array.size <= _SHARED_CONSTANT_SIZE
+        key = (array.dtype, array.shape, array.tobytes()) if small else self.new_name()
+        if key not in self._constants:
+            proto = onnx.helper.make_tensor_type_proto(dt.TO_ONNX[array.dtype], array.shape)
+            self._constants[key] = Value(self, self.new_name(), proto, array, on_host=small)
+        return self._constants[key]
+
+    def full_like(self, like: Value, fill: float, dtype: DType | None = None) -> Value:
+        return self.Expand(self.constant(fill, dtype or like.dtype), self.Shape(like))
+
+    def size_of(self, x: Value, axis: int) -> Value:
+        """The length of one axis, as an int64 vector of one element."""
+        return self.Shape(x, start=axis, end=None if axis == -1 else axis + 1)
+
+    def positions(self, x: Value, axis: int) -> Value:
+        """0, 1, 2 and so on along `axis`, ready to broadcast against `x`."""
+        steps = self.Range(0, self.Squeeze(self.size_of(x, axis)), 1)
+        trailing = -axis - 1 if axis < 0 else x.rank - axis - 1
+        return self.Unsqueeze(steps, list(range(1, trailing + 1))) if trailing else steps
+
+    def branch(
+        self, condition: Value, then: Callable[[Graph], Value], otherwise: Callable[[Graph], Value]
+    ) -> Value:
+        """Compute only one of two values."""
+        bodies, results = {}, []
+        for name, build in (("then_branch", then), ("else_branch", otherwise)):
+            with self.subgraph() as body:
+                results.append(build(body))
+                bodies[name] = body.finish(results[-1:])
+        node = Node("If", "", schemas.find("If", "", self.opset), [condition], bodies)
+        return self.append(node)[0].known_as(results[0].type)
+
+    def repeat(self, step: Callable[..., Sequence[Value]], *state: Value) -> list[Value]:
+        """Run `step(graph, *state)`, which gives whether to go on and the next state."""
+        with self.subgraph() as body:
+            body.input(Type(dt.int64, 0))
+            body.input(Type(dt.bool_, 0))
+            carried = [body.input(value.type) for value in state]
+            for inner, outer in zip(carried, state, strict=True):
+                inner.on_host = outer.on_host
+            bodies = {"body": body.finish(step(body, *carried))}
+        inputs = [None, self.constant(True), *state]
+        loop = Node("Loop", "", schemas.find("Loop", "", self.opset), inputs, bodies, len(state))
+        return [new.known_as(old.type) for new, old in zip(self.append(loop), state, strict=True)]
+
+    @contextmanager
+    def subgraph(self) -> Iterator[Graph]:
+        outer, inner = self.root.current, Graph(self.target, self.opset, self._legalize, self)
+        inner.lowering = [*self.lowering]
+        self.root.current = inner
+        try:
+            yield inner
+        finally:
+            self.root.current = outer
+
+    def finish(self, outputs: Sequence[Value], names: Sequence[str] = ()) -> onnx.GraphProto:
+        """The graph that computes `outputs`, without the nodes that they do not need."""
+        unclaimed = {name for node in self._nodes for name in node.output}
+        distinct = []
+        for value in outputs:
+            # An input, a constant or a repeated value needs a node of its own to be an output.
+            if value.name not in unclaimed:
+                identity = Node("Identity", "", schemas.find("Identity", "", self.opset), [value])
+                (value,) = self.append(identity)  # noqa: PLW2901
+            unclaimed.discard(value.name)
+            distinct.append(value)
+        needed = {value.name for value in distinct}
+        nodes = []
+        for node in reversed(self._nodes):
+            if not needed.isdisjoint(node.output):
+                nodes.append(node)
+                needed.update(names_used(node))
+        graph = onnx.GraphProto(
+            name=self.new_name(),
+            node=reversed(nodes),
+            input=[onnx.helper.make_value_info(x.name, x.proto) for x in self.inputs],
+            output=[_declaration(value) for value in distinct],
+            initializer=[
+                onnx.numpy_helper.from_array(value.constant, value.name)
+                for value in self._constants.values()
+                if value.name in needed and value.constant is not None
+            ],
+        )
+        if names:
+            rename(graph, {old.name: new for old, new in zip(distinct, names, strict=True)})
+        return graph
+
+
+def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
+    for attribute in node.attribute:
+        if attribute.HasField("g"):
+            yield attribute.g
+        yield from attribute.graphs
+
+
+def names_used(node: onnx.NodeProto) -> Iterator[str]:
+    """A node's inputs, and the names that its subgraphs take from outside."""
+    yield from filter(None, node.input)
+    for body in subgraphs(node):
+        own = {each.name for each in (*body.input, *body.initializer)}
+        own.update(name for inner in body.node for name in inner.output)
+        used = [name for inner in body.node for name in names_used(inner)]
+        yield from (name for name in (*used, *(y.name for y in body.output)) if name not in own)
+
+
+def rename(graph: onnx.GraphProto, names: dict[str, str]) -> None:
+    for declared in (*graph.input, *graph.output, *graph.initializer, *graph.value_info):
+        declared.name = names.get(declared.name, declared.name)
+    for node in graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+        node.output[:] = [names.get(name, name) for name in node.output]
+        for body in subgraphs(node):
+            rename(body, names)
+
+
+def _declaration(value: Value) -> onnx.ValueInfoProto:
+    if value.type.dtype is None or value.type.container == "sequence":
+        return onnx.ValueInfoProto(name=value.name)  # ORT infers it.
+    return onnx.helper.make_value_info(value.name, value.type.to_proto())
+
+
+def constant_of(value: Value | None) -> Array | None:
+    return None if value is None else value.constant

@@ -1,0 +1,76 @@
+"""Casts and constants."""
+
+from __future__ import annotations
+
+import onnx
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.registry import mends, stands_in
+from eagerops._compiler.node import Node
+from eagerops._compiler.value import Value
+from eagerops._dtypes import DType
+from eagerops._errors import InvalidValueError
+
+_CONSTANT_DTYPES = {"float": dt.float32, "int": dt.int64, "string": dt.string}
+
+
+@mends("Constant")
+def _constant(g: Graph, node: Node) -> Value | None:
+    # As a known value, it lets the lowerings of later nodes read their axes.
+    if len(node.attributes) != 1:
+        raise InvalidValueError("it takes exactly one attribute")
+    ((name, value),) = node.attributes.items()
+    if name == "sparse_value":
+        return None
+    if name == "value":
+        return g.constant(onnx.numpy_helper.to_array(value))
+    return g.constant(value, _CONSTANT_DTYPES[name.removeprefix("value_").removesuffix("s")])
+
+
+@mends("CastLike")
+def _cast_like(g: Graph, node: Node) -> Value:
+    # ORT would expand this itself, past the mends of Cast.
+    x, like = node.present
+    return x if x.dtype == like.dtype else g.Cast(x, to=like.dtype, **node.attributes)
+
+
+def _target(node: Node) -> DType:
+    return dt.FROM_ONNX.get(node["to"], node.dtype)
+
+
+@mends("Cast", dtypes=[dt.float64, dt.int32, dt.int64, dt.uint32, dt.uint64])
+def _round_once(g: Graph, node: Node) -> Value | None:
+    # ORT rounds to float32 first, and so can land on a tie that was not there.
+    target = _target(node)
+    if target not in dt.FLOATS or target.itemsize > 2:
+        return None
+    if node.dtype != dt.float64 and target != dt.bfloat16:
+        return None
+    x = g.Clip(node.present[0].astype(dt.float64), -1e100, 1e100)
+    spread = x * (2**33 + 1)
+    leading = spread - (spread - x)  # The first 20 bits.
+    # A step towards what was cut off: too small to pass a tie, large enough to survive float32.
+    nudged = leading * (g.Sign(x - leading) * g.Sign(x) * 2.0**-22 + 1)
+    return g.emit(node.on(nudged.astype(dt.float32)))[0]
+
+
+@mends("Cast", dtypes=[dt.float16, dt.bfloat16, dt.float32, dt.float64])
+def _to_packed_integer(g: Graph, node: Node) -> Value | None:
+    # ORT rounds and wraps. Other integer casts truncate, and onnx's reference gives 0 out of range.
+    target = _target(node)
+    if target not in dt.INTEGERS or dt.bits(target) >= 8:
+        return None
+    (x,) = node.present
+    lowest, highest = dt.limits(target)
+    fitting = g.Where((x > lowest - 1) & (x < highest + 1), x, 0)
+    return fitting.astype(dt.int32).astype(target)
+
+
+@stands_in("BitCast")
+def _bit_cast_bool(g: Graph, node: Node) -> Value | None:
+    (x,) = node.present
+    target = _target(node)
+    if dt.bool_ not in (x.dtype, target) or x.dtype.itemsize != target.itemsize:
+        return None
+    return x.astype(target)

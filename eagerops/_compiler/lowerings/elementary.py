@@ -1,0 +1,149 @@
+"""Elementary functions that ORT lacks, to the full precision of their dtype."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.registry import stands_in
+from eagerops._compiler.node import Node
+from eagerops._compiler.value import Value
+
+_WIDE = (dt.float32, dt.float64)
+# Above this, x * x + 1 is x * x.
+_HUGE = 1e9
+# erfc underflows soon after this.
+_ERFC_END = 26.5
+_ERFC_PIVOT = 3.75
+
+
+def odd(g: Graph, x: Value, of_magnitude: Value) -> Value:
+    """An odd function from its value at |x|. Zeros and NaN pass through as they are."""
+    return g.Where(abs(x) > 0, of_magnitude * g.Sign(x), x)
+
+
+def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
+    """Coefficients are in rising order."""
+    total = x * coefficients[-1]
+    for coefficient in reversed(coefficients[1:-1]):
+        total = (total + coefficient) * x
+    return total + coefficients[0]
+
+
+@stands_in("Log1p", dtypes=_WIDE)
+def _log1p(g: Graph, node: Node) -> Value:
+    # x / (u - 1) cancels the error of rounding u.
+    (x,) = node.present
+    u = x + 1
+    return g.Where(u.equals(1) | u.equals(math.inf), x, g.Log(u) * (x / (u - 1)))
+
+
+@stands_in("Expm1", dtypes=_WIDE)
+def _expm1(g: Graph, node: Node) -> Value:
+    # x / log(u) cancels the error of rounding u, which matters only near zero.
+    (x,) = node.present
+    u = g.Exp(x)
+    return g.Where(u.equals(1), x, g.Where(abs(x) < 1, (u - 1) * (x / g.Log(u)), u - 1))
+
+
+@stands_in("Tan", dtypes=[dt.float64])
+def _tan(g: Graph, node: Node) -> Value:
+    return g.Sin(*node.present) / g.Cos(*node.present)
+
+
+@stands_in("Atan", dtypes=[dt.float64])
+def _atan(g: Graph, node: Node) -> Value:
+    # The float32 result is within 1e-7; adding the tangent of what remains leaves its cube.
+    (x,) = node.present
+    a = g.Min(abs(x), 1e30)
+    guess = g.Atan(a.astype(dt.float32)).astype(dt.float64)
+    sin, cos = g.Sin(guess), g.Cos(guess)
+    return odd(g, x, guess + (a * cos - sin) / (cos + a * sin))
+
+
+@stands_in("Asin", dtypes=[dt.float64])
+def _asin(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    return g.Atan(x / g.Sqrt((1 - x) * (1 + x)))
+
+
+@stands_in("Acos", dtypes=[dt.float64])
+def _acos(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    return g.Atan(g.Sqrt((1 - x) / (1 + x))) * 2
+
+
+@stands_in("Sinh", dtypes=[dt.float64])
+def _sinh(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    grown = g.Expm1(abs(x))
+    return odd(g, x, g.Where(abs(x) < 20, (grown + grown / (grown + 1)) / 2, _half_exp(g, abs(x))))
+
+
+@stands_in("Cosh", dtypes=[dt.float64])
+def _cosh(g: Graph, node: Node) -> Value:
+    half = _half_exp(g, abs(*node.present))
+    return half + 0.25 / half
+
+
+def _half_exp(g: Graph, x: Value) -> Value:
+    """exp(x) / 2, which is finite a little beyond where exp(x) is."""
+    root = g.Exp(x / 2)
+    return root / 2 * root
+
+
+@stands_in("Asinh", dtypes=[dt.float64])
+def _asinh(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    a = abs(x)
+    moderate = g.Log1p(a + a * (a / (1 + g.Sqrt(1 + a * a))))
+    return odd(g, x, g.Where(a > _HUGE, g.Log(a) + math.log(2), moderate))
+
+
+@stands_in("Acosh", dtypes=[dt.float64])
+def _acosh(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    moderate = g.Log1p((x - 1) + g.Sqrt(x - 1) * g.Sqrt(x + 1))
+    return g.Where(x > _HUGE, g.Log(x) + math.log(2), moderate)
+
+
+@stands_in("Atanh", dtypes=[dt.float64])
+def _atanh(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    a = abs(x)
+    return odd(g, x, g.Log1p(2 * a / (1 - a)) / 2)
+
+
+@stands_in("Erf", dtypes=[dt.float64])
+def _erf(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    a = abs(x)
+    taylor = [
+        2 / math.sqrt(math.pi) * (-1) ** n / (math.factorial(n) * (2 * n + 1)) for n in range(12)
+    ]
+    return odd(g, x, g.Where(a < 0.5, a * polynomial(a * a, taylor), 1 - erfc(g, a)))
+
+
+def erfc(g: Graph, a: Value) -> Value:
+    """1 - erf(a) for float64 a >= 0, accurate relative to itself."""
+    bounded = g.Min(a, _ERFC_END)
+    scaled = polynomial((bounded - _ERFC_PIVOT) / (bounded + _ERFC_PIVOT), _erfc_coefficients())
+    return g.Exp(-(a * a)) * scaled / (1 + 2 * bounded)
+
+
+@cache
+def _erfc_coefficients() -> list[float]:
+    """(1 + 2a) exp(a * a) erfc(a) is nearly flat in t = (a - pivot) / (a + pivot)."""
+
+    def scaled(t: float) -> float:
+        a = _ERFC_PIVOT * (1 + t) / (1 - t)
+        return (1 + 2 * a) * math.exp(a * a) * math.erfc(a)
+
+    domain = [-1, (_ERFC_END - _ERFC_PIVOT) / (_ERFC_END + _ERFC_PIVOT)]
+    fit = np.polynomial.Chebyshev.interpolate(np.vectorize(scaled), 20, domain)
+    return [float(each) for each in fit.convert(kind=np.polynomial.Polynomial).coef]

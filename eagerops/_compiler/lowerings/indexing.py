@@ -1,0 +1,92 @@
+"""Ops that select and place values."""
+
+from __future__ import annotations
+
+import numpy as np
+import onnx
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.registry import stands_in
+from eagerops._compiler.node import Node
+from eagerops._compiler.value import Value
+
+_SCATTERS = ("ScatterElements", "ScatterND")
+
+
+@stands_in(*_SCATTERS)
+def _scatter_mean(g: Graph, node: Node) -> Value | None:
+    if node["reduction"] != "mean":
+        return None
+    data, indices, updates = node.present
+    if data.dtype not in dt.FLOATS | dt.INTEGERS:
+        return None
+
+    def total(data: Value, updates: Value) -> Value:
+        return g.emit(node.on(data, indices, updates, reduction="add"))[0]
+
+    wide = dt.float64 if data.dtype in dt.FLOATS else dt.uint64 if data.dtype in dt.UNSIGNED else dt.int64
+    count = total(g.full_like(data, 1, wide), g.full_like(updates, 1, wide))
+    if node.op_type == "ScatterND":
+        update_count = g.GatherND(count, indices)
+    else:
+        update_count = g.GatherElements(count, indices, axis=node["axis"])
+    old, new = data.astype(wide), updates.astype(wide)
+    if wide == dt.float64:
+        # Dividing first cannot overflow, and dividing last cannot underflow.
+        late, early = total(old, new) / count, total(old / count, new / update_count)
+        return g.Where(g.IsInf(late) | g.IsNaN(late), early, late).astype(data.dtype)
+    # Quotients and remainders are summed apart, since the sum itself may not fit.
+    quotients = total(floor_divide(g, old, count), floor_divide(g, new, update_count))
+    remainders = total(g.Mod(old, count), g.Mod(new, update_count))
+    return (quotients + remainders / count).astype(data.dtype)
+
+
+def floor_divide(g: Graph, x: Value, y: Value) -> Value:
+    """For integers, and a divisor that is not zero."""
+    quotient = x / y
+    if x.dtype in dt.UNSIGNED:
+        return quotient
+    inexact = ~(quotient * y).equals(x)
+    return quotient - (inexact & ((x < 0) ^ (y < 0))).astype(x.dtype)
+
+
+@stands_in("NonZero")
+def _non_zero(g: Graph, node: Node) -> Value | None:
+    (x,) = node.present
+    if x.dtype == dt.bool_:
+        return None
+    return g.NonZero(~x.equals("" if x.dtype == dt.string else 0))
+
+
+@stands_in("OneHot")
+def _one_hot(g: Graph, node: Node) -> Value:
+    # ORT has kernels for only a few of the combinations of its three dtypes.
+    indices, depth, values = node.present
+    depth = g.Reshape(depth.astype(dt.int64), g.constant([], dt.int64))
+    axis = node["axis"] % (indices.rank + 1)
+    wanted = g.Unsqueeze(indices.astype(dt.int64), [axis])
+    classes = g.Reshape(g.Range(0, depth, 1), [-1] + [1] * (indices.rank - axis))
+    hot = wanted.equals(classes) | wanted.equals(classes - depth)
+    return g.Gather(values, hot.astype(dt.int32))
+
+
+@stands_in("Trilu")
+def _trilu(g: Graph, node: Node) -> Value:
+    x, k = node.present[0], node.optional(1) or 0
+    offset = g.positions(x, -1) - g.positions(x, -2)
+    blank = "" if x.dtype == dt.string else 0
+    return g.Where(offset >= k if node["upper"] else offset <= k, x, blank)
+
+
+@stands_in("ConstantOfShape")
+def _constant_of_shape(g: Graph, node: Node) -> Value:
+    fill = np.float32(0) if node["value"] is None else onnx.numpy_helper.to_array(node["value"])
+    return g.Expand(g.constant(fill.reshape(())), *node.present)
+
+
+@stands_in("EyeLike")
+def _eye_like(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    dtype = x.dtype if node["dtype"] is None else dt.FROM_ONNX[node["dtype"]]
+    return (g.positions(x, 1) - g.positions(x, 0)).equals(node["k"]).astype(dtype)

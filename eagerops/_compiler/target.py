@@ -1,0 +1,87 @@
+"""What a device can run, found by asking ORT to build a session for one node."""
+
+from __future__ import annotations
+
+import re
+
+import onnx
+
+from eagerops._compiler import attributes
+from eagerops._compiler.inference import IR_VERSION
+from eagerops._compiler.node import Node
+from eagerops._compiler.schemas import KNOWN_DOMAINS
+from eagerops._errors import Error, InvalidValueError, UnsupportedError
+from eagerops._runtime.device import Device
+from eagerops._runtime.devices import CPU
+
+_REMEMBERED_ANSWERS = 4096
+_NO_KERNEL = re.compile(
+    "Could not find an implementation|Failed to find kernel|is under development|MLDataType for"
+    "|not a registered function|No Op registered|Type Error"
+)
+
+
+class NoKernelError(UnsupportedError):
+    """The provider lacks this op for these dtypes. Other refusals say more, so they win."""
+
+
+class Target:
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self.is_cpu = device._is_cpu
+
+    def refusal(self, node: Node, opset: int, host_work: bool = False) -> Error | None:
+        """Why the device cannot run `node` as it stands, or None if it can."""
+        types = tuple(value.type if value else None for value in node.inputs)
+        if any(each and each.dtype is None for each in types):
+            return None  # It follows a custom op, so only the whole model can be tried.
+        device = CPU if host_work else self.device
+        version = node.schema.version if node.schema else node.opset or 1
+        opsets = {"": opset, node.domain: version} if node.domain else {"": opset}
+        key = node.op_type, *opsets.items(), types, node.outputs, attributes.key_of(node.attributes)
+        if key in device._kernels:
+            return device._kernels[key]
+        answer = _try(device, node, opsets)
+        if len(device._kernels) >= _REMEMBERED_ANSWERS:
+            device._kernels.clear()
+        if node.schema:  # A custom op's library may be loaded later.
+            device._kernels[key] = answer
+        return answer
+
+
+def model_of(graph: onnx.GraphProto, opsets: dict[str, int]) -> onnx.ModelProto:
+    imports = [onnx.helper.make_opsetid(*each) for each in opsets.items()]
+    return onnx.ModelProto(ir_version=IR_VERSION, graph=graph, opset_import=imports)
+
+
+def _try(device: Device, node: Node, opsets: dict[str, int]) -> Error | None:
+    missing = NoKernelError(f"there is no kernel for {_signature(node)} on {device}")
+    if not device._is_cpu and not all(value.type.is_tensor for value in node.present):
+        return missing  # ORT's Python interface keeps sequences on the host.
+    inputs = {f"x{position}": value for position, value in enumerate(node.inputs) if value}
+    outputs = [f"y{position}" for position in range(node.outputs)]
+    names = [f"x{position}" if value else "" for position, value in enumerate(node.inputs)]
+    graph = onnx.GraphProto(
+        name="probe",
+        node=[node.to_proto(names, outputs)],
+        input=[onnx.helper.make_value_info(name, x.type.to_proto()) for name, x in inputs.items()],
+        output=[onnx.ValueInfoProto(name=name) for name in outputs],
+    )
+    model = model_of(graph, opsets).SerializeToString()
+    try:
+        session = device._session(model, custom_ops=node.domain not in KNOWN_DOMAINS)
+    except Error as error:
+        text = str(error)
+        if node.schema is None and "not a registered function" in text:
+            return InvalidValueError(
+                f"there is no such op in the domain {node.domain!r}; "
+                "load its library with eo.load_op_library"
+            )
+        return missing if _NO_KERNEL.search(text) else error.with_traceback(None)
+    if not device._is_cpu and any(on_cpu for _, _, on_cpu in session.placement()):
+        return missing
+    return None
+
+
+def _signature(node: Node) -> str:
+    return f"{node.op_type}({', '.join(str(value.type) for value in node.present)})"

@@ -1,0 +1,135 @@
+"""Running a node in a wider dtype that has a kernel, where that gives exactly the same result."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from eagerops import _dtypes as dt
+from eagerops._compiler import inference, schemas, versions
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.node import Node
+from eagerops._compiler.value import Value
+from eagerops._dtypes import DType
+
+# Ops that only move values about, so any dtype that can hold them will do.
+_MOVING = frozenset(
+    "CenterCropPad Compress Concat DepthToSpace Equal Expand Flatten Gather GatherElements GatherND "
+    "Identity NonZero OneHot Pad Reshape ReverseSequence Slice SpaceToDepth Split Squeeze "
+    "TensorScatter Tile Transpose Trilu Unsqueeze Where".split()
+)
+# Ops that also compare values, so the dtype must keep their order as well.
+_ORDERING = frozenset(
+    "ArgMax ArgMin Clip Greater GreaterOrEqual Less LessOrEqual Max MaxPool Min ReduceMax ReduceMin "
+    "TopK Unique".split()
+)
+# Ops for which arithmetic modulo 2**64 is the same whether signed or not.
+_MODULAR = frozenset(
+    "Add BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CumProd CumSum Einsum MatMul Mul Neg Sub".split()
+)
+# Ops for which an input's dtype is part of the meaning.
+_NEVER = frozenset(("BitCast", "Cast", "CastLike", "Pack", "Unpack", "DequantizePacked"))
+_INTEGER_NEVER = frozenset(
+    "ConvInteger DequantizeLinear QLinearConv QLinearMatMul QuantizeLinear".split()
+)
+_WIDER = (dt.uint8, dt.int32, dt.int64, dt.float32, dt.float64)
+_MANTISSA_BITS = {dt.float32: 24, dt.float64: 53}
+
+
+def choices(node: Node) -> Iterator[dict[DType, DType]]:
+    """Ways to replace some of the node's dtypes, the slightest first."""
+    if node.schema is None or (node.domain and node.schema.definition and node.domain == "ai.onnx.ml"):
+        return
+    if node.op_type in _NEVER or not all(value.type.is_tensor for value in node.present):
+        return
+    dtypes = list(dict.fromkeys(value.dtype for _, value in _data_inputs(node)))
+    options = [list(enumerate((dtype, *_wider(node, dtype)))) for dtype in dtypes]
+    for picks in sorted(itertools.product(*options), key=lambda picks: sum(i for i, _ in picks)):
+        choice = {old: new for old, (_, new) in zip(dtypes, picks, strict=True) if old != new}
+        if choice and all(
+            choice[value.dtype] in node.schema.input(position).dtypes
+            for position, value in _data_inputs(node)
+            if value.dtype in choice
+        ):
+            yield choice
+
+
+def cast_around(graph: Graph, node: Node, choice: dict[DType, DType]) -> list[Value]:
+    # Moving uint64's top bit makes int64 order its values as it does.
+    shifted = dt.uint64 in choice and _family(node) is _ORDERING
+    lowest = dt.limits(dt.int64)[0]
+    inputs = list(node.inputs)
+    for position, value in _data_inputs(node):
+        if value.dtype in choice:
+            wide = value.astype(choice[value.dtype])
+            inputs[position] = wide + lowest if shifted and value.dtype == dt.uint64 else wide
+    results = []
+    for result, dtype in zip(
+        graph.emit(replace(node, inputs=inputs)), _output_dtypes(graph, node), strict=True
+    ):
+        if shifted and dtype == dt.uint64:
+            results.append((result + lowest).astype(dtype))
+        elif dtype is None or result.type.dtype is None:
+            results.append(result)
+        else:
+            results.append(_clamp_identity(graph, node, result, dtype).astype(dtype))
+    return results
+
+
+def _data_inputs(node: Node) -> Iterator[tuple[int, Value]]:
+    assert node.schema is not None
+    for position, value in enumerate(node.inputs):
+        if value is not None and not node.schema.input(position).accepts(value.type):
+            yield position, value
+        elif value is not None and len(node.schema.input(position).dtypes) > 1:
+            yield position, value
+
+
+def _family(node: Node) -> frozenset[str] | None:
+    if node.op_type in ("ScatterElements", "ScatterND"):
+        by_reduction = {"none": _MOVING, "max": _ORDERING, "min": _ORDERING}
+        return by_reduction.get(node["reduction"] or "none", _MODULAR)
+    return next((each for each in (_MOVING, _ORDERING, _MODULAR) if node.op_type in each), None)
+
+
+def _wider(node: Node, dtype: DType) -> list[DType]:
+    family = _family(node)
+    no_arithmetic = family is _MOVING or family is _ORDERING
+    if dtype in dt.FLOATS:
+        if dtype.itemsize == 1:
+            return [dt.float32] if no_arithmetic else []
+        return [wide for wide in (dt.float32, dt.float64) if wide.itemsize > dtype.itemsize]
+    if dtype == dt.bool_:
+        return list(_WIDER) if no_arithmetic else []
+    if dtype not in dt.INTEGERS or node.op_type in _INTEGER_NEVER or node.domain:
+        return []
+    if dtype == dt.uint64:
+        return [dt.int64] if family else []
+    lowest, highest = dt.limits(dtype)
+    wider = []
+    for wide in _WIDER:
+        if wide in _MANTISSA_BITS:
+            fits = no_arithmetic and highest < 2 ** _MANTISSA_BITS[wide]
+        else:
+            fits = dt.limits(wide)[0] <= lowest and highest <= dt.limits(wide)[1]
+        if fits and wide != dtype:
+            wider.append(wide)
+    return wider
+
+
+def _output_dtypes(graph: Graph, node: Node) -> list[DType | None]:
+    if not versions.accepts_types(node):
+        return [each.dtype for each in inference.from_type_variables(node)]
+    names = [value.name if value else "" for value in node.inputs]
+    proto = node.to_proto(names, [graph.new_name() for _ in range(node.outputs)])
+    types = inference.output_types(node, proto, schemas.NEWEST)
+    return [dt.FROM_ONNX.get(each.tensor_type.elem_type) for each in types]
+
+
+def _clamp_identity(graph: Graph, node: Node, result: Value, dtype: DType) -> Value:
+    """The greatest of no values is the wider dtype's least, which a cast would wrap around."""
+    if dtype in dt.FLOATS or node.op_type not in ("ReduceMax", "ReduceMin"):
+        return result
+    lowest, highest = (0, 1) if dtype == dt.bool_ else dt.limits(dtype)
+    return graph.Max(result, lowest) if node.op_type == "ReduceMax" else graph.Min(result, highest)

@@ -1,0 +1,1 @@
+"""Tensors, and the funnel that every op on them goes through."""

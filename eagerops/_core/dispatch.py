@@ -1,0 +1,84 @@
+"""The funnel: find the cached model for a function and its inputs' kinds, and run it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from eagerops._compiler.function import MOST_INPUTS, Function, input_name
+from eagerops._core import placement
+from eagerops._core.kind import tensor_kind
+from eagerops._core.plan import Plan, make_plan
+from eagerops._core.tensor import Tensor, describe, new_object
+from eagerops._errors import DeviceError, Error, InvalidValueError
+from eagerops._runtime.devices import current_default
+from eagerops._runtime.pool import LARGE
+
+_NAMES = [input_name(position) for position in range(MOST_INPUTS)]
+_MOST_DESCRIBED = 8
+
+
+def dispatch(function: Function, inputs: Sequence[Tensor], plan: Plan | None = None) -> Any:
+    """Run `function`. One result comes back bare, and several as a tuple."""
+    if len(inputs) > MOST_INPUTS:
+        raise InvalidValueError(f"{function.name} takes at most {MOST_INPUTS} inputs")
+    key: tuple[Hashable, ...] = (function.key,)
+    feeds = {}
+    elements = position = 0
+    for x in inputs:
+        key += (x._kind,)
+        feeds[_NAMES[position]] = x._data
+        elements += x._size
+        position += 1  # noqa: SIM113 - enumerate is measurably slower here
+    if function.variant is not None:
+        key += (function.variant([*feeds.values()]),)
+    device = function.device or (inputs[0]._kind.device if inputs else current_default.get())
+    pool = device._pool
+    plan = plan or pool.entries.get(key)
+    if plan is None:
+        return _compile_and_run(function, inputs, key)
+    plan.last_used = pool.calls = pool.calls + 1
+    try:
+        if plan.prepare is not None:
+            plan.prepare(feeds)
+        session = plan.session if elements < LARGE else pool.session_for_large(plan, elements)
+        results = session.run(plan.outputs, feeds)
+    except Error as error:
+        raise explained(function, inputs, error) from None
+    if plan.gives_one_tensor:
+        # This is `wrap`, spelt out for the hot path.
+        tensor: Tensor = new_object(Tensor)
+        tensor._data = data = results[0]
+        tensor._kind = tensor_kind(data.dtype, data.ndim, device)
+        tensor._size = data.size
+        return tensor
+    values = [placement.result(data, device) for data in results]
+    return values[0] if len(values) == 1 else tuple(values)
+
+
+def _compile_and_run(
+    function: Function, inputs: Sequence[Tensor], key: tuple[Hashable, ...]
+) -> Any:
+    try:
+        device = placement.device_for(function, inputs)
+    except Error as error:
+        raise explained(function, inputs, error) from None
+    if any(x._kind.device is not device for x in inputs):
+        return dispatch(function, [placement.moved(x, device) for x in inputs])
+    types = [x._kind.type for x in inputs]
+    variant = key[-1] if function.variant else None
+    try:
+        plan = device._pool.add(key, lambda: make_plan(function, types, variant, device))
+    except Error as error:
+        raise explained(function, inputs, error) from None
+    return dispatch(function, inputs, plan)
+
+
+def explained(function: Function, inputs: Sequence[Tensor], error: Error) -> Error:
+    """The error with the call put first, and with a plainer cause if there is one."""
+    if not isinstance(error, DeviceError | MemoryError | TypeError):
+        error = function.explain([x._data for x in inputs]) or error
+    shown = [describe(x) for x in inputs[:_MOST_DESCRIBED]]
+    if len(inputs) > _MOST_DESCRIBED:
+        shown.append("...")
+    return error.within(f"{function.name}({', '.join(shown)})")

@@ -1,0 +1,31 @@
+"""What the cache knows of a tensor: its type and its device, as one shared object."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.types import Type
+from eagerops._dtypes import DType
+from eagerops._runtime.device import Device
+
+
+class Kind:
+    """There is one of each, so a cache key is hashed and compared by identity alone."""
+
+    __slots__ = ("device", "dtype", "type")
+
+    def __init__(self, declared: Type | None, device: Device) -> None:
+        self.type = declared  # None for an omitted input.
+        self.dtype: DType = dt.as_dtype(declared and declared.dtype)
+        self.device = device
+
+
+@cache
+def kind_of(declared: Type | None, device: Device) -> Kind:
+    return Kind(declared, device)
+
+
+@cache
+def tensor_kind(dtype: DType, rank: int, device: Device) -> Kind:
+    return kind_of(Type(dt.as_dtype(dtype), rank), device)

@@ -1,0 +1,365 @@
+"""`Tensor`. Its operators and methods hand over to the array functions."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any, Self
+
+import numpy as np
+
+import eagerops
+from eagerops import _array as xp
+from eagerops import _dtypes as dt
+from eagerops._core.kind import Kind, tensor_kind
+from eagerops._dtypes import Array, DType
+from eagerops._errors import DeviceError, ExchangeError, InvalidTypeError, InvalidValueError
+from eagerops._runtime import devices, exchange
+from eagerops._runtime.device import Device
+from eagerops._runtime.devices import CPU, DeviceLike
+from eagerops._runtime.memory import Buffer, on_host
+
+_OPERANDS = (int, float, complex, str, bytes, list, tuple, range, np.ndarray, np.generic)
+_API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+
+def _is_operand(value: object) -> bool:
+    return isinstance(value, _OPERANDS) or hasattr(value, "__dlpack__")
+
+
+def _forward(name: str) -> Callable[[Tensor, Any], Tensor]:
+    def method(self: Tensor, other: Any, /) -> Any:
+        if type(other) is Tensor or type(other) is float or _is_operand(other):
+            return getattr(xp, name)(self, other)
+        return NotImplemented
+
+    return method
+
+
+def _reflected(name: str) -> Callable[[Tensor, Any], Tensor]:
+    def method(self: Tensor, other: Any, /) -> Any:
+        return getattr(xp, name)(other, self) if _is_operand(other) else NotImplemented
+
+    return method
+
+
+def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
+    def method(self: Tensor, other: Any, /) -> Any:
+        if not _is_operand(other):
+            return NotImplemented
+        return self._become(xp.indexing.updated(self, getattr(xp, name)(self, other)))
+
+    return method
+
+
+class Tensor:
+    """An array on a device. Make one with `asarray`.
+
+    `x[i] = v` and `x += 1` give `x` new data; they never write into the old, which other
+    tensors or NumPy arrays may share.
+    """
+
+    __slots__ = ("__weakref__", "_data", "_kind", "_size")
+
+    # An array or a device's buffer. A shape, or an operand on its way, stays an array.
+    _data: Any
+    _kind: Kind
+    _size: int
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        raise InvalidTypeError("make a Tensor with eo.asarray")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._data.shape  # type: ignore[no-any-return]
+
+    @property
+    def dtype(self) -> DType:
+        return self._kind.dtype
+
+    @property
+    def ndim(self) -> int:
+        return self._data.ndim  # type: ignore[no-any-return]
+
+    @property
+    def size(self) -> int:
+        return self._data.size  # type: ignore[no-any-return]
+
+    @property
+    def device(self) -> Device:
+        return self._kind.device
+
+    @property
+    def T(self) -> Tensor:  # noqa: N802
+        return xp.transpose(self)
+
+    @property
+    def mT(self) -> Tensor:  # noqa: N802
+        return xp.matrix_transpose(self)
+
+    def numpy(self) -> Array:
+        """The values as an array, which shares a host tensor's memory."""
+        array: Array = on_host(self._data)
+        return array.view(self.dtype) if array.dtype.kind in "iu" else array.view()
+
+    def item(self) -> Any:
+        """The only element, as a Python value."""
+        array = self.numpy()
+        if array.size != 1:
+            raise InvalidValueError(f"{describe(self)} has {array.size} elements, not one")
+        return array.item()
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
+    def to(self, device: DeviceLike) -> Tensor:
+        """This tensor on another device. Data is copied only if the memory differs."""
+        target = devices.device(device)
+        if target._memory is self.device._memory:
+            return xp.creation.shared(self, target)
+        return wrap(target._upload(on_host(self._data)), target)
+
+    def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Tensor:
+        if stream is not None:
+            raise InvalidValueError("eagerops chooses the stream itself")
+        return self.to(device)
+
+    def astype(self, dtype: Any, *, copy: bool = True) -> Tensor:
+        return xp.astype(self, dtype, copy=copy)
+
+    def copy(self) -> Tensor:
+        return xp.asarray(self, copy=True)
+
+    def reshape(self, *shape: Any) -> Tensor:
+        whole = len(shape) == 1 and (isinstance(shape[0], tuple | list) or np.ndim(shape[0]))
+        return xp.reshape(self, shape[0] if whole else shape)
+
+    def transpose(self, *axes: Any) -> Tensor:
+        whole = len(axes) == 1 and isinstance(axes[0], tuple | list | None)
+        return xp.transpose(self, axes[0] if whole else axes or None)
+
+    def swapaxes(self, axis1: int, axis2: int) -> Tensor:
+        return xp.swapaxes(self, axis1, axis2)
+
+    def flatten(self) -> Tensor:
+        return xp.reshape(self, (-1,))
+
+    ravel = flatten
+
+    def squeeze(self, axis: Any = None) -> Tensor:
+        return xp.squeeze(self, axis)
+
+    def clip(self, min: Any = None, max: Any = None) -> Tensor:
+        return xp.clip(self, min, max)
+
+    def sum(self, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tensor:
+        return xp.sum(self, axis, dtype=dtype, keepdims=keepdims)
+
+    def prod(self, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tensor:
+        return xp.prod(self, axis, dtype=dtype, keepdims=keepdims)
+
+    def mean(self, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tensor:
+        return xp.mean(self, axis, dtype=dtype, keepdims=keepdims)
+
+    def std(self, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -> Tensor:
+        return xp.std(self, axis, ddof=ddof, keepdims=keepdims)
+
+    def var(self, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -> Tensor:
+        return xp.var(self, axis, ddof=ddof, keepdims=keepdims)
+
+    def max(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
+        return xp.max(self, axis, keepdims=keepdims)
+
+    def min(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
+        return xp.min(self, axis, keepdims=keepdims)
+
+    def all(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
+        return xp.all(self, axis, keepdims=keepdims)
+
+    def any(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
+        return xp.any(self, axis, keepdims=keepdims)
+
+    def argmax(self, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+        return xp.argmax(self, axis, keepdims=keepdims)
+
+    def argmin(self, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+        return xp.argmin(self, axis, keepdims=keepdims)
+
+    def argsort(self, axis: int | None = -1) -> Tensor:
+        return xp.argsort(self, axis)
+
+    def cumsum(self, axis: int | None = None, dtype: Any = None) -> Tensor:
+        return xp.cumsum(self, axis, dtype)
+
+    def nonzero(self) -> tuple[Tensor, ...]:
+        return xp.nonzero(self)
+
+    __add__, __radd__, __iadd__ = _forward("add"), _reflected("add"), _in_place("add")
+    __sub__, __rsub__ = _forward("subtract"), _reflected("subtract")
+    __mul__, __rmul__ = _forward("multiply"), _reflected("multiply")
+    __isub__, __imul__ = _in_place("subtract"), _in_place("multiply")
+    __truediv__, __rtruediv__ = _forward("divide"), _reflected("divide")
+    __floordiv__, __rfloordiv__ = _forward("floor_divide"), _reflected("floor_divide")
+    __itruediv__, __ifloordiv__ = _in_place("divide"), _in_place("floor_divide")
+    __mod__, __rmod__ = _forward("remainder"), _reflected("remainder")
+    __imod__, __imatmul__ = _in_place("remainder"), _in_place("matmul")
+    __pow__, __rpow__, __ipow__ = _forward("pow"), _reflected("pow"), _in_place("pow")
+    __matmul__, __rmatmul__ = _forward("matmul"), _reflected("matmul")
+    __and__, __rand__ = _forward("bitwise_and"), _reflected("bitwise_and")
+    __or__, __ror__ = _forward("bitwise_or"), _reflected("bitwise_or")
+    __xor__, __rxor__ = _forward("bitwise_xor"), _reflected("bitwise_xor")
+    __iand__, __ior__ = _in_place("bitwise_and"), _in_place("bitwise_or")
+    __ixor__ = _in_place("bitwise_xor")
+    __lshift__, __rlshift__ = _forward("bitwise_left_shift"), _reflected("bitwise_left_shift")
+    __rshift__, __rrshift__ = _forward("bitwise_right_shift"), _reflected("bitwise_right_shift")
+    __ilshift__, __irshift__ = _in_place("bitwise_left_shift"), _in_place("bitwise_right_shift")
+    __lt__, __le__ = _forward("less"), _forward("less_equal")
+    __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
+    __eq__, __ne__ = _forward("equal"), _forward("not_equal")  # type: ignore[assignment]
+    __hash__ = None  # type: ignore[assignment]
+
+    def __neg__(self) -> Tensor:
+        return xp.negative(self)
+
+    def __pos__(self) -> Tensor:
+        return xp.positive(self)
+
+    def __abs__(self) -> Tensor:
+        return xp.abs(self)
+
+    def __invert__(self) -> Tensor:
+        return xp.bitwise_invert(self)
+
+    def __divmod__(self, other: Any) -> tuple[Tensor, Tensor]:
+        return self // other, self % other
+
+    def __getitem__(self, key: Any, /) -> Tensor:
+        return xp.indexing.read(self, key)
+
+    def __setitem__(self, key: Any, value: Any, /) -> None:
+        self._become(xp.indexing.assigned(self, key, value))
+
+    def __len__(self) -> int:
+        if not self.ndim:
+            raise InvalidTypeError("a zero-dimensional tensor has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[position] for position in range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(xp.any(self == value))
+
+    def __bool__(self) -> bool:
+        array = self.numpy()
+        if array.size != 1:
+            raise InvalidValueError(f"the truth of {describe(self)} is ambiguous; use any or all")
+        return bool(array)
+
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
+    def __index__(self) -> int:
+        if self.ndim or self.dtype not in dt.INTEGERS:
+            raise InvalidTypeError(f"{describe(self)} is not an integer")
+        return operator.index(self.item())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
+    def __repr__(self) -> str:
+        if not isinstance(self._data, np.ndarray | Buffer):
+            return repr(self._data)
+        array = self.numpy()
+        shown = array.astype(dt.float32) if self.dtype in dt.EXTENDED & dt.FLOATS else array
+        parts = [np.array2string(shown, separator=", ", prefix="Tensor(")]
+        if array.size > np.get_printoptions()["threshold"] or (not array.size and array.ndim > 1):
+            parts.append(f"shape={array.shape}")
+        parts.append(f"dtype={dt.name_of(self.dtype)}")
+        if self.device is not CPU:
+            parts.append(f"device='{self.device}'")
+        return f"Tensor({', '.join(parts)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.numpy(), self.device)
+
+    def __copy__(self) -> Tensor:
+        return self.copy()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        if self.device._memory:
+            raise DeviceError(f"NumPy cannot read a tensor on {self.device}; call .numpy() to copy it")
+        return np.array(self.numpy(), dtype, copy=copy)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return xp.interop.ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        return xp.interop.function(function, args, kwargs)
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        if api_version not in _API_VERSIONS:
+            raise InvalidValueError(f"Array API version {api_version!r} is not supported")
+        return eagerops
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        memory = self.device._memory
+        return memory.dlpack_device() if memory else (exchange.DLPACK_CPU, 0)
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        memory = self.device._memory
+        if memory is None or (dl_device == (exchange.DLPACK_CPU, 0) and copy is not False):
+            return exchange.host_to_dlpack(
+                self.numpy(), stream=stream, max_version=max_version, dl_device=dl_device, copy=copy
+            )
+        if dl_device not in (None, memory.dlpack_device()):
+            raise ExchangeError(f"cannot export a tensor on {self.device} to device {dl_device}")
+        source = eagerops.call("Identity", self) if copy else self
+        return memory.to_dlpack(self.device._upload(source._data), stream)
+
+    def _scalar(self) -> Any:
+        if self.size != 1:
+            raise InvalidTypeError(f"{describe(self)} is not a single number")
+        return self.item()
+
+    def _become(self, other: Tensor) -> Self:
+        self._data, self._kind, self._size = other._data, other._kind, other._size
+        return self
+
+
+new_object = object.__new__
+
+
+def wrap(data: Any, device: Device) -> Tensor:
+    tensor: Tensor = new_object(Tensor)
+    tensor._data = data
+    tensor._kind = tensor_kind(data.dtype, data.ndim, device)
+    tensor._size = data.size
+    return tensor
+
+
+def describe(tensor: Tensor) -> str:
+    """As error messages show a tensor: "float32[2, 3]"."""
+    declared = tensor._kind.type
+    if declared is None or not declared.is_tensor:
+        return str(declared)
+    return f"{declared}{list(tensor.shape)}"
+
+
+def _unpickled(array: Array, device: Device) -> Tensor:
+    return wrap(device._upload(array), device)

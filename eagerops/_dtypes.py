@@ -1,0 +1,160 @@
+"""NumPy dtypes, their ONNX names, and host arrays in the form that ORT reads correctly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from eagerops._errors import (
+    Error,
+    IntegerOverflowError,
+    InvalidTypeError,
+    InvalidValueError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+
+DType: TypeAlias = np.dtype[Any]
+Array: TypeAlias = NDArray[Any]
+
+bool_: DType = np.dtype(np.bool_)
+int8: DType = np.dtype(np.int8)
+int16: DType = np.dtype(np.int16)
+int32: DType = np.dtype(np.int32)
+int64: DType = np.dtype(np.int64)
+uint8: DType = np.dtype(np.uint8)
+uint16: DType = np.dtype(np.uint16)
+uint32: DType = np.dtype(np.uint32)
+uint64: DType = np.dtype(np.uint64)
+float16: DType = np.dtype(np.float16)
+bfloat16: DType = np.dtype(ml_dtypes.bfloat16)
+float32: DType = np.dtype(np.float32)
+float64: DType = np.dtype(np.float64)
+string: DType = np.dtype(object)
+
+FROM_ONNX: dict[int, DType] = {
+    code: np.dtype(onnx.helper.tensor_dtype_to_np_dtype(code))
+    for name, code in onnx.TensorProto.DataType.items()
+    if name != "UNDEFINED" and not name.startswith("COMPLEX")
+}
+TO_ONNX: dict[DType, int] = {dtype: code for code, dtype in FROM_ONNX.items()}
+# As schemas and sessions spell them: "tensor(float)".
+FROM_TYPE_STRING: dict[str, DType] = {
+    f"tensor({onnx.TensorProto.DataType.Name(code).lower()})": dtype
+    for code, dtype in FROM_ONNX.items()
+}
+
+SIGNED = frozenset(dtype for dtype in TO_ONNX if dtype.name.startswith("int"))
+UNSIGNED = frozenset(dtype for dtype in TO_ONNX if dtype.name.startswith("uint"))
+INTEGERS = SIGNED | UNSIGNED
+FLOATS = frozenset(dtype for dtype in TO_ONNX if "float" in dtype.name)
+# The dtypes of ml_dtypes, which ORT cannot exchange as NumPy arrays.
+EXTENDED = frozenset(dtype for dtype in TO_ONNX if dtype.type.__module__ == "ml_dtypes")
+
+
+def name_of(dtype: DType) -> str:
+    return "string" if dtype == string else dtype.name
+
+
+def names_of(dtypes: Iterable[DType]) -> str:
+    return ", ".join(map(name_of, ordered(dtypes)))
+
+
+def ordered(dtypes: Iterable[DType]) -> list[DType]:
+    """Bool, integers, floats and strings, each from narrow to wide."""
+    families = ({bool_}, SIGNED, UNSIGNED, FLOATS, {string})
+    present = set(dtypes)
+    return [
+        dtype
+        for family in families
+        for dtype in sorted(present & family, key=lambda dtype: (bits(dtype), dtype.name))
+    ]
+
+
+@cache
+def bits(dtype: DType) -> int:
+    """The width in ORT's memory, where the narrowest dtypes share a byte."""
+    if dtype in EXTENDED:
+        return int((ml_dtypes.iinfo if dtype in INTEGERS else ml_dtypes.finfo)(dtype).bits)
+    return dtype.itemsize * 8
+
+
+@cache
+def limits(dtype: DType) -> tuple[int, int]:
+    """The least and the greatest value of an integer dtype."""
+    info = ml_dtypes.iinfo(dtype)
+    return int(info.min), int(info.max)
+
+
+def as_dtype(like: Any) -> DType:
+    """The dtype that a tensor has when it is made from `like`."""
+    try:
+        dtype: DType = np.dtype(like)
+    except TypeError:
+        raise InvalidTypeError(f"{like!r} is not a dtype") from None
+    if dtype.kind in "USTO":
+        return string
+    code = TO_ONNX.get(dtype if dtype.isnative else dtype.newbyteorder("="))
+    if code is None:
+        hint = "; keep the two parts in a last axis of size 2" if dtype.kind == "c" else ""
+        raise UnsupportedError(f"{dtype} is not supported{hint}")
+    return FROM_ONNX[code]
+
+
+def host_array(value: Any, dtype: DType | None = None) -> Array:
+    """`value` as an aligned array in native byte order, sharing its memory where possible."""
+    if isinstance(value, np.ma.MaskedArray):
+        raise InvalidTypeError("a masked array would lose its mask; pass array.filled(value)")
+    try:
+        array = np.asarray(value, dtype)
+        if array.dtype.kind in "USTO":
+            # From `value` again, since a fixed-width array drops trailing NULs.
+            return _strings(np.asarray(value, object))
+        return array.astype(as_dtype(array.dtype), copy=not array.flags.aligned)
+    except Error:
+        raise
+    except OverflowError as error:
+        raise IntegerOverflowError(str(error)) from None
+    except MemoryError as error:
+        raise OutOfMemoryError(str(error)) from None
+    except ValueError as error:
+        raise InvalidValueError(str(error)) from None
+    except TypeError as error:
+        raise InvalidTypeError(str(error)) from None
+
+
+def exact_integers(array: Array, dtype: DType) -> Array:
+    """`array` as the integer `dtype`, refusing values that would wrap around."""
+    if array.size:
+        lowest, highest = limits(dtype)
+        for value in int(array.min()), int(array.max()):
+            if not lowest <= value <= highest:
+                raise IntegerOverflowError(f"{value} does not fit in {dtype}")
+    return array.astype(dtype)
+
+
+def _strings(items: Array) -> Array:
+    # ORT runs fixed-width strings together and prints bytes as "b'..'", so only str will do.
+    texts = [_text(item) for item in items.flat]
+    return np.array(texts, object).reshape(items.shape)
+
+
+def _text(item: object) -> str:
+    if isinstance(item, str):
+        return str(item)
+    if isinstance(item, bytes):
+        try:
+            return item.decode()
+        except UnicodeDecodeError:
+            raise InvalidValueError(f"ONNX strings are UTF-8, and {item[:40]!r} is not") from None
+    if isinstance(item, int) and item.bit_length() > 63:
+        raise IntegerOverflowError(f"{item} does not fit in 64 bits")
+    raise InvalidTypeError(
+        f"expected an array of numbers or an array of strings, found {type(item).__name__}"
+    )

@@ -1,0 +1,66 @@
+"""Every error is an `Error`, and also the built-in that NumPy would raise."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from typing import Self
+
+
+class Error(Exception):
+    """The base class of everything that eagerops raises."""
+
+    def within(self, context: str) -> Self:
+        """The same error, with the call that it arose in put first."""
+        return type(self)(f"{context}: {self}")
+
+
+class DeviceError(Error, RuntimeError, ValueError):
+    """A device does not work, or tensors on two devices met in one call."""
+
+
+class UnsupportedError(Error, NotImplementedError, TypeError):
+    """The call is valid ONNX, but eagerops has no right way to run it."""
+
+
+class FallbackWarning(UserWarning):
+    """Work that was meant for a device ran on the CPU."""
+
+
+class InvalidValueError(Error, ValueError):
+    pass
+
+
+class InvalidTypeError(Error, TypeError):
+    pass
+
+
+class InvalidIndexError(Error, IndexError):
+    pass
+
+
+class InvalidKeyError(Error, KeyError):
+    __str__ = Exception.__str__  # KeyError would put the message in quotes.
+
+
+class IntegerOverflowError(Error, OverflowError, ValueError):
+    pass
+
+
+class OutOfMemoryError(Error, MemoryError):
+    pass
+
+
+class MissingFileError(Error, FileNotFoundError):
+    pass
+
+
+class ExchangeError(Error, BufferError):
+    pass
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about a misspelt name; empty when nothing is near."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    return f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""

@@ -1,0 +1,308 @@
+"""Loaded models, which take and give tensors."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+
+from eagerops import _dtypes as dt
+from eagerops._array import astype
+from eagerops._core import placement
+from eagerops._core.plan import warn
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._dtypes import DType
+from eagerops._errors import (
+    DeviceError,
+    Error,
+    FallbackWarning,
+    InvalidKeyError,
+    InvalidTypeError,
+    InvalidValueError,
+    MissingFileError,
+    suggestion,
+)
+from eagerops._runtime import binding, devices
+from eagerops._runtime.device import Device
+from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.exchange import InferenceSession
+from eagerops._runtime.memory import on_host
+from eagerops._runtime.pool import limits
+from eagerops._runtime.session import Session
+
+_LFS_HEADER = b"version https://git-lfs"
+_MOST_LISTED = 12
+
+
+class Spec(NamedTuple):
+    """A model's input or output. A dimension is a length, a name, or None if it is neither."""
+
+    dtype: DType | None  # None for a sequence, a map or an optional.
+    shape: tuple[int | str | None, ...]
+
+    def __str__(self) -> str:
+        lengths = ", ".join("?" if length is None else str(length) for length in self.shape)
+        return "not a tensor" if self.dtype is None else f"{dt.name_of(self.dtype)}[{lengths}]"
+
+
+class Outputs(Mapping[str, Any]):
+    """A run's results, by name or by position."""
+
+    def __init__(self, results: dict[str, Any]) -> None:
+        self._results = results
+
+    def __getitem__(self, key: str | int) -> Any:
+        try:
+            return self._results[key] if isinstance(key, str) else [*self._results.values()][key]
+        except (KeyError, IndexError):
+            raise InvalidKeyError(f"there is no output {key!r}; there are {_listed(self)}") from None
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._results
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def __repr__(self) -> str:
+        shown = (f"{name}: {describe(y) if isinstance(y, Tensor) else y}" for name, y in self.items())
+        return f"Outputs({', '.join(shown)})"
+
+
+class Model:
+    """An ONNX model on a device. Make one with `load`."""
+
+    def __init__(self, session: Session, device: Device, name: str) -> None:
+        self._session, self._device, self._name = session, device, name
+        loaded = session.ort_session
+        self._inputs, self._outputs = _specs(loaded.get_inputs()), _specs(loaded.get_outputs())
+        self._accepted = {**_specs(loaded.get_overridable_initializers()), **self._inputs}
+        self._required = {x.name for x in loaded.get_inputs() if not x.type.startswith("optional")}
+
+    @property
+    def inputs(self) -> Mapping[str, Spec]:
+        """The dtype and shape of each input, by name."""
+        return MappingProxyType(self._inputs)
+
+    @property
+    def outputs(self) -> Mapping[str, Spec]:
+        """The dtype and shape of each output, by name."""
+        return MappingProxyType(self._outputs)
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    @property
+    def session(self) -> InferenceSession:
+        """The ORT session, for its metadata and its effective options."""
+        return self._session.ort_session
+
+    def cpu_nodes(self) -> list[tuple[str, str]]:
+        """The name and op of each node that runs on the CPU, after ORT's optimizations."""
+        return [(name, op) for name, op, on_cpu in self._session.placement() if on_cpu]
+
+    def __call__(self, /, *ordered: Any, **named: Any) -> Outputs:
+        """Run on inputs given by name, or in the model's order, and give every output."""
+        leading = dict(zip(self._inputs, ordered, strict=False))
+        if len(leading) < len(ordered) or not leading.keys().isdisjoint(named):
+            raise self._refusal("there are too many inputs by position")
+        return self.run({**leading, **named})
+
+    def run(self, inputs: Mapping[str, Any], outputs: Sequence[str] | None = None) -> Outputs:
+        """Run on inputs by name, computing only the named `outputs` if any are given."""
+        if not isinstance(inputs, Mapping):
+            raise self._refusal(f"inputs are a dict by name, not {type(inputs).__name__}")
+        names = self._selected(outputs)
+        if not self._required <= inputs.keys() <= self._accepted.keys():
+            raise self._wrong_names(inputs)
+        device = self._device
+        feeds = {}
+        for name, value in inputs.items():
+            # A tensor's kind is shared, so this is two comparisons by identity.
+            ready = type(value) is Tensor and value._kind.device is device
+            if ready and value._kind.dtype is self._accepted[name].dtype:
+                feeds[name] = value._data
+            else:
+                feeds[name] = self._converted(name, value)
+        try:
+            results = self._session.run(names, feeds)
+        except Error as error:
+            raise self._explained(feeds, error) from None
+        return Outputs({name: placement.result(y, device) for name, y in zip(names, results, strict=True)})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_on, (self._source(), self._device)
+
+    def __repr__(self) -> str:
+        return f"Model({self._name}: {_listed(self._inputs)} -> {_listed(self._outputs)}, on {self._device})"
+
+    def _source(self) -> str | bytes:
+        source = binding.source_of(self.session)
+        if source is None:
+            raise InvalidValueError(f"{self._name} has no file or bytes to be made from again")
+        return source
+
+    def _selected(self, outputs: Sequence[str] | None) -> list[str]:
+        if outputs is None:
+            return [*self._outputs]
+        names = [outputs] if isinstance(outputs, str) else [*dict.fromkeys(outputs)]
+        for name in names or [""]:
+            if name not in self._outputs:
+                hint = suggestion(str(name), self._outputs) or f"; it gives {_listed(self._outputs)}"
+                raise InvalidValueError(f"{self._name}: there is no output {name!r}{hint}")
+        return names
+
+    def _converted(self, name: str, value: Any) -> Any:
+        dtype = self._accepted[name].dtype
+        try:
+            if value is None and name not in self._required:
+                return None
+            if dtype is None:
+                return _collection(value)
+            typed = placement.typed_value(value)
+            if typed is None:
+                typed = dt.host_array(value)
+            if isinstance(typed, Tensor):
+                placement.common_device([typed], self._device)
+            return _cast(typed, dtype)
+        except Error as error:
+            raise error.within(f"{self._name}: input {name!r}") from None
+
+    def _wrong_names(self, inputs: Mapping[str, Any]) -> Error:
+        for name in inputs:
+            if name not in self._accepted:
+                hint = suggestion(str(name), self._accepted).rstrip("?")
+                return self._refusal(f"there is no input {name!r}{hint}")
+        missing = [name for name in self._inputs if name in self._required and name not in inputs]
+        return self._refusal(f"missing {_listed(missing)}")
+
+    def _explained(self, feeds: Mapping[str, Any], error: Error) -> Error:
+        shapes = {name: data.shape for name, data in feeds.items() if hasattr(data, "shape")}
+        for name, shape in shapes.items():
+            declared = self._accepted[name].shape
+            fits = len(shape) == len(declared) and all(
+                length == wanted or not isinstance(wanted, int)
+                for length, wanted in zip(shape, declared, strict=True)
+            )
+            if declared and not fits:
+                return self._refusal(f"input {name!r} has the shape {list(shape)}")
+        given = _listed([f"{name}={list(shape)}" for name, shape in shapes.items()])
+        return error.within(f"{self._name}({given})")
+
+    def _refusal(self, cause: str) -> Error:
+        takes = _listed([f"{name}: {spec}" for name, spec in self._inputs.items()])
+        return InvalidValueError(f"{self._name}: {cause}. It takes {takes}")
+
+
+def load(
+    source: str | os.PathLike[str] | bytes | onnx.ModelProto | InferenceSession,
+    /,
+    device: DeviceLike | None = None,
+) -> Model:
+    """A model from a file, from bytes, from a `ModelProto`, or around an `InferenceSession`.
+
+    A session keeps its own provider and options, which become the model's device.
+    """
+    if isinstance(source, InferenceSession):
+        own = devices.device_of_session(source)
+        if device is not None and str(devices.device(device)) != str(own):
+            raise DeviceError(f"this session runs on {own}, and cannot be moved to {device}")
+        return Model(Session(source, own._memory, foreign=True), own, "model")
+    return _load_on(source, devices.chosen_or_default(device))
+
+
+def _load_on(source: Any, device: Device) -> Model:
+    model: str | bytes
+    if isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        name, model, start = path.name, os.path.abspath(path), _start_of(path)
+    elif isinstance(source, bytes | bytearray | memoryview | onnx.ModelProto):
+        model = source.SerializeToString() if isinstance(source, onnx.ModelProto) else bytes(source)
+        name, start = "model", model[: len(_LFS_HEADER)]
+    else:
+        raise InvalidTypeError(f"cannot load a model from {type(source).__name__}")
+    if not start:
+        raise InvalidValueError(f"{name} is empty")
+    if start == _LFS_HEADER:
+        raise InvalidValueError(f"{name} is a Git LFS pointer, not the model; run `git lfs pull`")
+    try:
+        session = device._session(model, threads=limits.threads, whole_model=True, custom_ops=True)
+    except Error as error:
+        raise _why_not_loaded(name, start, error) from None
+    if not device._is_cpu and {on_cpu for _, _, on_cpu in session.placement()} == {True}:
+        warn(f"{device} took no node of {name}, so all of it runs on the CPU", FallbackWarning)
+    return Model(session, device, name)
+
+
+def _start_of(path: Path) -> bytes:
+    if path.is_dir():
+        inside = _listed([str(found.relative_to(path)) for found in sorted(path.glob("**/*.onnx"))])
+        raise InvalidValueError(f"{path} is a folder; name one of its models: {inside}")
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_LFS_HEADER))
+    except FileNotFoundError:
+        raise MissingFileError(f"there is no model file at {path}") from None
+    except OSError as error:
+        raise InvalidValueError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _why_not_loaded(name: str, start: bytes, error: Error) -> Error:
+    cause = str(error).lower()
+    if "protobuf" in cause or "does not have a graph" in cause or "no graph" in cause:
+        # A model starts with its IR version, which is field 1 and a small number.
+        if start[0] == 0x08:
+            return InvalidValueError(f"{name} is truncated or damaged; download or export it again")
+        return InvalidValueError(f"{name} is not an ONNX model")
+    if "external" in cause or "no such file" in cause:
+        return InvalidValueError(
+            f"{name}: its external data is missing or truncated; load the model by its path, "
+            f"with its data files beside it ({error})"
+        )
+    if "not a registered function" in cause:
+        return type(error)(f"{name}: {error}; for a custom op, call eo.load_op_library first")
+    return error.within(name)
+
+
+def _cast(value: Any, dtype: DType) -> Any:
+    """The data in `dtype`, by NumPy's same_kind rule, but with integers checked by value."""
+    data = value._data if isinstance(value, Tensor) else value
+    given = value.dtype
+    if given == dtype:
+        return data
+    if given in dt.INTEGERS and dtype in dt.INTEGERS and not np.can_cast(given, dtype):
+        return dt.exact_integers(on_host(data), dtype)
+    widens = given == dt.bool_ or dtype in dt.FLOATS or {given, dtype} <= dt.INTEGERS
+    if data.size and (not widens or dt.string in (given, dtype)):
+        raise InvalidTypeError(
+            f"it is {dt.name_of(dtype)}, and {dt.name_of(given)} would lose values; cast it first"
+        )
+    if isinstance(data, np.ndarray):
+        return data.astype(dtype)
+    return astype(wrap(data, value.device), dtype)._data
+
+
+def _collection(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, list | tuple):
+        return [_collection(item) for item in value]
+    return np.asarray(value.numpy() if isinstance(value, Tensor) else dt.host_array(value), order="C")
+
+
+def _specs(declared: Sequence[Any]) -> dict[str, Spec]:
+    return {x.name: Spec(dt.FROM_TYPE_STRING.get(x.type), tuple(x.shape)) for x in declared}
+
+
+def _listed(names: Any) -> str:
+    names = list(names)
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return (", ".join(names[:_MOST_LISTED]) or "none") + more

@@ -1,0 +1,113 @@
+"""A device's own memory: buffers in it, copies to and from it, and runs that stay in it."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import onnxruntime as ort
+
+from eagerops import _dtypes as dt
+from eagerops._dtypes import Array
+from eagerops._errors import ExchangeError
+from eagerops._runtime import binding, host, lifecycle
+from eagerops._runtime.binding import RawDevice, RawSession, RawValue
+from eagerops._runtime.messages import translated
+
+
+class Buffer:
+    """A tensor's data on a device. Nothing writes to it once it is made."""
+
+    __slots__ = ("dtype", "memory", "ndim", "owner", "shape", "size", "value")
+
+    def __init__(self, value: RawValue, memory: Memory, owner: object = None) -> None:
+        self.value = value
+        self.memory = memory
+        self.owner = owner
+        self.dtype = dt.FROM_ONNX[value.element_type()]
+        self.shape: tuple[int, ...] = tuple(value.shape())
+        self.ndim = len(self.shape)
+        self.size = math.prod(self.shape)
+
+
+def on_host(data: Any) -> Any:
+    """`data` itself, or a host copy if it is a buffer."""
+    return data.memory.download(data) if isinstance(data, Buffer) else data
+
+
+class Memory:
+    """Device memory that is reached through ORT alone, as a plugin provider's is."""
+
+    def __init__(self, info: ort.OrtMemoryInfo, device: RawDevice) -> None:
+        self.info = info
+        self.device = device
+        # Sessions share the device's command queue and library handles.
+        self.lock = threading.RLock()
+        self.run_options = lifecycle.run_options()
+
+    def upload(self, array: Array) -> Buffer | Array:
+        if array.dtype == dt.string:  # No provider keeps strings on a device.
+            return array
+        with lifecycle.entered(), self.lock:
+            try:
+                value = binding.allocate_value(array.shape, dt.TO_ONNX[array.dtype], self.info)
+                buffer = Buffer(value, self)
+                if array.size:
+                    self._write(buffer, host.storage_of(array))
+            except Exception as error:
+                raise translated(error) from None
+        return buffer
+
+    def download(self, buffer: Buffer) -> Array:
+        with lifecycle.entered(), self.lock:
+            try:
+                storage = host.empty_storage(buffer.shape, buffer.dtype)
+                if buffer.size:
+                    self._read(buffer, storage)
+            except Exception as error:
+                raise translated(error) from None
+        return host.from_storage(storage, buffer.dtype)
+
+    def run(
+        self,
+        session: RawSession,
+        inputs: Mapping[str, RawValue],
+        outputs: Sequence[str],
+        places: Sequence[RawDevice],
+        options: ort.RunOptions,
+    ) -> list[RawValue]:
+        # A binding that is used again overwrites its earlier results, so each run has its own.
+        bound = binding.Binding(session)
+        for name, value in inputs.items():
+            bound.bind_ortvalue_input(name, value)
+        for name, place in zip(outputs, places, strict=True):
+            bound.bind_output(name, place)
+        session.run_with_iobinding(bound, options)
+        results = binding.unpack(bound.get_outputs())
+        # Results keep the binding alive, which would keep every earlier tensor of a chain.
+        bound.clear_binding_inputs()
+        bound.clear_binding_outputs()
+        return results
+
+    def synchronize(self) -> None:
+        """Wait for queued work, before a session that is not ours reads its results."""
+
+    def adopt(self, value: RawValue, owner: object) -> Buffer:
+        """A buffer over memory that someone else allocated."""
+        return Buffer(value, self, owner)
+
+    def dlpack_device(self) -> tuple[int, int]:
+        raise ExchangeError('ORT has no DLPack for this device; use tensor.to("cpu") first')
+
+    def to_dlpack(self, buffer: Buffer, stream: int | None) -> Any:
+        raise ExchangeError('ORT has no DLPack for this device; use tensor.to("cpu") first')
+
+    def _write(self, buffer: Buffer, storage: Array) -> None:
+        source = binding.value_over_array(storage, dt.TO_ONNX[buffer.dtype])
+        binding.copy_value(source, buffer.value)
+
+    def _read(self, buffer: Buffer, storage: Array) -> None:
+        destination = binding.value_over_array(storage, dt.TO_ONNX[buffer.dtype])
+        binding.copy_value(buffer.value, destination)

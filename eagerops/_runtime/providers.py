@@ -1,0 +1,142 @@
+"""Execution providers: how each kind is attached to a session, and where its tensors live."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import onnxruntime as ort
+
+from eagerops._errors import DeviceError
+from eagerops._runtime import binding, cuda
+from eagerops._runtime.memory import Memory
+
+CPU_PROVIDER = "CPUExecutionProvider"
+CUDA_PROVIDER = "CUDAExecutionProvider"
+
+Configure: TypeAlias = Callable[[Any], object]
+# The `providers` argument of InferenceSession.
+ProviderList: TypeAlias = list[tuple[str, dict[str, str]]] | None
+
+# Provider options that differ from ORT's defaults. TF32 keeps 10 of float32's 23 mantissa bits.
+DEFAULT_OPTIONS = {CUDA_PROVIDER: {"use_tf32": "0"}}
+# Session options without which a provider refuses to start.
+REQUIRED_SESSION_OPTIONS: dict[str, dict[str, Any]] = {
+    "DmlExecutionProvider": {
+        "enable_mem_pattern": False,
+        "execution_mode": ort.ExecutionMode.ORT_SEQUENTIAL,
+    }
+}
+
+
+def short_name(ort_name: str) -> str:
+    return ort_name.removesuffix("ExecutionProvider").lower()
+
+
+class Provider:
+    """A provider that is built into ORT, and that takes and gives host tensors."""
+
+    # Options that eagerops sets itself.
+    reserved_options: tuple[str, ...] = ()
+
+    def __init__(self, ort_name: str, name: str | None = None) -> None:
+        self.ort_name = ort_name
+        self.name = name or short_name(ort_name)
+        self.configure: Configure | None = None
+
+    def device_count(self) -> int:
+        """Raises a `DeviceError` with the cause where the provider cannot start."""
+        return 1
+
+    def is_accelerator(self, index: int) -> bool:
+        return self.name in ("coreml", "dml", "migraphx", "qnn", "cann")
+
+    def memory(self, index: int) -> Memory | None:
+        return None
+
+    def attach(
+        self, session: ort.SessionOptions, index: int, options: Mapping[str, str]
+    ) -> ProviderList:
+        return [(self.ort_name, dict(options))]
+
+
+class CudaProvider(Provider):
+    reserved_options = (
+        "device_id",
+        "enable_cuda_graph",
+        "gpu_external_alloc",
+        "gpu_external_empty_cache",
+        "gpu_external_free",
+        "has_user_compute_stream",
+        "do_copy_in_default_stream",
+        "use_ep_level_unified_stream",
+        "user_compute_stream",
+    )
+
+    def device_count(self) -> int:
+        return cuda.gpu_count()
+
+    def is_accelerator(self, index: int) -> bool:
+        return True
+
+    def memory(self, index: int) -> cuda.CudaMemory:
+        return cuda.memory_of(index)
+
+    def attach(
+        self, session: ort.SessionOptions, index: int, options: Mapping[str, str]
+    ) -> ProviderList:
+        memory = self.memory(index)
+        memory.use_arena(options)
+        own = {"user_compute_stream": str(memory.stream.value)}
+        if index:  # Naming a GPU makes ORT log that it has no plugin for it, so 0 goes unsaid.
+            own["device_id"] = str(index)
+        return [(self.ort_name, {**options, **own})]
+
+
+class PluginProvider(Provider):
+    """A provider from a shared library, with the hardware that it offered to ORT."""
+
+    _memories: dict[tuple[str, int, int], Memory] = {}  # noqa: RUF012 - shared on purpose
+
+    def __init__(self, ort_name: str, offers: list[ort.OrtEpDevice], name: str | None) -> None:
+        super().__init__(ort_name, name)
+        self._offers = sorted(offers, key=lambda offer: offer.device.type.name == "CPU")
+
+    def device_count(self) -> int:
+        if not self._offers:
+            raise DeviceError(
+                "its library loaded but found no hardware to run on; install the hardware's driver"
+            )
+        return len(self._offers)
+
+    def is_accelerator(self, index: int) -> bool:
+        return bool(self._offers[index].device.type.name != "CPU")
+
+    def memory(self, index: int) -> Memory | None:
+        offer = self._offers[index]
+        info = offer.memory_info(ort.OrtDeviceMemoryType.DEFAULT)
+        if info is None or info.name == "Cpu":
+            return None
+        key = info.name, info.device_vendor_id, info.device_id
+        if key not in self._memories:
+            # A software adapter is CPU hardware, but its buffers are a GPU's all the same.
+            kind = "npu" if offer.device.type.name == "NPU" else "gpu"
+            self._memories[key] = Memory(info, binding.raw_device(kind, *key[1:]))
+        return self._memories[key]
+
+    def attach(
+        self, session: ort.SessionOptions, index: int, options: Mapping[str, str]
+    ) -> ProviderList:
+        session.add_provider_for_devices([self._offers[index]], dict(options))
+        return None
+
+
+class BrokenProvider(Provider):
+    """A provider that cannot be used, kept so that asking for it gives the reason."""
+
+    def __init__(self, ort_name: str, reason: str) -> None:
+        super().__init__(ort_name)
+        self._reason = reason
+
+    def device_count(self) -> int:
+        raise DeviceError(self._reason)

@@ -1,0 +1,126 @@
+"""Finds providers: those built into ORT, installed plugin packages, and users' libraries."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.metadata
+import pkgutil
+from functools import cache
+from pathlib import Path
+
+import onnxruntime as ort
+
+from eagerops._errors import DeviceError
+from eagerops._runtime.messages import translated
+from eagerops._runtime.providers import (
+    CUDA_PROVIDER,
+    BrokenProvider,
+    CudaProvider,
+    PluginProvider,
+    Provider,
+    short_name,
+)
+
+TENSORRT_PROVIDER = "TensorrtExecutionProvider"
+_PLUGIN_PREFIX = "onnxruntime_ep_"
+
+
+def installed_runtimes() -> dict[str, str]:
+    """The installed distributions that own the `onnxruntime` package, with their versions."""
+    owners = importlib.metadata.packages_distributions().get("onnxruntime", [])
+    return {name.replace("_", "-"): importlib.metadata.version(name) for name in owners}
+
+
+def _built_in(ort_name: str) -> Provider:
+    if ort_name == CUDA_PROVIDER:
+        return CudaProvider(ort_name)
+    if ort_name == TENSORRT_PROVIDER:
+        return BrokenProvider(
+            ort_name,
+            "TensorRT builds an engine for each shape, which does not suit single ops; pass your "
+            'own TensorRT InferenceSession to eo.load, and ops run beside it on "cuda"',
+        )
+    return Provider(ort_name)
+
+
+def _why_no_cuda() -> str:
+    if "onnxruntime-gpu" in installed_runtimes():
+        return (
+            "`onnxruntime` was installed over `onnxruntime-gpu`, and they share their files; run "
+            "`pip uninstall -y onnxruntime onnxruntime-gpu` and then "
+            '`pip install "onnxruntime-gpu[cuda,cudnn]"`'
+        )
+    return (
+        "this build of ONNX Runtime has no CUDA provider; run `pip uninstall -y onnxruntime` "
+        'and then `pip install "onnxruntime-gpu[cuda,cudnn]"`'
+    )
+
+
+_providers: dict[str, Provider] = {
+    short_name(name): _built_in(name)
+    for name in ort.get_available_providers()
+    if name != "AzureExecutionProvider"  # It calls remote endpoints, and runs no op.
+}
+
+
+def find(name: str) -> Provider | None:
+    return _providers.get(name) or everything().get(name)
+
+
+def everything() -> dict[str, Provider]:
+    _load_installed_plugins()
+    # The user may have registered a library with ORT directly.
+    for offer in ort.get_ep_devices():
+        if all(offer.ep_name != provider.ort_name for provider in _providers.values()):
+            offers = [other for other in ort.get_ep_devices() if other.ep_name == offer.ep_name]
+            _providers[short_name(offer.ep_name)] = PluginProvider(offer.ep_name, offers, None)
+    return {"cuda": _no_cuda(), **_providers} if "cuda" not in _providers else dict(_providers)
+
+
+@cache
+def _no_cuda() -> Provider:
+    return BrokenProvider(CUDA_PROVIDER, _why_no_cuda())
+
+
+def add_library(name: str, library: Path) -> Provider:
+    if not library.is_file():
+        raise DeviceError(f"there is no provider library at {library}")
+    offers = _load_library(library.resolve())
+    _providers[name] = PluginProvider(offers[0].ep_name if offers else name, offers, name)
+    return _providers[name]
+
+
+@cache
+def _load_library(library: Path) -> list[ort.OrtEpDevice]:
+    def offers() -> list[ort.OrtEpDevice]:
+        return [
+            offer
+            for offer in ort.get_ep_devices()
+            if Path(offer.ep_metadata.get("library_path", "")).resolve() == library
+        ]
+
+    if not offers():
+        try:
+            ort.register_execution_provider_library(str(library), str(library))
+        except Exception as error:
+            raise DeviceError(
+                f"{library} is not an execution provider library: {translated(error)}"
+            ) from None
+    return offers()
+
+
+@cache
+def _load_installed_plugins() -> None:
+    for module in pkgutil.iter_modules():
+        name = module.name.removeprefix(_PLUGIN_PREFIX)
+        if name == module.name or name in _providers:
+            continue
+        try:
+            package = importlib.import_module(module.name)
+            name = short_name(package.get_ep_names()[0])
+            if name not in _providers:
+                add_library(name, Path(package.get_library_path()))
+        except Exception as error:  # A broken plugin must not hide the other devices.
+            package_name = module.name.replace("_", "-")
+            reason = f"{error}; run `pip install --force-reinstall {package_name}`"
+            _providers[name] = BrokenProvider(name, reason)

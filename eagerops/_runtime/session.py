@@ -1,0 +1,167 @@
+"""One ORT session, run by the quickest route that can carry its inputs and outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from threading import get_ident
+from typing import Any
+
+import numpy as np
+import onnxruntime as ort
+
+from eagerops import _dtypes as dt
+from eagerops._errors import UnsupportedError
+from eagerops._runtime import binding, host, lifecycle
+from eagerops._runtime.binding import RawValue
+from eagerops._runtime.lifecycle import gate
+from eagerops._runtime.memory import Buffer, Memory, on_host
+from eagerops._runtime.messages import translated
+from eagerops._runtime.providers import CPU_PROVIDER
+
+_RUN_OPTIONS = lifecycle.run_options()
+
+
+class Session:
+    """Takes and gives arrays, or buffers where the session's device has memory of its own."""
+
+    def __init__(
+        self, session: ort.InferenceSession, memory: Memory | None, *, foreign: bool = False
+    ) -> None:
+        """A `foreign` session is the user's, so it has a stream and an allocator of its own."""
+        self.ort_session = session
+        if foreign:
+            lifecycle.owns_threads(session)
+        self._raw = raw = binding.raw_session(session)
+        self._options = memory.run_options if memory and not foreign else _RUN_OPTIONS
+        types = [entry.type for entry in (*session.get_inputs(), *session.get_outputs())]
+        dtypes = [dt.FROM_TYPE_STRING.get(name) for name in types]
+        self._run: Callable[[Sequence[str], Mapping[str, Any], ort.RunOptions], list[Any]]
+        if memory and not any(dtype is None for dtype in dtypes):
+            self._run = _DeviceRoute(session, memory, foreign).run
+        elif memory or not dt.EXTENDED.isdisjoint(dtypes):
+            self._run = _ValueRoute(session, memory).run
+        else:
+            self._run = raw.run
+
+    def run(self, outputs: Sequence[str], feeds: Mapping[str, Any]) -> list[Any]:
+        # This is `lifecycle.entered`, spelt out for the hot path.
+        thread = get_ident()
+        try:
+            gate.inside.add(thread)
+            if gate.closed_by is not None:
+                gate.wait(thread)
+            return self._run(outputs, feeds, self._options)
+        except Exception as error:
+            gate.wait(thread)  # A run that exit has stopped must not report a failure.
+            raise translated(error) from None
+        finally:
+            gate.inside.discard(thread)
+
+    def placement(self) -> list[tuple[str, str, bool]]:
+        """The name and op of each node, and whether the CPU provider took it."""
+        try:
+            groups = self._raw.get_provider_graph_assignment_info()
+        except Exception:
+            raise UnsupportedError(
+                "this session did not record where its nodes run; create it with the config "
+                'entry "session.record_ep_graph_assignment_info" set to "1"'
+            ) from None
+        return [
+            (node.name, node.op_type, group.ep_name == CPU_PROVIDER)
+            for group in groups
+            for node in group.get_nodes()
+        ]
+
+    def release_memory(self, arena: str, feeds: Mapping[str, Any]) -> None:
+        """Run once, and then have the session's arena return the regions that nothing uses."""
+        options = ort.RunOptions()
+        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
+        with lifecycle.entered():
+            self._run([output.name for output in self._raw.outputs_meta], feeds, options)
+
+
+class _ValueRoute:
+    """Through host OrtValues, for bfloat16 and the other dtypes that `run` cannot carry."""
+
+    def __init__(self, session: ort.InferenceSession, memory: Memory | None) -> None:
+        self._raw = binding.raw_session(session)
+        self._memory = memory
+        self._extended_outputs = {
+            output.name
+            for output in session.get_outputs()
+            if dt.FROM_TYPE_STRING.get(output.type) in dt.EXTENDED
+        }
+
+    def run(
+        self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
+    ) -> list[Any]:
+        if self._memory is None:
+            return self._run(outputs, feeds, options)
+        # Sequences and maps cannot be bound to device memory, so such a run goes by the host.
+        feeds = {name: on_host(data) for name, data in feeds.items()}
+        with self._memory.lock:
+            return self._run(outputs, feeds, _RUN_OPTIONS)
+
+    def _run(
+        self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
+    ) -> list[Any]:
+        held: list[Any] = []
+        feeds = {name: data for name, data in feeds.items() if data is not None}
+        if self._extended_outputs.isdisjoint(outputs):
+            feeds = {
+                name: ort.OrtValue(host.to_value(data, held))
+                if getattr(data, "dtype", None) in dt.EXTENDED
+                else data
+                for name, data in feeds.items()
+            }
+            return list(self._raw.run(outputs, feeds, options))
+        if not all(isinstance(data, np.ndarray) for data in feeds.values()):
+            raise UnsupportedError("ORT cannot give this dtype from a sequence or a map")
+        values = {name: host.to_value(array, held) for name, array in feeds.items()}
+        results = binding.unpack(self._raw.run_with_ort_values(values, outputs, options))
+        return [_host_result(value, held) for value in results]
+
+
+class _DeviceRoute:
+    """Leaves each output where its kernel put it: on the device, or on the host for a shape."""
+
+    def __init__(self, session: ort.InferenceSession, memory: Memory, foreign: bool) -> None:
+        self._raw = binding.raw_session(session)
+        self._memory = memory
+        self._foreign = foreign
+        self._places = {
+            output.name: memory.device if info and info.name == memory.info.name else binding.HOST
+            for output, info in zip(self._raw.outputs_meta, self._raw.output_meminfos, strict=True)
+        }
+
+    def run(
+        self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
+    ) -> list[Any]:
+        memory = self._memory
+        held: list[Any] = []
+        values = {
+            name: data.value if type(data) is Buffer else host.to_value(data, held)
+            for name, data in feeds.items()
+            if data is not None
+        }
+        places = [self._places[name] for name in outputs]
+        with memory.lock:
+            if self._foreign:
+                memory.synchronize()
+            results = memory.run(self._raw, values, outputs, places, options)
+        return [
+            _host_result(value, held) if place is binding.HOST else self._buffer(value)
+            for value, place in zip(results, places, strict=True)
+        ]
+
+    def _buffer(self, value: RawValue) -> Buffer:
+        if self._foreign:
+            return self._memory.adopt(value, self._raw)
+        return Buffer(value, self._memory)
+
+
+def _host_result(value: RawValue, held: list[Any]) -> Any:
+    if not value.is_tensor():
+        raise UnsupportedError("ORT cannot give a sequence or a map along with this dtype")
+    # A copy, since the value may be one of the inputs, or a constant inside the session.
+    return host.from_value(value, held).copy()
