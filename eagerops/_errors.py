@@ -6,6 +6,8 @@ import difflib
 from collections.abc import Iterable
 from typing import Self
 
+import numpy as np
+
 
 class Error(Exception):
     """The base class of everything that eagerops raises."""
@@ -36,6 +38,14 @@ class InvalidTypeError(Error, TypeError):
 
 
 class InvalidIndexError(Error, IndexError):
+    pass
+
+
+class AxisError(Error, np.exceptions.AxisError):
+    pass
+
+
+class DivisionByZeroError(Error, ZeroDivisionError, ValueError):
     pass
 
 

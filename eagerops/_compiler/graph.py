@@ -16,7 +16,7 @@ from eagerops._compiler.node import Node
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
-from eagerops._dtypes import Array, DType
+from eagerops._dtypes import DType
 
 # Ops that can make a large tensor from small inputs.
 _GENERATORS = frozenset(
@@ -45,6 +45,8 @@ class Graph:
         self.lowering: list[object] = []
         # Whether random ops may ask for one more input; see `noise`.
         self.takes_noise = False
+        # Whether an op that needs another opset will fail, rather than move the graph there.
+        self.opset_is_fixed = False
         self._legalize = legalize
         self._numbers: Iterator[int] = parent._numbers if parent else itertools.count()
         self._nodes: list[onnx.NodeProto] = []
@@ -56,7 +58,9 @@ class Graph:
             raise AttributeError(op_type)
         return lambda *inputs, **attributes: self.op(op_type, *inputs, **attributes)[0]
 
-    def op(self, op_type: str, *inputs: Any, outputs: int = 1, **given: Any) -> list[Value]:
+    def op(
+        self, op_type: str, *inputs: Any, outputs: int = 1, variant: Hashable = None, **given: Any
+    ) -> list[Value]:
         schema = schemas.find(op_type)
         assert schema is not None, op_type
         python = {i: x for i, x in enumerate(inputs) if not isinstance(x, Value | np.ndarray | None)}
@@ -70,7 +74,7 @@ class Graph:
             if value is not None
         }
         count = max(outputs, schema.min_outputs)
-        return self.emit(Node(op_type, "", schema, values, normalized, count, self.opset))
+        return self.emit(Node(op_type, "", schema, values, normalized, count, self.opset, variant))
 
     def emit(self, node: Node) -> list[Value]:
         return self._legalize(self, node)
@@ -122,9 +126,17 @@ class Graph:
         """The length of one axis, as an int64 vector of one element."""
         return self.Shape(x, start=axis, end=None if axis == -1 else axis + 1)
 
+    def index_range(self, start: Value | int, stop: Value) -> Value:
+        """Consecutive int64 indices, which the host can work out for a device that has no int64."""
+        first = start if isinstance(start, Value) else self.constant(start, dt.int64)
+        node = Node("Range", "", schemas.find("Range", "", self.opset), [first, stop, self.constant(1)])
+        (steps,) = self.append(node)
+        steps.on_host = first.on_host and stop.on_host
+        return steps
+
     def positions(self, x: Value, axis: int) -> Value:
         """0, 1, 2 and so on along `axis`, ready to broadcast against `x`."""
-        steps = self.Range(0, self.Squeeze(self.size_of(x, axis)), 1)
+        steps = self.index_range(0, self.Squeeze(self.size_of(x, axis)))
         trailing = -axis - 1 if axis < 0 else x.rank - axis - 1
         return self.Unsqueeze(steps, list(range(1, trailing + 1))) if trailing else steps
 
@@ -227,7 +239,3 @@ def _declaration(value: Value) -> onnx.ValueInfoProto:
     if value.type.dtype is None or value.type.container == "sequence":
         return onnx.ValueInfoProto(name=value.name)  # ORT infers it.
     return onnx.helper.make_value_info(value.name, value.type.to_proto())
-
-
-def constant_of(value: Value | None) -> Array | None:
-    return None if value is None else value.constant

@@ -18,6 +18,8 @@ class Type(NamedTuple):
     container: Literal["tensor", "sequence", "map"] = "tensor"
     optional: bool = False
     key_dtype: DType | None = None
+    # Of a vector, where the op implies it.
+    length: int | None = None
 
     @staticmethod
     def from_proto(proto: onnx.TypeProto) -> Type:
@@ -38,7 +40,7 @@ class Type(NamedTuple):
     def to_proto(self) -> onnx.TypeProto:
         if self.dtype is None:
             return onnx.TypeProto()
-        shape = None if self.rank is None else [None] * self.rank
+        shape = None if self.rank is None else [self.length] * self.rank
         proto = onnx.helper.make_tensor_type_proto(dt.TO_ONNX[self.dtype], shape)
         if self.container == "sequence":
             proto = onnx.helper.make_sequence_type_proto(proto)

@@ -49,10 +49,9 @@ class Value:
             return self
         return Value(self._root, self.name, known.to_proto(), self.constant, self.on_host)
 
-    def forget_rank(self) -> None:
-        """Declare no shape at all, where shape inference misreads one with unknown lengths."""
-        self.type = self.type._replace(rank=None)
-        self.proto = self.type.to_proto()
+    def redeclare(self, declared: Type) -> None:
+        """Change the declaration, where shape inference misreads unknown lengths."""
+        self.type, self.proto = declared, declared.to_proto()
 
     def astype(self, dtype: DType) -> Value:
         return self if self.dtype == dtype else self._graph.Cast(self, to=dtype)

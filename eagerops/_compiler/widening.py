@@ -39,7 +39,7 @@ _MANTISSA_BITS = {dt.float32: 24, dt.float64: 53}
 
 def choices(node: Node) -> Iterator[dict[DType, DType]]:
     """Ways to replace some of the node's dtypes, the slightest first."""
-    if node.schema is None or (node.domain and node.schema.definition and node.domain == "ai.onnx.ml"):
+    if node.schema is None or node.domain == "ai.onnx.ml":
         return
     if node.op_type in _NEVER or not all(value.type.is_tensor for value in node.present):
         return
@@ -97,9 +97,7 @@ def _wider(node: Node, dtype: DType) -> list[DType]:
     family = _family(node)
     no_arithmetic = family is _MOVING or family is _ORDERING
     if dtype in dt.FLOATS:
-        if dtype.itemsize == 1:
-            return [dt.float32] if no_arithmetic else []
-        return [wide for wide in (dt.float32, dt.float64) if wide.itemsize > dtype.itemsize]
+        return [dt.float32] if dtype.itemsize == 2 or (dtype.itemsize == 1 and no_arithmetic) else []
     if dtype == dt.bool_:
         return list(_WIDER) if no_arithmetic else []
     if dtype not in dt.INTEGERS or node.op_type in _INTEGER_NEVER or node.domain:

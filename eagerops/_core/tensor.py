@@ -117,7 +117,7 @@ class Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
         target = devices.device(device)
         if target._memory is self.device._memory:
-            return xp.creation.shared(self, target)
+            return wrap(self._data, target)
         return wrap(target._upload(on_host(self._data)), target)
 
     def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Tensor:

@@ -44,9 +44,20 @@ def _hard_swish(g: Graph, node: Node) -> Value:
 def _gelu(g: Graph, node: Node) -> Value:
     (x,) = node.present
     if node["approximate"] == "tanh":
-        return x * sigmoid(g, (x + x * x * x * 0.044715) * (2 * math.sqrt(2 / math.pi)))
+        return _tanh_gelu(g, x)
     tail = erfc(g, abs(x) / math.sqrt(2)) / 2
     return x * g.Where(x < 0, tail, 1 - tail)
+
+
+@stands_in("GeGLU", dtypes=[dt.float32])
+def _gated_gelu(g: Graph, node: Node) -> Value | None:
+    gate, value = node.present
+    return _tanh_gelu(g, gate) * value if node["approximate"] == "tanh" else None
+
+
+def _tanh_gelu(g: Graph, x: Value) -> Value:
+    """As a sigmoid, because 1 + tanh cancels for negative x."""
+    return x * sigmoid(g, (x + x * x * x * 0.044715) * (2 * math.sqrt(2 / math.pi)))
 
 
 def sigmoid(g: Graph, x: Value) -> Value:

@@ -37,18 +37,36 @@ def _scatter_mean(g: Graph, node: Node) -> Value | None:
         late, early = total(old, new) / count, total(old / count, new / update_count)
         return g.Where(g.IsInf(late) | g.IsNaN(late), early, late).astype(data.dtype)
     # Quotients and remainders are summed apart, since the sum itself may not fit.
-    quotients = total(floor_divide(g, old, count), floor_divide(g, new, update_count))
+    quotients = total(floor_quotient(g, old, count), floor_quotient(g, new, update_count))
     remainders = total(g.Mod(old, count), g.Mod(new, update_count))
     return (quotients + remainders / count).astype(data.dtype)
 
 
-def floor_divide(g: Graph, x: Value, y: Value) -> Value:
+def floor_quotient(g: Graph, x: Value, y: Value) -> Value:
     """For integers, and a divisor that is not zero."""
     quotient = x / y
     if x.dtype in dt.UNSIGNED:
         return quotient
     inexact = ~(quotient * y).equals(x)
     return quotient - (inexact & ((x < 0) ^ (y < 0))).astype(x.dtype)
+
+
+def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value:
+    """How many of `rising` come before each target, along the last axis, by bisection."""
+    length = g.size_of(rising, -1)
+    # One more element, so that an empty array has something to look at too.
+    padded = g.Pad(rising, [0, 1], None, [-1])
+
+    def step(g: Graph, count: Value, stride: Value) -> list[Value]:
+        probe = g.GatherElements(padded, g.Min(count + stride - 1, length), axis=-1)
+        before = probe <= targets if right else probe < targets
+        if targets.dtype in dt.FLOATS:  # NaN sorts last.
+            before = before | (g.IsNaN(targets) if right else g.IsNaN(targets) & ~g.IsNaN(probe))
+        advance = (before & (count + stride <= length)).astype(dt.int64) * stride
+        return [g.Squeeze(stride > 1), count + advance, (stride + 1) / 2]
+
+    start = g.full_like(targets, 0, dt.int64)
+    return g.repeat(step, start, g.Max(length, 1))[0]
 
 
 @stands_in("NonZero")

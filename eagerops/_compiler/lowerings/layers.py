@@ -50,18 +50,18 @@ def _same_padding_with_dilation(g: Graph, node: Node) -> Value | None:
 
 @mends("AveragePool")
 def _overhanging_windows(g: Graph, node: Node) -> Value | None:
-    # With ceil_mode, ORT counts the part of a dilated window that lies beyond the padding.
-    if not (node["ceil_mode"] and node["count_include_pad"] and _is_dilated(node)):
+    # ORT does not count the part of a last window that lies beyond the padding; ONNX does.
+    if not (node["ceil_mode"] and node["count_include_pad"]) or node["auto_pad"].startswith("SAME"):
         return None
     (x,) = node.present
     spatial = list(range(2, x.rank))
-    padded = g.Pad(x, list(node["pads"]), None, spatial) if node["pads"] else x
-    (means,) = g.emit(node.on(padded, pads=None, count_include_pad=0))
-    # Windows that start in the padding at the end do not count.
     strides = np.array(node["strides"] or 1)
-    before = np.array((node["pads"] or [0] * len(spatial))[: len(spatial)])
-    starts = (g.Shape(x, start=2) + before - 1) / strides + 1
-    return g.Slice(means, [0] * len(spatial), starts, spatial)
+    before, after = np.split(np.array(node["pads"] or [0, 0] * len(spatial)), 2)
+    padded = g.Pad(x, np.concatenate([before, after + strides - 1]), None, spatial)
+    (means,) = g.emit(node.on(padded, pads=None, ceil_mode=0))
+    # Windows that would start in the padding at the end are left out.
+    count = (g.Shape(x, start=2) + before - 1) / strides + 1
+    return g.Slice(means, [0] * len(spatial), count, spatial)
 
 
 @mends("CausalConvWithState")
@@ -113,9 +113,10 @@ def _mean_variance_normalization(g: Graph, node: Node) -> Value:
 @mends("Attention", any_version=True)
 def _attention(g: Graph, node: Node) -> list[Value] | None:
     # The kernel refuses a mask that is shorter than the keys, and leaves the causal mask out of
-    # the scores that it returns.
+    # the scores that it returns. On the CPU it does not round float16 where ONNX says to.
     short_mask = node.optional(3) and node.variant is not False
-    if short_mask or (node["is_causal"] and node.outputs == 4):
+    half_on_cpu = node.dtype == dt.float16 and g.target.is_cpu
+    if short_mask or half_on_cpu or (node["is_causal"] and node.outputs == 4):
         return bodies.expand_function(g, node)
     return None
 
@@ -124,4 +125,5 @@ def _attention(g: Graph, node: Node) -> list[Value] | None:
 def _resize_to_sizes(g: Graph, node: Node) -> None:
     # Shape inference takes a vector of unknown length for an empty one.
     if sizes := node.optional(3):
-        sizes.forget_rank()
+        length = len(node["axes"] or ()) or node.present[0].rank
+        sizes.redeclare(sizes.type._replace(length=length))

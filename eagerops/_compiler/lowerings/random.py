@@ -6,6 +6,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.indexing import search_sorted
 from eagerops._compiler.lowerings.registry import mends
 from eagerops._compiler.node import Node
 from eagerops._compiler.noise import noise_of
@@ -48,24 +49,6 @@ def _multinomial(g: Graph, node: Node) -> Value | None:
     totals = g.CumSum(g.Exp(logits - g.ReduceMax(logits, [1])), 1)
     targets = noise.astype(dt.float64) * g.Slice(totals, [-1], [2**62], [1])
     return search_sorted(g, totals, targets, right=True).astype(_result_dtype(node))
-
-
-def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value:
-    """How many of `rising` come before each target, along the last axis, by bisection."""
-    length = g.size_of(rising, -1)
-    # One more element, so that an empty array has something to look at too.
-    padded = g.Pad(rising, [0, 1], None, [-1])
-
-    def step(g: Graph, count: Value, stride: Value) -> list[Value]:
-        probe = g.GatherElements(padded, g.Min(count + stride - 1, length), axis=-1)
-        before = probe <= targets if right else probe < targets
-        if targets.dtype in dt.FLOATS:  # NaN sorts last.
-            before = before | (g.IsNaN(targets) if right else g.IsNaN(targets) & ~g.IsNaN(probe))
-        advance = (before & (count + stride <= length)).astype(dt.int64) * stride
-        return [g.Squeeze(stride > 1), count + advance, (stride + 1) / 2]
-
-    start = g.full_like(targets, 0, dt.int64)
-    return g.repeat(step, start, g.Max(length, 1))[0]
 
 
 @mends("Dropout")

@@ -88,9 +88,12 @@ def count_of(g: Graph, x: Value, axes: list[int]) -> Value:
     return g.Squeeze(math.prod(lengths[1:], start=lengths[0])) if axes else g.constant(1, dt.int64)
 
 
-@mends(
-    *variants.SUMMING_REDUCTIONS, *variants.OTHER_SUMMING_OPS, dtypes=_SINGLE_OR_LESS, cpu_only=True
-)
+@mends(*variants.CONTRACTIONS, dtypes=_SINGLE_OR_LESS, cpu_only=True)
+def _long_contraction(g: Graph, node: Node) -> list[Value] | None:
+    return _in_float64(g, node) if node.variant else None
+
+
+@mends(*variants.REDUCTIONS, *variants.ALONG_AXES, dtypes=_SINGLE_OR_LESS, cpu_only=True)
 def _long_sum(g: Graph, node: Node) -> list[Value] | None:
     # ORT's float32 sums drift: ten million times 0.1 comes out 1% high.
     if node.variant is not None:
@@ -100,11 +103,11 @@ def _long_sum(g: Graph, node: Node) -> list[Value] | None:
     # Inside a larger graph, the length is known only when it runs.
     x = node.present[0]
     try:
-        reduction = node.op_type in variants.SUMMING_REDUCTIONS
-        axes = _static_axes(node) if reduction else variants.summed_axes(node, x.rank)
-        limit = variants.longest_exact(x.rank, {axis % x.rank for axis in axes})
+        along = variants.ALONG_AXES.get(node.op_type)
+        axes = list(along(node, x.rank)) if along else _static_axes(node)
+        limit = variants.longest_in_float32(node.op_type, x.rank, {axis % x.rank for axis in axes})
         long = count_of(g, x, axes) > limit
-    except UnsupportedError:
+    except (UnsupportedError, ZeroDivisionError):
         long = g.Size(x) > variants.LONG_SUM
     short = replace(node, variant=False)
     return [g.branch(long, lambda g: _in_float64(g, node)[0], lambda g: g.emit(short)[0])]

@@ -1,0 +1,224 @@
+"""Elementwise arithmetic and rounding."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array import floats
+from eagerops._array.broadcasting import binary, counted, numeric, same, unary
+from eagerops._array.composite import composite, integer, is_array, tensor, unbroadcastable
+from eagerops._array.data_types import averaged, in_common, inexact, weak_tensors, working
+from eagerops._array.floats import is_float
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.indexing import floor_quotient
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, wrap
+from eagerops._errors import InvalidValueError
+
+
+@binary(same, one_op=True)
+def add(g: Graph, x: Value, y: Value) -> Value:
+    """x1 + x2."""
+    return x | y if x.dtype == dt.bool_ else x + y
+
+
+@binary(numeric, one_op=True)
+def subtract(g: Graph, x: Value, y: Value) -> Value:
+    """x1 - x2."""
+    return x - y
+
+
+@binary(same, one_op=True)
+def multiply(g: Graph, x: Value, y: Value) -> Value:
+    """x1 * x2."""
+    return x & y if x.dtype == dt.bool_ else x * y
+
+
+@binary(averaged, one_op=True)
+def divide(g: Graph, x: Value, y: Value) -> Value:
+    """x1 / x2, in floating point."""
+    return x / y
+
+
+@binary(counted)
+def floor_divide(g: Graph, x: Value, y: Value) -> Value:
+    """x1 // x2. An integer divided by zero is zero."""
+    if not is_float(x):
+        zero = y.equals(0).astype(y.dtype)
+        return floor_quotient(g, x, y + zero) * (1 - zero)
+    # From the exact remainder, since flooring a rounded x / y can be off by one.
+    rest = g.Mod(x, y, fmod=1)
+    crosses = ~rest.equals(0) & ((y < 0) ^ (rest < 0))
+    near = (x - rest) / y - crosses.astype(x.dtype)
+    whole = g.Floor(near) + (near - g.Floor(near) > 0.5).astype(x.dtype)
+    plain = g.Where(y.equals(0), x / y, g.Clip(x / y, -1, 1) * 0)
+    return g.Where(~(y.equals(0) | near.equals(0)), whole, plain)
+
+
+@binary(counted)
+def remainder(g: Graph, x: Value, y: Value) -> Value:
+    """x1 % x2, with the sign of x2. The remainder of an integer by zero is zero."""
+    return g.Mod(x, y if is_float(x) else y + y.equals(0).astype(y.dtype))
+
+
+@binary(counted)
+def _pow(g: Graph, x: Value, y: Value) -> Value:
+    return g.Pow(x, y)
+
+
+def pow(x1: Any, x2: Any, /) -> Tensor:
+    """x1 ** x2."""
+    if type(x2) is int and x2 == 2 and tensor(x1).dtype != dt.bool_:
+        return square(x1)
+    base, exponent = weak_tensors(x1, x2)
+    if exponent.dtype in dt.SIGNED and base.dtype not in dt.FLOATS and is_array(exponent):
+        stays_integer = base.dtype != dt.uint64
+        if stays_integer and base._size and exponent._size and exponent._data.min() < 0:
+            raise InvalidValueError("integers cannot be raised to negative integer powers")
+    return _pow(base, exponent)
+
+
+@unary(counted, one_op=True)
+def square(g: Graph, x: Value) -> Value:
+    """x * x."""
+    return x * x
+
+
+@unary(counted)
+def reciprocal(g: Graph, x: Value) -> Value:
+    """1 / x, in the dtype of x."""
+    return 1 / x if is_float(x) else x * g.Abs(x).equals(1).astype(x.dtype)
+
+
+@unary(numeric, one_op=True)
+def negative(g: Graph, x: Value) -> Value:
+    """-x."""
+    return 0 - x if x.dtype in dt.UNSIGNED else -x
+
+
+@unary(numeric, one_op=True)
+def positive(g: Graph, x: Value) -> Value:
+    """+x."""
+    return x
+
+
+@unary(same, one_op=True)
+def abs(g: Graph, x: Value) -> Value:
+    """The absolute value."""
+    return x if x.dtype == dt.bool_ else g.Abs(x)
+
+
+@unary(numeric)
+def sign(g: Graph, x: Value) -> Value:
+    """-1, 0 or 1; NaN stays NaN."""
+    return g.Where(g.IsNaN(x), x, g.Sign(x)) if is_float(x) else g.Sign(x)
+
+
+@unary(counted, one_op=True)
+def conj(g: Graph, x: Value) -> Value:
+    """x itself, as it is real."""
+    return x
+
+
+@unary(same, one_op=True)
+def real(g: Graph, x: Value) -> Value:
+    """x itself, as it is real."""
+    return x
+
+
+@unary(same, one_op=True)
+def imag(g: Graph, x: Value) -> Value:
+    """Zeros, as x is real."""
+    return g.full_like(x, 0)
+
+
+@binary(same, one_op=True)
+def maximum(g: Graph, x: Value, y: Value) -> Value:
+    """The greater of each pair, or NaN if either is."""
+    return g.Max(x, y)
+
+
+@binary(same, one_op=True)
+def minimum(g: Graph, x: Value, y: Value) -> Value:
+    """The lesser of each pair, or NaN if either is."""
+    return g.Min(x, y)
+
+
+@composite("clip", explain=unbroadcastable)
+def _clip(g: Graph, *operands: Value, ops: tuple[str, ...]) -> Value:
+    # Not Clip, which ignores a NaN bound and takes only scalars.
+    x, *bounds = in_common(*operands)
+    for op_type, bound in zip(ops, bounds, strict=True):
+        (x,) = g.op(op_type, x, bound)
+    return x
+
+
+def clip(x: Any, /, min: Any = None, max: Any = None) -> Tensor:
+    """x limited to the range from `min` to `max`."""
+    x = tensor(x)
+    bounds = {"Max": min, "Min": max}
+    if x.dtype in dt.INTEGERS:
+        lowest, highest = dt.limits(x.dtype)
+        if type(min) is int and min <= lowest:
+            bounds["Max"] = None
+        if type(max) is int and max >= highest:
+            bounds["Min"] = None
+    given = {op_type: bound for op_type, bound in bounds.items() if bound is not None}
+    return _clip(*weak_tensors(x, *given.values()), ops=tuple(given))  # type: ignore[no-any-return]
+
+
+@unary(same, one_op=True)
+def floor(g: Graph, x: Value) -> Value:
+    """Rounded down."""
+    return g.Floor(x) if is_float(x) else x
+
+
+@unary(same, one_op=True)
+def ceil(g: Graph, x: Value) -> Value:
+    """Rounded up."""
+    return g.Ceil(x) if is_float(x) else x
+
+
+@unary(same)
+def trunc(g: Graph, x: Value) -> Value:
+    """Rounded towards zero."""
+    return floats.truncated(g, x) if is_float(x) else x
+
+
+@composite("round")
+def _round(g: Graph, x: Value, *scale: Value, coarse: bool) -> Value:
+    if not scale:
+        return x if x.dtype in dt.INTEGERS else g.Round(x.astype(inexact(x.dtype)))
+    y, factor = x.astype(scale[0].dtype), scale[0]
+    return (g.Round(y / factor) * factor if coarse else g.Round(y * factor) / factor).astype(x.dtype)
+
+
+def round(x: Any, /, decimals: int = 0) -> Tensor:
+    """Rounded to the nearest, with ties going to the even neighbour."""
+    x, decimals = tensor(x), integer(decimals, "decimals")
+    if decimals == 0 or (decimals > 0 and x.dtype not in dt.FLOATS):
+        return _round(x, coarse=False)  # type: ignore[no-any-return]
+    scale = np.array(10.0 ** max(decimals, -decimals), working(averaged(x.dtype)))
+    return _round(x, wrap(scale, x.device), coarse=decimals < 0)  # type: ignore[no-any-return]
+
+
+@binary(inexact)
+def copysign(g: Graph, x: Value, y: Value) -> Value:
+    """The magnitude of x1 with the sign of x2."""
+    # By selection, since multiplying by -1 leaves a NaN's sign as it is.
+    return floats.select(g, floats.sign_bit(g, y), -g.Abs(x), g.Abs(x))
+
+
+@binary(inexact, one_op=True)
+def nextafter(g: Graph, x: Value, y: Value) -> Value:
+    """The number next to x1 in the direction of x2."""
+    pattern = floats.as_bits(g, x)
+    outwards = (y > x) ^ (x < 0)
+    stepped = g.BitCast(pattern + (outwards.astype(pattern.dtype) * 2 - 1), to=x.dtype)
+    smallest = np.array(1, pattern.dtype).view(x.dtype)
+    moved = g.Where(x.equals(0), g.Sign(y) * smallest, stepped)
+    return g.Where(g.IsNaN(x) | g.IsNaN(y), math.nan, floats.select(g, x.equals(y), y, moved))

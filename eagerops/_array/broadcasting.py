@@ -1,0 +1,133 @@
+"""The decorators that make an elementwise function out of the graph for one dtype."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array.composite import Composite, tensor, tensors, unbroadcastable
+from eagerops._array.data_types import PYTHON_SCALARS, promoted, with_scalar, working
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core.dispatch import dispatch
+from eagerops._core.tensor import Tensor, wrap
+from eagerops._dtypes import DType
+from eagerops._errors import IntegerOverflowError, InvalidTypeError
+
+# From the operands' common dtype to the one that the function works in.
+Rule: TypeAlias = Callable[[DType], DType]
+
+
+class Unary(Protocol):
+    def __call__(self, x: Any, /) -> Tensor: ...
+
+
+class Binary(Protocol):
+    def __call__(self, x1: Any, x2: Any, /) -> Tensor: ...
+
+
+def same(dtype: DType) -> DType:
+    return dtype
+
+
+def numeric(dtype: DType) -> DType:
+    if dtype == dt.bool_:
+        raise InvalidTypeError("it is not defined for bool; use the logical operators")
+    return dtype
+
+
+def counted(dtype: DType) -> DType:
+    return dt.int8 if dtype == dt.bool_ else dtype
+
+
+def bits(dtype: DType) -> DType:
+    if dtype != dt.bool_ and dtype not in dt.INTEGERS:
+        raise InvalidTypeError(f"it is not defined for {dt.name_of(dtype)}")
+    return dtype
+
+
+def truth(dtype: DType) -> DType:
+    return dt.bool_
+
+
+def unary(rule: Rule, one_op: bool = False) -> Callable[[Callable[[Graph, Value], Value]], Unary]:
+    """`one_op` says that there is nothing to gain from working in more than half precision."""
+
+    def decorate(build: Callable[[Graph, Value], Value]) -> Unary:
+        function = _elementwise(build, rule, one_op)
+
+        def apply(x: Any, /) -> Tensor:
+            return dispatch(function, (x if type(x) is Tensor else tensor(x),))  # type: ignore[no-any-return]
+
+        _name_after(apply, build)
+        return apply
+
+    return decorate
+
+
+def binary(
+    rule: Rule | None, one_op: bool = False
+) -> Callable[[Callable[[Graph, Value, Value], Value]], Binary]:
+    """With no `rule`, the operands reach `build` in their own dtypes."""
+
+    def decorate(build: Callable[[Graph, Value, Value], Value]) -> Binary:
+        if rule is None:
+            function = Composite(build.__name__, build, explain=unbroadcastable)
+        else:
+            function = _elementwise(build, rule, one_op)
+
+        def apply(x1: Any, x2: Any, /) -> Tensor:
+            if type(x1) is not Tensor or type(x2) is not Tensor:
+                if type(x2) in PYTHON_SCALARS:
+                    x1 = x1 if type(x1) is Tensor else tensor(x1)
+                    x2 = _weak(x2, x1, rule)
+                elif type(x1) in PYTHON_SCALARS:
+                    x2 = tensor(x2)
+                    x1 = _weak(x1, x2, rule)
+                else:
+                    x1, x2 = tensors(x1, x2)
+            return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
+
+        _name_after(apply, build)
+        return apply
+
+    return decorate
+
+
+def _elementwise(build: Callable[..., Value], rule: Rule, one_op: bool) -> Composite:
+    def promote_and_build(g: Graph, *operands: Value) -> Value:
+        common = promoted(*(x.dtype for x in operands))
+        if common == dt.string:
+            raise InvalidTypeError("it is not defined for strings")
+        dtype = rule(common)
+        inner = dtype if one_op else working(dtype)
+        result = build(g, *(x.astype(dtype).astype(inner) for x in operands))
+        return result.astype(dtype) if result.dtype == inner else result
+
+    return Composite(build.__name__, promote_and_build, explain=unbroadcastable)
+
+
+def _weak(number: float, other: Tensor, rule: Rule | None) -> Tensor:
+    kind = other._kind
+    dtype = with_scalar(kind.dtype, type(number))
+    try:
+        return wrap(np.array(number, dtype), kind.device)
+    except (OverflowError, TypeError):
+        # An integer that the tensor's dtype cannot hold can still be compared or divided by.
+        wide = dt.as_dtype(np.array(number).dtype) if rule is None else rule(dtype)
+        if wide == dtype and dtype not in dt.FLOATS:
+            raise IntegerOverflowError(f"{number} does not fit in {dtype}") from None
+        if wide == dt.bool_:
+            return wrap(np.array(bool(number)), kind.device)
+        if wide in dt.INTEGERS:
+            return wrap(dt.host_array(number, wide), kind.device)
+        return wrap(dt.host_array(float(number), dt.float64 if wide == dt.string else wide), kind.device)
+
+
+def _name_after(function: Any, build: Callable[..., Value]) -> None:
+    # Not functools.wraps, which would give it the signature of `build`.
+    for name in ("__name__", "__qualname__", "__module__", "__doc__"):
+        setattr(function, name, getattr(build, name))

@@ -1,0 +1,167 @@
+"""An array function as one cached graph, however many ops it is made of."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._compiler import explanations
+from eagerops._compiler.function import Function
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core import placement
+from eagerops._core.dispatch import dispatch
+from eagerops._core.tensor import Tensor, wrap
+from eagerops._errors import AxisError, Error, InvalidTypeError, InvalidValueError
+from eagerops._runtime.device import Device
+
+Build: TypeAlias = Callable[..., Value | Sequence[Value]]
+Explain: TypeAlias = Callable[[Sequence[Any]], Error | None]
+Axes: TypeAlias = int | Sequence[int] | None
+
+
+class Composite(Function):
+    def __init__(
+        self,
+        name: str,
+        build: Build,
+        data_inputs: int | None = None,
+        explain: Explain | None = None,
+        variant: Callable[[Sequence[Any]], Hashable] | None = None,
+        key: Hashable = None,
+    ) -> None:
+        """The inputs after the first `data_inputs` are lengths and bounds, kept on the host."""
+        self.name, self.key, self.variant = name, key or build, variant
+        self._build, self._data_inputs, self._explain = build, data_inputs, explain
+
+    def build(self, graph: Graph, inputs: Sequence[Any], variant: Hashable) -> list[Value]:
+        extra = {"variant": variant} if self.variant else {}
+        built = self._build(graph, *inputs, **extra)
+        return [built] if isinstance(built, Value) else list(built)
+
+    def is_shape_like(self, position: int) -> bool:
+        return self._data_inputs is not None and position >= self._data_inputs
+
+    def explain(self, inputs: Sequence[Any]) -> Error | None:
+        return self._explain(inputs) if self._explain else None
+
+
+def composite(
+    name: str,
+    data_inputs: int | None = None,
+    explain: Explain | None = None,
+    variant: Callable[..., Hashable] | None = None,
+) -> Callable[[Build], Callable[..., Any]]:
+    """Turns `build(g, *values, **settings)` into a function of `(*tensors, **settings)`.
+
+    Each choice of settings has a model of its own, so lengths go in as tensors instead.
+    """
+
+    def decorate(build: Build) -> Callable[..., Any]:
+        @lru_cache(maxsize=256)
+        def with_settings(**settings: Any) -> Composite:
+            key = _Key((build, *settings.items()))
+            classify = variant and partial(variant, **settings)
+            return Composite(name, partial(build, **settings), data_inputs, explain, classify, key)
+
+        return lambda *tensors, **settings: dispatch(with_settings(**settings), tensors)
+
+    return decorate
+
+
+class _Key(tuple[Any, ...]):
+    """A tuple that hashes once."""
+
+    def __init__(self, items: Iterable[Any]) -> None:
+        self._hash = tuple.__hash__(self)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+def tensor(value: Any) -> Tensor:
+    return value if type(value) is Tensor else tensors(value)[0]
+
+
+def tensors(*values: Any) -> list[Tensor]:
+    """Operands as tensors. Arrays and Python values follow the tensors among them."""
+    typed = [placement.typed_value(value) for value in values]
+    device = next((x._kind.device for x in typed if isinstance(x, Tensor)), None)
+    device = device or placement.common_device(())
+    return [
+        x if isinstance(x, Tensor) else wrap(dt.host_array(value) if x is None else x, device)
+        for x, value in zip(typed, values, strict=True)
+    ]
+
+
+def integers(values: Any, device: Device) -> Tensor:
+    """A length, or a list of them, as an input rather than as a part of the model."""
+    return wrap(dt.host_array(values, dt.int64), device)
+
+
+def lengths_of(x: Tensor) -> tuple[int, ...]:
+    """The shape, for checking arguments only: a trace does not come to depend on it."""
+    return x._data.shape  # type: ignore[no-any-return]
+
+
+def is_array(x: Tensor) -> bool:
+    """Whether NumPy can make a view of it, which moves no data."""
+    return type(x._data) is np.ndarray
+
+
+def integer(value: Any, name: str = "a length") -> int:
+    try:
+        return operator.index(value)
+    except Error:
+        raise
+    except TypeError:
+        raise InvalidTypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+
+
+def shape_from(shape: Any, wildcard: bool = False) -> tuple[int, ...]:
+    listed = isinstance(shape, tuple | list) or getattr(shape, "ndim", 0)
+    lengths = tuple(map(integer, shape if listed else (shape,)))
+    if lengths and min(lengths) < (-1 if wildcard else 0):
+        raise InvalidValueError(f"the shape {lengths} has a negative length")
+    return lengths
+
+
+def axis_in(axis: Any, rank: int) -> int:
+    position = integer(axis, "an axis")
+    if not -rank <= position < rank:
+        raise AxisError(f"axis {position} is out of bounds for a tensor of {rank} dimensions")
+    return position % rank
+
+
+def axes_in(axes: Axes, rank: int) -> tuple[int, ...]:
+    """In the order given; None means all."""
+    if axes is None:
+        return tuple(range(rank))
+    if not isinstance(axes, tuple | list):
+        return (axis_in(axes, rank),)
+    positions = tuple(axis_in(axis, rank) for axis in axes)
+    if len(set(positions)) < len(positions):
+        raise InvalidValueError(f"an axis is repeated in {axes}")
+    return positions
+
+
+def unbroadcastable(inputs: Sequence[Any]) -> Error | None:
+    return explanations.broadcasting([x.shape for x in inputs])
+
+
+def flat(g: Graph, x: Value) -> Value:
+    return x if x.rank == 1 else g.Reshape(x, [-1])
+
+
+def reshaped(g: Graph, x: Value, *parts: Value | list[int]) -> Value:
+    """With the shape that `parts` make up, in which 0 means 0."""
+    return g.Reshape(x, g.Concat(*parts, axis=0) if len(parts) > 1 else parts[0], allowzero=1)
+
+
+def scalar(g: Graph, x: Value) -> Value:
+    return g.Reshape(x, g.constant([], dt.int64))

@@ -1,0 +1,257 @@
+"""Making tensors."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array.composite import composite, integer, integers, shape_from, tensor
+from eagerops._array.data_types import astype, working
+from eagerops._array.manipulation import broadcast_arrays, reshape, stack
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core import placement
+from eagerops._core.tensor import Tensor, wrap
+from eagerops._dtypes import DType
+from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
+from eagerops._runtime import devices
+from eagerops._runtime.devices import CPU, DeviceLike
+
+
+def asarray(
+    obj: Any, /, dtype: Any = None, *, device: DeviceLike | None = None, copy: bool | None = None
+) -> Tensor:
+    """A tensor from a tensor, an array, Python values, an `OrtValue` or a DLPack producer.
+
+    It shares the memory of `obj` where it can. `copy=True` never does, and `copy=False` is an
+    error where it cannot.
+    """
+    wanted = None if dtype is None else dt.as_dtype(dtype)
+    if isinstance(obj, list | tuple) and _holds_tensors(obj):
+        obj = stack([asarray(item, wanted, device=device) for item in obj])
+    source = placement.typed_value(obj)
+    if isinstance(source, Tensor):
+        target = source.device if device is None else devices.device(device)
+        same = wanted in (None, source.dtype) and target._memory is source.device._memory
+        if copy is False and not same:
+            raise InvalidValueError("a change of dtype or device needs a copy")
+        moved = source if target is source.device else source.to(target)
+        return astype(moved, wanted or source.dtype, copy=bool(copy) and same)
+    target = devices.chosen_or_default(device)
+    array = dt.host_array(obj if source is None else source, wanted)
+    shares = source is not None and (not isinstance(obj, np.ndarray) or np.may_share_memory(array, obj))
+    if copy is False and (target._memory or (array.size and not shares)):
+        raise InvalidValueError("this input cannot become a tensor without a copy")
+    return wrap(target._upload(array.copy() if copy and shares else array), target)
+
+
+def array(
+    object: Any, dtype: Any = None, *, device: DeviceLike | None = None, copy: bool | None = True
+) -> Tensor:
+    """Like `asarray`, but a copy by default."""
+    return asarray(object, dtype, device=device, copy=copy)
+
+
+def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:
+    """A tensor over another library's memory, on the device where that is."""
+    if not hasattr(x, "__dlpack__"):
+        raise InvalidTypeError(f"{type(x).__name__} does not support DLPack")
+    source = placement.typed_value(x)
+    shared = source if isinstance(source, Tensor) else wrap(source, CPU)
+    return asarray(shared, device=device or shared.device, copy=copy)
+
+
+def _holds_tensors(items: Any) -> bool:
+    if items and isinstance(items[0], list | tuple):
+        return any(isinstance(item, list | tuple) and _holds_tensors(item) for item in items)
+    return Tensor in map(type, items)
+
+
+@composite("full", data_inputs=1)
+def _full(g: Graph, fill: Value, shape: Value) -> Value:
+    return g.Expand(fill, shape)
+
+
+@composite("full_like")
+def _full_like(g: Graph, like: Value, fill: Value) -> Value:
+    return g.Expand(fill, g.Shape(like))
+
+
+def _fill(value: Any, dtype: Any, device: DeviceLike | None) -> Tensor:
+    if isinstance(value, Tensor):
+        return asarray(value, dtype, device=device)
+    wanted = None if dtype is None else dt.as_dtype(dtype)
+    return wrap(dt.host_array(value, wanted), devices.chosen_or_default(device))
+
+
+def full(shape: Any, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of one value."""
+    fill = _fill(fill_value, dtype, device)
+    return _full(fill, integers(shape_from(shape), fill.device))  # type: ignore[no-any-return]
+
+
+def zeros(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of zeros, float64 by default."""
+    return full(shape, 0.0, dtype, device=device)
+
+
+def ones(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of ones, float64 by default."""
+    return full(shape, 1.0, dtype, device=device)
+
+
+def empty(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """A tensor whose values do not matter."""
+    return zeros(shape, dtype, device=device)
+
+
+def full_like(x: Any, /, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """A tensor of one value, with the shape and by default the dtype and device of `x`."""
+    like = tensor(x)
+    filled = _full_like(like, _fill(fill_value, like.dtype if dtype is None else dtype, like.device))
+    return filled if device is None else filled.to(device)  # type: ignore[no-any-return]
+
+
+def zeros_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """Zeros in the shape of `x`."""
+    return full_like(x, 0, dtype, device=device)
+
+
+def ones_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """Ones in the shape of `x`."""
+    return full_like(x, 1, dtype, device=device)
+
+
+def empty_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+    """A tensor in the shape of `x`, whose values do not matter."""
+    return zeros_like(x, dtype, device=device)
+
+
+def _steps(g: Graph, count: Value, dtype: DType) -> Value:
+    # In int32 where that will do, for devices that have no int64.
+    counter = dt.int64 if g.target.is_cpu or dtype.itemsize == 8 else dt.int32
+    return g.Range(0, count.astype(counter), 1).astype(dtype)
+
+
+@composite("arange", data_inputs=2)
+def _arange(g: Graph, start: Value, step: Value, count: Value, *, dtype: DType) -> Value:
+    # Range adds its step up, and so drifts.
+    return (start + _steps(g, count, start.dtype) * step).astype(dtype)
+
+
+def arange(
+    start: Any, /, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """Evenly spaced values from `start` up to, and without, `stop`."""
+    start, stop = (0, start) if stop is None else (start, stop)
+    start, stop, step = (x.item() if hasattr(x, "item") else x for x in (start, stop, step))
+    whole = all(isinstance(x, int) for x in (start, stop, step))
+    wanted = dt.as_dtype((int if whole else float) if dtype is None else dtype)
+    if step == 0:
+        raise DivisionByZeroError("the step of arange cannot be zero")
+    span = -((start - stop) // step) if whole else (stop - start) / step
+    if not span < 2**62:
+        raise InvalidValueError(f"arange({start}, {stop}, {step}) has no finite length")
+    count = math.ceil(max(span, 0))
+    if wanted in dt.FLOATS:
+        # As in NumPy, the step is the distance between the first two values once rounded.
+        first, second = np.array([start, start + step * (count > 1)], wanted).astype(working(wanted))
+        operands = np.array(first), np.array(second - first)
+    else:
+        dt.host_array([int(start), int(start + step * (count > 1))][:count], wanted)
+        both = int(start) % 2**64, (int(start + step) - int(start)) % 2**64
+        operands = np.array(both[0], dt.uint64).astype(wanted), np.array(both[1], dt.uint64).astype(wanted)
+    target = devices.chosen_or_default(device)
+    return _arange(*(wrap(x, target) for x in operands), integers(count, target), dtype=wanted)  # type: ignore[no-any-return]
+
+
+@composite("linspace", data_inputs=3)
+def _linspace(
+    g: Graph, start: Value, stop: Value, step: Value, count: Value, *, dtype: DType, endpoint: bool
+) -> Value:
+    steps = _steps(g, count, dt.float64)
+    values = steps * step + start
+    if endpoint:
+        values = g.Where(~steps.equals((count - 1).astype(dt.float64)), values, stop)
+    values = g.Where(steps > 0, values, start)
+    return (g.Floor(values) if dtype in dt.INTEGERS else values).astype(dtype)
+
+
+def linspace(
+    start: Any,
+    stop: Any,
+    /,
+    num: int = 50,
+    *,
+    dtype: Any = None,
+    device: DeviceLike | None = None,
+    endpoint: bool = True,
+) -> Tensor:
+    """`num` evenly spaced values from `start` to `stop`."""
+    (count,) = shape_from(num)
+    ends = [float(x) for x in dt.host_array([start, stop])]
+    gaps = max(count - endpoint, 1)
+    span = ends[1] - ends[0]
+    step = span / gaps if math.isfinite(span) else ends[1] / gaps - ends[0] / gaps
+    target = devices.chosen_or_default(device)
+    operands = [wrap(np.array(x), target) for x in (*ends, step)]
+    wanted = dt.as_dtype(dtype)
+    return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)  # type: ignore[no-any-return]
+
+
+@composite("eye", data_inputs=0)
+def _eye(g: Graph, rows: Value, columns: Value, k: Value, *, dtype: DType) -> Value:
+    offsets = _steps(g, columns, dt.int32) - g.Unsqueeze(_steps(g, rows, dt.int32), [1])
+    return offsets.equals(k.astype(dt.int32)).astype(dtype)
+
+
+def eye(
+    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: Any = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """Ones on the `k`th diagonal, and zeros elsewhere."""
+    rows, columns = shape_from((n_rows, n_rows if n_cols is None else n_cols))
+    target = devices.chosen_or_default(device)
+    sizes = rows, columns, max(-rows, min(integer(k, "k"), columns))
+    return _eye(*(integers(size, target) for size in sizes), dtype=dt.as_dtype(dtype))  # type: ignore[no-any-return]
+
+
+@composite("triangle", data_inputs=1)
+def _triangle(g: Graph, x: Value, k: Value, *, upper: bool) -> Value:
+    if x.rank == 0:
+        raise InvalidValueError("it needs at least one dimension")
+    square = g.Expand(x, g.Concat(g.Shape(x), [1], axis=0)) if x.rank == 1 else x
+    return g.Trilu(square, k, upper=upper)
+
+
+def _diagonal(k: int, x: Tensor) -> Tensor:
+    return integers(max(-(2**40), min(integer(k, "k"), 2**40)), x.device)
+
+
+def tril(x: Any, /, k: int = 0) -> Tensor:
+    """`x` with zeros above the `k`th diagonal of its last two axes."""
+    x = tensor(x)
+    return _triangle(x, _diagonal(k, x), upper=False)  # type: ignore[no-any-return]
+
+
+def triu(x: Any, /, k: int = 0) -> Tensor:
+    """`x` with zeros below the `k`th diagonal of its last two axes."""
+    x = tensor(x)
+    return _triangle(x, _diagonal(k, x), upper=True)  # type: ignore[no-any-return]
+
+
+def meshgrid(*arrays: Any, indexing: str = "xy") -> tuple[Tensor, ...]:
+    """Coordinate grids from coordinate vectors."""
+    if indexing not in ("xy", "ij"):
+        raise InvalidValueError(f"indexing is 'xy' or 'ij', not {indexing!r}")
+    places = list(range(len(arrays)))
+    if indexing == "xy":
+        places[:2] = places[1::-1]
+    return broadcast_arrays(
+        *(
+            reshape(x, [-1 if axis == place else 1 for axis in range(len(arrays))])
+            for x, place in zip(arrays, places, strict=True)
+        )
+    )

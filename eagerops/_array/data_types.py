@@ -1,0 +1,178 @@
+"""NumPy 2's promotion rules, and the functions about dtypes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array.composite import composite, tensor, tensors
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, wrap
+from eagerops._dtypes import DType
+from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._runtime.devices import DeviceLike
+
+PYTHON_SCALARS = frozenset((bool, int, float))
+HALF = frozenset((dt.float16, dt.bfloat16))
+KINDS = {
+    "bool": frozenset([dt.bool_]),
+    "signed integer": dt.SIGNED,
+    "unsigned integer": dt.UNSIGNED,
+    "integral": dt.INTEGERS,
+    "real floating": dt.FLOATS,
+    "complex floating": frozenset[DType](),
+    "numeric": dt.INTEGERS | dt.FLOATS,
+}
+
+
+@cache
+def promoted(*dtypes: DType) -> DType:
+    distinct = set(dtypes)
+    if len(distinct) == 1:
+        return dtypes[0]
+    if dt.string in distinct or distinct & dt.EXTENDED - {dt.bfloat16}:
+        raise InvalidTypeError(f"{dt.names_of(distinct)} have no common dtype; cast explicitly")
+    # NumPy does not know bfloat16, which holds the same integers as float16 does.
+    common = dt.as_dtype(np.result_type(*(dt.float16 if each in HALF else each for each in dtypes)))
+    if common == dt.float16 and dt.bfloat16 in distinct:
+        return dt.float32 if dt.float16 in distinct else dt.bfloat16
+    return common
+
+
+@cache
+def with_scalar(dtype: DType, kind: type) -> DType:
+    """Python numbers are weak: they widen a dtype only to another kind."""
+    if dtype == dt.string:
+        raise InvalidTypeError("strings and numbers have no common dtype")
+    if kind is bool or dtype in dt.FLOATS or (kind is int and dtype != dt.bool_):
+        return dtype
+    return dt.int64 if kind is int else dt.float64
+
+
+def inexact(dtype: DType) -> DType:
+    """The dtype in which NumPy takes a square root or a sine."""
+    return dtype if dtype in dt.FLOATS else promoted(dtype, dt.float16)
+
+
+def averaged(dtype: DType) -> DType:
+    """The dtype of a quotient or a mean."""
+    return dtype if dtype in dt.FLOATS else promoted(dtype, dt.float64)
+
+
+def working(dtype: DType) -> DType:
+    """Several steps in half precision are done in float32 and rounded once."""
+    return dt.float32 if dtype in HALF else dtype
+
+
+def weak_tensors(*values: Any) -> list[Tensor]:
+    """Operands as tensors, with Python numbers in the dtype that they all promote to."""
+    others = iter(tensors(*(value for value in values if type(value) not in PYTHON_SCALARS)))
+    strong = [value if type(value) in PYTHON_SCALARS else next(others) for value in values]
+    first = next((x for x in strong if isinstance(x, Tensor)), None)
+    if first is None:
+        return tensors(*values)
+    dtype = result_type(*strong)
+    return [
+        x if isinstance(x, Tensor) else wrap(dt.host_array(x, dtype), first.device) for x in strong
+    ]
+
+
+def in_common(*values: Value) -> list[Value]:
+    dtype = promoted(*(value.dtype for value in values))
+    return [value.astype(dtype) for value in values]
+
+
+def result_type(*arrays_and_dtypes: Any) -> DType:
+    """The dtype that these tensors, dtypes and Python numbers promote to."""
+    if not arrays_and_dtypes:
+        raise InvalidValueError("result_type needs at least one tensor or dtype")
+    kinds = [type(each) for each in arrays_and_dtypes if type(each) in PYTHON_SCALARS]
+    strong = [_dtype_of(each) for each in arrays_and_dtypes if type(each) not in PYTHON_SCALARS]
+    dtype = promoted(*strong) if strong else dt.bool_
+    for kind in kinds:
+        dtype = with_scalar(dtype, kind)
+    return dtype
+
+
+def can_cast(from_: Any, to: Any, /) -> bool:
+    """Whether promotion can turn the first dtype into the second."""
+    try:
+        return promoted(_dtype_of(from_), dt.as_dtype(to)) == to
+    except InvalidTypeError:
+        return False
+
+
+def isdtype(dtype: Any, kind: Any) -> bool:
+    """Whether `dtype` is `kind`: a dtype, a name such as "integral", or a tuple of those."""
+    if isinstance(kind, tuple):
+        return any(isdtype(dtype, each) for each in kind)
+    if isinstance(kind, str):
+        if kind not in KINDS:
+            raise InvalidValueError(f"{kind!r} is not one of {', '.join(KINDS)}")
+        return np.dtype(dtype) in KINDS[kind]
+    return bool(np.dtype(dtype) == kind)
+
+
+@composite("astype")
+def _cast(g: Graph, x: Value, *, dtype: DType) -> Value:
+    return x.astype(dtype)
+
+
+def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: DeviceLike | None = None) -> Tensor:
+    """`x` in another dtype. Floats are truncated to integers, and integers wrap around."""
+    source, wanted = tensor(x), dt.as_dtype(dtype)
+    if device is not None:
+        source = source.to(device)
+    return _cast(source, dtype=wanted) if copy or wanted != source.dtype else source
+
+
+@dataclass(frozen=True)
+class FloatInfo:
+    bits: int
+    eps: float
+    max: float
+    min: float
+    smallest_normal: float
+    dtype: DType
+
+    @property
+    def tiny(self) -> float:
+        return self.smallest_normal
+
+
+@dataclass(frozen=True)
+class IntegerInfo:
+    bits: int
+    min: int
+    max: int
+    dtype: DType
+
+
+def finfo(type: Any, /) -> FloatInfo:
+    """The limits of a floating-point dtype."""
+    dtype = _dtype_of(type)
+    if dtype not in dt.FLOATS:
+        raise InvalidValueError(f"{dt.name_of(dtype)} is not a floating-point dtype")
+    info = ml_dtypes.finfo(dtype)
+    eps, highest, lowest, tiny = map(float, (info.eps, info.max, info.min, info.smallest_normal))
+    return FloatInfo(info.bits, eps, highest, lowest, tiny, dtype)
+
+
+def iinfo(type: Any, /) -> IntegerInfo:
+    """The limits of an integer dtype."""
+    dtype = _dtype_of(type)
+    if dtype not in dt.INTEGERS:
+        raise InvalidValueError(f"{dt.name_of(dtype)} is not an integer dtype")
+    return IntegerInfo(dt.bits(dtype), *dt.limits(dtype), dtype)
+
+
+def _dtype_of(value: Any) -> DType:
+    if isinstance(value, complex):
+        raise UnsupportedError("complex numbers are not supported")
+    return dt.as_dtype(value.dtype if isinstance(value, Tensor | np.ndarray | np.generic) else value)

@@ -1,0 +1,113 @@
+"""Reading an index expression into a pattern, which picks the model, and operands, which feed it."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array.composite import integer, integers, is_array, lengths_of, tensors
+from eagerops._compiler.explanations import out_of_bounds
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import Error, InvalidIndexError, InvalidValueError
+
+# The items of a pattern. A mask is given by its rank instead.
+WHOLE, FORWARDS, BACKWARDS, NEW, INDEX, GAP = "whole", "forwards", "backwards", "new", "index", "gap"
+
+# Beyond any length, and short of the values that Slice gives a meaning of their own.
+_FAR = 2**62
+_INT32_MAX = 2**31 - 1
+
+
+class Key(NamedTuple):
+    pattern: tuple[str | int, ...]
+    # One for each INDEX and each mask.
+    indices: list[Tensor]
+    # A start, a stop and a step for each FORWARDS and BACKWARDS.
+    bounds: list[Tensor]
+
+
+def is_basic(item: object) -> bool:
+    kind = type(item)
+    return kind is int or kind is slice or item is None or item is ... or isinstance(item, np.integer)
+
+
+def parse(x: Tensor, key: Any) -> Key:
+    items = [item if is_basic(item) else _index_array(x, item) for item in as_tuple(key)]
+    if sum(item is ... for item in items) > 1:
+        raise InvalidIndexError("an index can have only one ellipsis")
+    spare = x.ndim - sum(map(_axes_taken, items))
+    if spare < 0:
+        raise InvalidIndexError(f"too many indices for {describe(x)}")
+    parsed, shape, axis = Key((), [], []), lengths_of(x), 0
+    pattern: list[str | int] = []
+    for item in items if any(item is ... for item in items) else [*items, ...]:
+        if item is ...:
+            # Even an ellipsis that stands for nothing keeps the indices around it apart.
+            pattern += [WHOLE] * spare or [GAP]
+            axis += spare
+        elif item is None:
+            pattern.append(NEW)
+        elif isinstance(item, slice):
+            pattern.append(_slice(x, item, parsed.bounds))
+        else:
+            index = item if isinstance(item, Tensor) else _integer(x, item, axis)
+            _check(x, index, shape, axis)
+            pattern.append(index.ndim if index.dtype == dt.bool_ else INDEX)
+            parsed.indices.append(index)
+        axis += _axes_taken(item)
+    return parsed._replace(pattern=tuple(pattern))
+
+
+def as_tuple(key: Any) -> tuple[Any, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
+def _axes_taken(item: Any) -> int:
+    if item is None or item is ...:
+        return 0
+    return item.ndim if isinstance(item, Tensor) and item.dtype == dt.bool_ else 1
+
+
+def _index_array(x: Tensor, item: Any) -> Tensor:
+    try:
+        if isinstance(item, list | tuple) and not np.size(item):
+            item = np.array(item, dt.int64)
+        index = tensors(x, item)[1]
+    except Error:
+        index = None
+    if index is None or (index.dtype != dt.bool_ and index.dtype not in dt.INTEGERS):
+        raise InvalidIndexError(
+            "an index is an integer, a slice, ..., None, or an array of integers or bools, "
+            f"not {describe(index) if index is not None else type(item).__name__}"
+        )
+    return index
+
+
+def _integer(x: Tensor, item: int, axis: int) -> Tensor:
+    if not -_FAR < item < _FAR:
+        raise InvalidIndexError(f"index {item} is out of bounds for axis {axis}")
+    return integers(item, x.device)
+
+
+def _check(x: Tensor, index: Tensor, shape: tuple[int, ...], axis: int) -> None:
+    if index.dtype == dt.bool_:
+        if lengths_of(index) != shape[axis : axis + index.ndim]:
+            raise InvalidIndexError(f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}")
+    # A GPU's kernels do not report a bad index, so those that the host can see are checked here.
+    elif is_array(index) and (error := out_of_bounds(index._data, axis, shape[axis])):
+        raise error
+
+
+def _slice(x: Tensor, item: slice, bounds: list[Tensor]) -> str:
+    step = 1 if item.step is None else integer(item.step, "a slice's step")
+    if step == 0:
+        raise InvalidValueError("a slice's step cannot be zero")
+    if item.start is None and item.stop is None and step == 1:
+        return WHOLE
+    start, stop = (0, _FAR) if step > 0 else (-1, -_FAR)
+    for value, default in ((item.start, start), (item.stop, stop), (step, 1)):
+        number = default if value is None else integer(value, "a slice's bound")
+        bounds.append(integers([max(-_FAR, min(number + (number == _INT32_MAX), _FAR))], x.device))
+    return FORWARDS if step > 0 else BACKWARDS

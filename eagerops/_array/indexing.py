@@ -1,0 +1,231 @@
+"""NumPy's indexing, for reading and for assigning."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array import floats
+from eagerops._array.composite import (
+    axis_in,
+    composite,
+    flat,
+    is_array,
+    lengths_of,
+    reshaped,
+    scalar,
+    tensor,
+    tensors,
+)
+from eagerops._array.data_types import astype
+from eagerops._array.index_keys import BACKWARDS, FORWARDS, GAP, INDEX, NEW, WHOLE, as_tuple, is_basic, parse
+from eagerops._array.manipulation import broadcast_values, ravel
+from eagerops._compiler import explanations
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
+
+Pattern = tuple[str | int, ...]
+
+
+class _Selection:
+    """A pattern and its operands, by the axes of `x` once it has its new ones."""
+
+    def __init__(self, g: Graph, x: Value, operands: Sequence[Value], pattern: Pattern) -> None:
+        count = sum(item == INDEX or isinstance(item, int) for item in pattern)
+        indices, bounds = iter(operands[:count]), iter(operands[count:])
+        self.slices: dict[int, list[Value]] = {}
+        self.arrays: dict[int, Value] = {}
+        new_axes, backwards, axis = [], [], 0
+        for item in pattern:
+            if item in (NEW, 0):  # A bool adds an axis too, and takes it once or not at all.
+                new_axes.append(axis)
+            if isinstance(item, int):
+                mask = next(indices)
+                rows = g.NonZero(mask if item else g.Reshape(mask, [1]))
+                for row in range(max(item, 1)):
+                    self.arrays[axis + row] = g.Gather(rows, row)
+            elif item == INDEX:
+                index = next(indices)
+                self.arrays[axis] = index if index.dtype == dt.int32 else index.astype(dt.int64)
+            elif item in (FORWARDS, BACKWARDS):
+                self.slices[axis] = [next(bounds) for _ in range(3)]
+                backwards += [axis] * (item == BACKWARDS)
+            axis += max(item, 1) if isinstance(item, int) else item != GAP
+        self.x = g.Unsqueeze(x, new_axes) if new_axes else x
+        for axis in backwards:
+            # Slice moves a start that lies before the axis onto its first element.
+            start, stop, _ = self.slices[axis]
+            self.slices[axis][1] = stop * (start + g.size_of(self.x, axis) >= 0).astype(dt.int64)
+        marks = "".join("x" if item == INDEX or isinstance(item, int) else " " for item in pattern)
+        self.kept = [axis for axis in range(self.x.rank) if axis not in self.arrays]
+        # The index arrays' axes take their place if they stand together, and else come first.
+        self.place = min(self.arrays) if len(marks.split()) == 1 else 0
+        self.index_rank = max((index.rank for index in self.arrays.values()), default=0)
+
+
+@composite("index", data_inputs=1)
+def _read(g: Graph, x: Value, *operands: Value, pattern: Pattern) -> Value:
+    chosen = _Selection(g, x, operands, pattern)
+    y, arrays = chosen.x, chosen.arrays
+    if chosen.slices:
+        starts, stops, steps = (
+            g.Concat(*parts, axis=0) if len(parts) > 1 else parts[0]
+            for parts in zip(*chosen.slices.values(), strict=True)
+        )
+        y = g.Slice(y, starts, stops, list(chosen.slices), steps).known_as(y.type)
+    spread = [axis for axis, index in arrays.items() if index.rank]
+    if len(spread) <= 1:
+        for axis in reversed(arrays):
+            y = g.Gather(y, arrays[axis], axis=axis)
+        at = sum(axis < spread[0] for axis in chosen.kept) if spread else chosen.place
+    else:
+        columns = broadcast_values(g, [index.astype(dt.int64) for index in arrays.values()])
+        tuples = g.Concat(*(g.Unsqueeze(column, [-1]) for column in columns), axis=-1)
+        y, at = g.GatherND(_permuted(g, y, [*arrays, *chosen.kept]), tuples), 0
+    rank = chosen.index_rank + len(chosen.kept)
+    order = [axis for axis in range(rank) if not at <= axis < at + chosen.index_rank]
+    order[chosen.place : chosen.place] = range(at, at + chosen.index_rank)
+    return _permuted(g, y, order)
+
+
+def _permuted(g: Graph, x: Value, order: list[int]) -> Value:
+    return x if order == sorted(order) else g.Transpose(x, perm=order)
+
+
+def read(x: Tensor, key: Any) -> Tensor:
+    items = as_tuple(key)
+    if is_array(x) and all(map(is_basic, items)):
+        try:
+            # With an ellipsis, NumPy gives a view even of a single element.
+            return wrap(x._data[items if ... in items else (*items, ...)], x._kind.device)
+        except (IndexError, TypeError, ValueError):
+            pass  # Parsing raises the error in our own terms.
+    pattern, indices, bounds = parse(x, items)
+    _check_indices_broadcast(indices)
+    try:
+        return _read(x, *indices, *bounds, pattern=pattern)  # type: ignore[no-any-return]
+    except InvalidValueError as error:
+        if type(error) is not InvalidValueError or len(indices) < 2:
+            raise
+        raise InvalidIndexError(f"the indices do not broadcast together ({error})") from None
+
+
+def _check_indices_broadcast(indices: list[Tensor]) -> None:
+    shapes = [lengths_of(index) for index in indices if index.dtype != dt.bool_]
+    if error := explanations.broadcasting(shapes):
+        raise InvalidIndexError(f"the indices' {error}")
+
+
+@composite("assign", data_inputs=2)
+def _assign(g: Graph, x: Value, value: Value, *operands: Value, pattern: Pattern) -> Value:
+    """Scatters to the flat positions of the selection, which are a sum over its axes."""
+    chosen = _Selection(g, x, operands, pattern)
+    rank = chosen.index_rank + len(chosen.kept)
+    positions = g.constant(np.zeros((1,) * rank, dt.int64))
+    stride = g.constant(1, dt.int64)
+    for axis in reversed(range(chosen.x.rank)):
+        length = scalar(g, g.size_of(chosen.x, axis))
+        offsets = g.index_range(0, length) * stride
+        stride = stride * length
+        if axis in chosen.arrays:
+            offsets = g.Gather(offsets, chosen.arrays[axis])
+            trailing = rank - chosen.place - chosen.index_rank
+        else:
+            if axis in chosen.slices:
+                start, stop, step = chosen.slices[axis]
+                offsets = g.Slice(offsets, start, stop, [0], step).known_as(offsets.type)
+            at = chosen.kept.index(axis)
+            trailing = rank - 1 - at - (chosen.index_rank if at >= chosen.place else 0)
+        positions = positions + (g.Unsqueeze(offsets, list(range(-trailing, 0))) if trailing else offsets)
+    updates = g.Expand(value.astype(x.dtype), g.Shape(positions))
+    # Reshape fails if the value has broadcast the selection instead of the other way round.
+    updates = reshaped(g, updates, g.Reshape(g.Size(positions), [1]))
+    scattered = g.ScatterElements(flat(g, x), flat(g, positions), updates)
+    return reshaped(g, scattered, g.Shape(x))
+
+
+@composite("assign")
+def _assign_where(g: Graph, x: Value, value: Value, mask: Value, *, trailing: int) -> Value:
+    condition = g.Unsqueeze(mask, list(range(-trailing, 0))) if trailing else mask
+    return floats.select(g, condition, value.astype(x.dtype), x)
+
+
+def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
+    """A new tensor: `x` after `x[key] = value`."""
+    pattern, indices, bounds = parse(x, key)
+    _check_indices_broadcast(indices)
+    if isinstance(value, int | float | str | list | tuple) and not isinstance(value, np.generic):
+        value = dt.host_array(value, x.dtype)
+    update = tensors(x, value)[1]
+    others = [item for item in pattern if item not in (WHOLE, GAP)]
+    if not update.ndim and len(others) == 1 and isinstance(others[0], int):
+        trailing = pattern[pattern.index(others[0]) + 1 :].count(WHOLE)
+        return _assign_where(x, update, indices[0], trailing=trailing)  # type: ignore[no-any-return]
+    try:
+        return _assign(x, update, *indices, *bounds, pattern=pattern)  # type: ignore[no-any-return]
+    except InvalidValueError as error:
+        if type(error) is not InvalidValueError:
+            raise
+        selection = read(x, key)
+        raise InvalidValueError(
+            f"cannot broadcast {describe(update)} to the selection, {list(selection.shape)}"
+        ) from None
+
+
+def updated(x: Tensor, result: Tensor) -> Tensor:
+    """The `result` of an operator as `x += y` keeps it: in the dtype and shape of `x`."""
+    if lengths_of(result) != lengths_of(x):
+        raise InvalidValueError(f"cannot store {describe(result)} in {describe(x)} in place")
+    if result.dtype == x.dtype:
+        return result
+    if x.dtype not in dt.FLOATS and not np.can_cast(result.dtype, x.dtype, "same_kind"):
+        raise InvalidTypeError(f"cannot store {result.dtype} in {x.dtype} in place; cast it first")
+    return astype(result, x.dtype)
+
+
+def _indices(x: Any, indices: Any) -> list[Tensor]:
+    x, index = tensors(x, indices)
+    if index._size and index.dtype not in dt.INTEGERS:
+        raise InvalidTypeError(f"indices must be integers, not {index.dtype}")
+    return [x, index if index.dtype in dt.INTEGERS else astype(index, dt.int64)]
+
+
+def take(x: Any, indices: Any, /, axis: int | None = None) -> Tensor:
+    """The elements at `indices` along an axis, or else of the flattened tensor."""
+    x, index = _indices(x, indices)
+    x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
+    return read(x, (*[slice(None)] * axis, index))
+
+
+@composite("take_along_axis")
+def _take_along_axis(g: Graph, x: Value, index: Value, *, axis: int) -> Value:
+    def without_axis(value: Value) -> Value:
+        others = np.arange(x.rank) != axis
+        return g.Shape(value) * others.astype(dt.int64) + (~others).astype(dt.int64)
+
+    index = g.Expand(index if index.dtype == dt.int32 else index.astype(dt.int64), without_axis(x))
+    # Expanding copies, so it is done only if `x` really is the one to broadcast.
+    return g.GatherElements(x, index, axis=axis) if x.rank == 1 else g.branch(
+        g.ReduceMax(without_axis(index) - without_axis(x), keepdims=0) > 0,
+        lambda g: g.GatherElements(g.Expand(x, without_axis(index)), index, axis=axis),
+        lambda g: g.GatherElements(x, index, axis=axis),
+    )
+
+
+def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
+    """For each position of the other axes, the elements at its own `indices`."""
+    x, index = _indices(x, indices)
+    x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
+    if index.ndim != x.ndim:
+        raise InvalidValueError(f"{describe(index)} and {describe(x)} must have the same rank")
+    shapes = [(*shape[:axis], *shape[axis + 1 :]) for shape in (lengths_of(x), lengths_of(index))]
+    if error := explanations.broadcasting(shapes):
+        raise InvalidIndexError(f"take_along_axis: {error}")
+    if is_array(index) and (error := explanations.out_of_bounds(index._data, axis, lengths_of(x)[axis])):
+        raise error
+    return _take_along_axis(x, index, axis=axis)  # type: ignore[no-any-return]

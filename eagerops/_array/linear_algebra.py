@@ -1,0 +1,168 @@
+"""Products and norms."""
+
+from __future__ import annotations
+
+import math
+import string
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array.composite import Axes, axes_in, axis_in, composite, integer, lengths_of, tensor, tensors
+from eagerops._array.data_types import averaged, in_common, working
+from eagerops._array.statistics import Positions, extreme, is_long, reduce
+from eagerops._compiler import explanations, variants
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.reductions import count_of
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._errors import InvalidValueError, UnsupportedError
+
+
+def _product(g: Graph, op_type: str, operands: Sequence[Value], **settings: Any) -> Value:
+    values = in_common(*operands)
+    dtype = values[0].dtype
+    counted = [x.astype(dt.float32) for x in values] if dtype == dt.bool_ else values
+    return g.op(op_type, *counted, **settings)[0].astype(dtype)
+
+
+@composite(
+    "matmul",
+    explain=lambda inputs: explanations.matrix_product(*(x.shape for x in inputs)),
+    variant=variants.inner_is_long,
+)
+def _matmul(g: Graph, x: Value, y: Value, *, variant: Any) -> Value:
+    return _product(g, "MatMul", (x, y), variant=bool(variant))
+
+
+def matmul(x1: Any, x2: Any, /) -> Tensor:
+    """x1 @ x2."""
+    if type(x1) is not Tensor or type(x2) is not Tensor:
+        x1, x2 = tensors(x1, x2)
+    return _matmul(x1, x2)  # type: ignore[no-any-return]
+
+
+@composite("tensordot")
+def _tensordot(g: Graph, x: Value, y: Value, *, left: Positions, right: Positions) -> Value:
+    def as_matrix(value: Value, rows: list[int], columns: list[int]) -> Value:
+        lengths = [g.Reshape(count_of(g, value, axes), [1]) for axes in (rows, columns)]
+        ordered = g.Transpose(value, perm=rows + columns) if value.rank > 1 else value
+        return g.Reshape(ordered, g.Concat(*lengths, axis=0), allowzero=1)
+
+    rows = [axis for axis in range(x.rank) if axis not in left]
+    columns = [axis for axis in range(y.rank) if axis not in right]
+    matrices = as_matrix(x, rows, list(left)), as_matrix(y, list(right), columns)
+    lengths = [*(g.size_of(x, axis) for axis in rows), *(g.size_of(y, axis) for axis in columns)]
+    shape = g.Concat(*lengths, axis=0) if lengths else g.constant([], dt.int64)
+    return g.Reshape(_product(g, "MatMul", matrices), shape, allowzero=1)
+
+
+def tensordot(x1: Any, x2: Any, /, axes: int | tuple[Any, Any] = 2) -> Tensor:
+    """Sums of products over the last and first `axes` axes, or over these two lists of axes."""
+    x, y = tensors(x1, x2)
+    if not isinstance(axes, tuple | list):
+        axes = list(range(-integer(axes, "axes"), 0)), list(range(axes))
+    left, right = axes_in(axes[0], x.ndim), axes_in(axes[1], y.ndim)
+    if [lengths_of(x)[axis] for axis in left] != [lengths_of(y)[axis] for axis in right]:
+        raise InvalidValueError(f"the axes {axes} of {describe(x)} and {describe(y)} differ in length")
+    return _tensordot(x, y, left=left, right=right)  # type: ignore[no-any-return]
+
+
+def dot(x1: Any, x2: Any, /) -> Tensor:
+    """NumPy's `dot`: the last axis of x1 against the second to last, or only, of x2."""
+    x, y = tensors(x1, x2)
+    return tensordot(x, y, (-1, -min(y.ndim, 2)) if x.ndim and y.ndim else 0)
+
+
+def outer(x1: Any, x2: Any, /) -> Tensor:
+    """The product of each element of x1 with each of x2, as a matrix."""
+    x, y = tensors(x1, x2)
+    return x.reshape(-1, 1) * y.reshape(1, -1)
+
+
+@composite("vecdot", explain=lambda inputs: explanations.broadcasting([x.shape for x in inputs]))
+def _vecdot(g: Graph, x: Value, y: Value, *, axes: tuple[int, int]) -> Value:
+    def last(value: Value, axis: int) -> Value:
+        order = [*(other for other in range(value.rank) if other != axis), axis]
+        return value if axis == value.rank - 1 else g.Transpose(value, perm=order)
+
+    x, y = in_common(last(x, axes[0]), last(y, axes[1]))
+    inner = dt.float32 if x.dtype == dt.bool_ else working(x.dtype)
+    return g.ReduceSum(x.astype(inner) * y.astype(inner), [-1], keepdims=0).astype(x.dtype)
+
+
+def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
+    """Dot products along an axis, with the other axes broadcast."""
+    x, y = tensors(x1, x2)
+    axes = axis_in(axis, x.ndim), axis_in(axis, y.ndim)
+    if lengths_of(x)[axes[0]] != lengths_of(y)[axes[1]]:
+        raise InvalidValueError(f"axis {axis} of {describe(x)} and {describe(y)} differs in length")
+    return _vecdot(x, y, axes=axes)  # type: ignore[no-any-return]
+
+
+@composite("einsum", variant=variants.contraction_is_long)
+def _einsum(g: Graph, *operands: Value, equation: str, variant: Any) -> Value:
+    return _product(g, "Einsum", operands, equation=equation, variant=bool(variant))
+
+
+def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
+    """Einstein summation, as in NumPy. Operands are contracted from left to right."""
+    values = tensors(*operands)
+    terms, arrow, result = subscripts.replace(" ", "").partition("->")
+    named = terms.split(",")
+    if len(named) != len(values):
+        raise InvalidValueError(f"{subscripts!r} does not name {len(values)} operands")
+    # ORT wants every ellipsis to stand for as many axes, so they are spelt out.
+    spare = [letter for letter in string.ascii_letters if letter not in subscripts]
+    hidden = [x.ndim - len(term) + 3 if "..." in term else 0 for term, x in zip(named, values, strict=True)]
+    batch = "".join(spare[: max(hidden)])
+    spelt = [term.replace("...", batch[len(batch) - count :]) for term, count in zip(named, hidden, strict=True)]
+    if any(len(term) != x.ndim for term, x in zip(spelt, values, strict=True)):
+        raise InvalidValueError(f"{subscripts!r} does not fit {', '.join(map(describe, values))}")
+    if not arrow:
+        result = "..." + "".join(sorted(c for c in terms if c.isalpha() and terms.count(c) == 1))
+    elif batch and "..." not in result:
+        raise InvalidValueError(f"the result of {subscripts!r} needs an ellipsis too")
+    return _einsum(*values, equation=f"{','.join(spelt)}->{result.replace('...', batch)}")  # type: ignore[no-any-return]
+
+
+def _norm_of(g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, long: Any) -> Value:
+    if math.isinf(order):
+        return extreme(g, "ReduceMax" if order > 0 else "ReduceMin", abs(x), axes, keepdims)
+    if order == 2:
+        return g.Sqrt(reduce(g, "ReduceSum", x * x, axes, keepdims, long))
+    if order in (0, 1):
+        terms = abs(x) if order else (~x.equals(0)).astype(x.dtype)
+        return reduce(g, "ReduceSum", terms, axes, keepdims, long)
+    return g.Pow(reduce(g, "ReduceSum", g.Pow(abs(x), order), axes, keepdims, long), 1 / order)
+
+
+@composite("norm", variant=is_long)
+def _norm(g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, variant: Any) -> Value:
+    dtype = averaged(x.dtype)
+    return _norm_of(g, x.astype(working(dtype)), order, axes, keepdims, variant).astype(dtype)
+
+
+def norm(x: Any, /, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False) -> Tensor:
+    """The vector norm of order `ord` along an axis; by default the Euclidean norm of all of x."""
+    x = tensor(x)
+    axes = axes_in(axis, x.ndim)
+    if ord not in (None, "fro") and (isinstance(ord, str) or len(axes) > 1):
+        raise UnsupportedError(f"ord={ord!r} over {len(axes)} axes is a matrix norm; name one axis")
+    order = 2.0 if ord is None or isinstance(ord, str) else float(ord)
+    return _norm(x, order=order, axes=axes, keepdims=keepdims)  # type: ignore[no-any-return]
+
+
+@composite("normalize", variant=is_long)
+def _normalize(g: Graph, x: Value, least: Value, *, order: float, axes: Positions, variant: Any) -> Value:
+    y = x.astype(least.dtype)
+    return (y / g.Max(_norm_of(g, y, order, axes, True, variant), least)).astype(averaged(x.dtype))
+
+
+def normalize(x: Any, /, p: float = 2.0, axis: Axes = -1, eps: float = 1e-12) -> Tensor:
+    """x divided by its `p`-norm along an axis, or by `eps` if that is greater."""
+    x = tensor(x)
+    least = wrap(np.array(eps, working(averaged(x.dtype))), x.device)
+    return _normalize(x, least, order=float(p), axes=axes_in(axis, x.ndim))  # type: ignore[no-any-return]

@@ -1,0 +1,206 @@
+"""Changing shapes and the order of axes. On the host, what can be a view is one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eagerops._array.composite import (
+    Axes,
+    axes_in,
+    axis_in,
+    composite,
+    flat,
+    integers,
+    is_array,
+    lengths_of,
+    shape_from,
+    tensor,
+    tensors,
+    unbroadcastable,
+)
+from eagerops._array.data_types import astype, in_common
+from eagerops._compiler import checks, explanations
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._errors import InvalidValueError
+
+
+@composite("reshape", data_inputs=1)
+def _reshape(g: Graph, x: Value, shape: Value, *, has_zero: bool) -> Value:
+    return g.Reshape(x, shape, allowzero=has_zero)
+
+
+def reshape(x: Any, /, shape: Any, *, copy: bool | None = None) -> Tensor:
+    """The same elements in another shape, in which one length may be -1."""
+    x, lengths = tensor(x), shape_from(shape, wildcard=True)
+    known, wildcards = abs(math.prod(lengths)), lengths.count(-1)
+    fits = x._size == known if not wildcards else wildcards == 1 and known and not x._size % known
+    if not fits:
+        raise InvalidValueError(f"cannot reshape {describe(x)} to {list(lengths)}")
+    if not is_array(x):
+        return _reshape(x, integers(lengths, x.device), has_zero=0 in lengths)  # type: ignore[no-any-return]
+    view = x._data.reshape(lengths)
+    if copy is False and x._size and not np.may_share_memory(view, x._data):
+        raise InvalidValueError(f"{describe(x)} cannot become {list(lengths)} without a copy")
+    return astype(wrap(view, x.device), x.dtype, copy=bool(copy))
+
+
+def ravel(x: Any, /) -> Tensor:
+    """The elements in one dimension."""
+    return reshape(x, (-1,))
+
+
+@composite("expand_dims")
+def _expand_dims(g: Graph, x: Value, *, axes: tuple[int, ...]) -> Value:
+    return g.Unsqueeze(x, list(axes)) if axes else x
+
+
+def expand_dims(x: Any, /, axis: int | Sequence[int] = 0) -> Tensor:
+    """With new axes of length 1 at these places of the result."""
+    x = tensor(x)
+    axes = axes_in(axis, x.ndim + (len(axis) if isinstance(axis, tuple | list) else 1))
+    if is_array(x):
+        return wrap(np.expand_dims(x._data, axes), x.device)
+    return _expand_dims(x, axes=axes)  # type: ignore[no-any-return]
+
+
+@composite("squeeze")
+def _squeeze(g: Graph, x: Value, *, axes: tuple[int, ...]) -> Value:
+    return g.Squeeze(x, list(axes)) if axes else x
+
+
+def squeeze(x: Any, /, axis: Axes = None) -> Tensor:
+    """Without these axes of length 1; by default, without all such."""
+    x = tensor(x)
+    if axis is None:
+        axis = [position for position, length in enumerate(x.shape) if length == 1]
+    axes = axes_in(axis, x.ndim)
+    if any(lengths_of(x)[position] != 1 for position in axes):
+        raise InvalidValueError(f"cannot squeeze axis {axis} of {describe(x)}: it is not 1 long")
+    return wrap(x._data.squeeze(axes), x.device) if is_array(x) else _squeeze(x, axes=axes)
+
+
+@composite("transpose")
+def _transpose(g: Graph, x: Value, *, axes: tuple[int, ...]) -> Value:
+    return g.Transpose(x, perm=axes) if x.rank > 1 else x
+
+
+def permute_dims(x: Any, /, axes: Sequence[int] | None = None) -> Tensor:
+    """With its axes in this order; by default, reversed."""
+    # Not a view: ORT transposes several times faster than NumPy makes a view contiguous.
+    x = tensor(x)
+    order = tuple(range(x.ndim))[::-1] if axes is None else axes_in(axes, x.ndim)
+    if len(order) != x.ndim:
+        raise InvalidValueError(f"the axes {axes} do not match {describe(x)}")
+    return _transpose(x, axes=order)  # type: ignore[no-any-return]
+
+
+def swapaxes(x: Any, /, axis1: int, axis2: int) -> Tensor:
+    """With two axes exchanged."""
+    x = tensor(x)
+    order, first, second = list(range(x.ndim)), axis_in(axis1, x.ndim), axis_in(axis2, x.ndim)
+    order[first], order[second] = second, first
+    return permute_dims(x, order)
+
+
+def matrix_transpose(x: Any, /) -> Tensor:
+    """With the last two axes exchanged."""
+    return swapaxes(x, -1, -2)
+
+
+def moveaxis(x: Any, source: int | Sequence[int], destination: int | Sequence[int], /) -> Tensor:
+    """With some axes moved to new places, and the others in their order."""
+    x = tensor(x)
+    sources, places = axes_in(source, x.ndim), axes_in(destination, x.ndim)
+    if len(sources) != len(places):
+        raise InvalidValueError("source and destination must name as many axes")
+    moved = dict(zip(places, sources, strict=True))
+    rest = (axis for axis in range(x.ndim) if axis not in sources)
+    return permute_dims(x, [moved[at] if at in moved else next(rest) for at in range(x.ndim)])
+
+
+def broadcast_shapes(*shapes: Any) -> tuple[int, ...]:
+    """The shape that these shapes broadcast to."""
+    lengths = [shape_from(shape) for shape in shapes]
+    if error := explanations.broadcasting(lengths):
+        raise error
+    return np.broadcast_shapes(*lengths)
+
+
+@composite("broadcast_to", data_inputs=1)
+def _broadcast_to(g: Graph, x: Value, shape: Value) -> Value:
+    return g.Expand(x, shape)
+
+
+def broadcast_to(x: Any, /, shape: Any) -> Tensor:
+    """Repeated along axes of length 1, and along new leading ones, to fill `shape`."""
+    x, lengths = tensor(x), shape_from(shape)
+    if explanations.broadcasting([lengths_of(x), lengths]) or (
+        np.broadcast_shapes(lengths_of(x), lengths) != lengths
+    ):
+        raise InvalidValueError(f"cannot broadcast {describe(x)} to {list(lengths)}")
+    if is_array(x):
+        return wrap(np.broadcast_to(x._data, lengths), x.device)
+    return _broadcast_to(x, integers(lengths, x.device))  # type: ignore[no-any-return]
+
+
+@composite("broadcast_arrays", explain=unbroadcastable)
+def _broadcast_arrays(g: Graph, *values: Value) -> list[Value]:
+    return broadcast_values(g, values)
+
+
+def broadcast_values(g: Graph, values: Sequence[Value]) -> list[Value]:
+    first = values[0]
+    for other in values[1:]:
+        first = g.Expand(first, g.Shape(other))
+    return [first, *(g.Expand(other, g.Shape(first)) for other in values[1:])]
+
+
+def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
+    """Each broadcast to their common shape."""
+    operands = tensors(*arrays)
+    if all(map(is_array, operands)):
+        shape = broadcast_shapes(*map(lengths_of, operands))
+        return tuple(broadcast_to(x, shape) for x in operands)
+    results = _broadcast_arrays(*operands)
+    return results if len(operands) > 1 else (results,)
+
+
+@composite("concat")
+def _concat(g: Graph, *values: Value, axis: int | None, new_axis: bool = False) -> Value:
+    parts = in_common(*values)
+    if axis is None:
+        return g.Concat(*(flat(g, x) for x in parts), axis=0)
+    return g.Concat(*(g.Unsqueeze(x, [axis]) if new_axis else x for x in parts), axis=axis)
+
+
+def _joined(arrays: Sequence[Any]) -> list[Tensor]:
+    operands = list(arrays)
+    if not operands:
+        raise InvalidValueError("there must be at least one tensor to join")
+    return operands if all(type(x) is Tensor for x in operands) else tensors(*operands)
+
+
+def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
+    """Joined along an existing axis, or flattened and joined if that is None."""
+    operands = _joined(arrays)
+    if axis is not None:
+        axis = axis_in(axis, operands[0].ndim)
+        try:
+            checks.check_joinable([lengths_of(x) for x in operands], axis)
+        except InvalidValueError as error:
+            raise error.within(f"concat({', '.join(map(describe, operands[:8]))})") from None
+    return _concat(*operands, axis=axis)  # type: ignore[no-any-return]
+
+
+def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:
+    """Joined along a new axis."""
+    operands = _joined(arrays)
+    if len(shapes := {lengths_of(x) for x in operands}) > 1:
+        raise InvalidValueError(f"cannot stack different shapes: {sorted(shapes)[:8]}")
+    return _concat(*operands, axis=axis_in(axis, operands[0].ndim + 1), new_axis=True)  # type: ignore[no-any-return]

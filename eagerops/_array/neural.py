@@ -1,0 +1,217 @@
+"""What goes between models: probabilities, labels, images, boxes and spectra."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array import floats
+from eagerops._array.composite import (
+    Axes,
+    axes_in,
+    axis_in,
+    composite,
+    integer,
+    integers,
+    lengths_of,
+    reshaped,
+    shape_from,
+    tensor,
+    tensors,
+)
+from eagerops._array.data_types import averaged, working
+from eagerops._array.rearranging import pad
+from eagerops._array.statistics import Positions, is_long, reduce
+from eagerops._compiler import variants
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._dtypes import DType
+from eagerops._errors import InvalidTypeError, InvalidValueError
+
+_RESIZE_MODES = {
+    "nearest": "nearest",
+    "linear": "linear",
+    "bilinear": "linear",
+    "cubic": "cubic",
+    "bicubic": "cubic",
+}
+
+
+def _row_is_long(inputs: Sequence[Any], *, op_type: str, axis: int) -> bool:
+    return variants.is_long(op_type, inputs[0].shape, [axis])
+
+
+@composite("softmax", variant=_row_is_long)
+def _softmax(g: Graph, x: Value, *, op_type: str, axis: int, variant: Any) -> Value:
+    return g.op(op_type, x.astype(averaged(x.dtype)), axis=axis, variant=variant)[0]
+
+
+def softmax(x: Any, /, axis: int = -1) -> Tensor:
+    """exp(x), scaled to sum to 1 along an axis."""
+    x = tensor(x)
+    return _softmax(x, op_type="Softmax", axis=axis_in(axis, x.ndim))  # type: ignore[no-any-return]
+
+
+def log_softmax(x: Any, /, axis: int = -1) -> Tensor:
+    """log(softmax(x)), without underflow."""
+    x = tensor(x)
+    return _softmax(x, op_type="LogSoftmax", axis=axis_in(axis, x.ndim))  # type: ignore[no-any-return]
+
+
+@composite("logsumexp", variant=is_long)
+def _logsumexp(g: Graph, x: Value, *, axes: Positions, keepdims: bool, variant: Any) -> Value:
+    y = x.astype(working(averaged(x.dtype)))
+    peak = reduce(g, "ReduceMax", y, axes, True)
+    shift = g.Where(floats.is_infinite(peak), 0, peak)
+    result = g.Log(reduce(g, "ReduceSum", g.Exp(y - shift), axes, True, variant)) + shift
+    return (result if keepdims or not axes else g.Squeeze(result, list(axes))).astype(averaged(x.dtype))
+
+
+def logsumexp(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """log(sum(exp(x))) over these axes, without overflow."""
+    x = tensor(x)
+    return _logsumexp(x, axes=axes_in(axis, x.ndim), keepdims=keepdims)  # type: ignore[no-any-return]
+
+
+@composite("one_hot", data_inputs=1)
+def _one_hot(g: Graph, labels: Value, count: Value, *, dtype: DType) -> Value:
+    wide = labels.astype(dt.int32 if labels.dtype.itemsize < 4 else labels.dtype)
+    classes = g.index_range(0, count).astype(wide.dtype)
+    return g.Unsqueeze(wide, [-1]).equals(classes).astype(dtype)
+
+
+def one_hot(x: Any, /, num_classes: int, *, dtype: Any = dt.float32) -> Tensor:
+    """A new last axis, with a 1 at each label. A label out of range gives only zeros."""
+    x, (count,) = tensor(x), shape_from(num_classes)
+    if x.dtype not in dt.INTEGERS:
+        raise InvalidTypeError(f"labels must be integers, not {x.dtype}")
+    return _one_hot(x, integers(count, x.device), dtype=dt.as_dtype(dtype))  # type: ignore[no-any-return]
+
+
+@composite("resize", data_inputs=1)
+def _resize(
+    g: Graph, x: Value, size: Value, *, axes: Positions, mode: str, align_corners: bool, antialias: bool
+) -> Value:
+    # ORT interpolates only the last axes of an NCHW or NCDHW tensor of float32.
+    exact = mode == "nearest"
+    spatial = [1] * (len(axes) == 1)
+    order = [*(axis for axis in range(x.rank) if axis not in axes), *axes]
+    y = x if order == sorted(order) else g.Transpose(x, perm=order)
+    others = g.Shape(y, end=-len(axes))
+    planes = g.Reshape(y, g.Concat([1, -1, *spatial], g.Shape(y, start=-len(axes)), axis=0))
+    size.redeclare(size.type._replace(length=len(axes)))
+    resized = g.Resize(
+        planes if exact else planes.astype(dt.float32),
+        None,
+        None,
+        g.Concat(g.Shape(planes, end=-len(axes)), size, axis=0),
+        mode=mode,
+        antialias=antialias,
+        cubic_coeff_a=-0.5 if antialias else -0.75,
+        exclude_outside=antialias,
+        nearest_mode="floor",
+        coordinate_transformation_mode=(
+            "asymmetric" if exact else "align_corners" if align_corners else "half_pixel"
+        ),
+    )
+    if not exact and x.dtype in dt.INTEGERS:
+        resized = g.Clip(g.Round(resized), *map(float, dt.limits(x.dtype)))
+    result = reshaped(g, resized.astype(x.dtype), others, size)
+    return result if order == sorted(order) else g.Transpose(result, perm=np.argsort(order))
+
+
+def resize(
+    x: Any,
+    /,
+    size: int | Sequence[int],
+    mode: str = "linear",
+    *,
+    axes: Sequence[int] | None = None,
+    align_corners: bool = False,
+    antialias: bool = False,
+) -> Tensor:
+    """Interpolated to `size` along `axes`, by default the last ones, as PyTorch's `interpolate`.
+
+    `mode` is "nearest", "linear" or "cubic". Interpolation is done in float32.
+    """
+    x, lengths = tensor(x), shape_from(size)
+    if mode not in _RESIZE_MODES:
+        raise InvalidValueError(f"mode is one of {', '.join(_RESIZE_MODES)}, not {mode!r}")
+    chosen = axes_in(list(range(-len(lengths), 0)) if axes is None else axes, x.ndim)
+    if not 1 <= len(lengths) == len(chosen) <= 3 or 0 in lengths or not x._size:
+        raise InvalidValueError(f"cannot resize {describe(x)} to {lengths} along axes {chosen}")
+    if mode == "nearest" and (align_corners or antialias):
+        raise InvalidValueError("align_corners and antialias do not apply to mode 'nearest'")
+    options = {"mode": _RESIZE_MODES[mode], "align_corners": align_corners, "antialias": antialias}
+    return _resize(x, integers(lengths, x.device), axes=chosen, **options)  # type: ignore[no-any-return]
+
+
+@composite("nms", data_inputs=2)
+def _nms(g: Graph, boxes: Value, scores: Value, most: Value, *thresholds: Value) -> Value:
+    batch = g.Unsqueeze(boxes.astype(dt.float32), [0]), g.Unsqueeze(scores.astype(dt.float32), [0, 1])
+    return g.Gather(g.NonMaxSuppression(*batch, most, *thresholds), 2, axis=1)
+
+
+def nms(
+    boxes: Any,
+    scores: Any,
+    /,
+    iou_threshold: float = 0.5,
+    *,
+    score_threshold: float | None = None,
+    max_boxes: int | None = None,
+) -> Tensor:
+    """The indices of the boxes that non-maximum suppression keeps, best first.
+
+    `boxes` is [N, 4], each by two opposite corners, and `scores` is [N].
+    """
+    boxes, scores = tensors(boxes, scores)
+    if scores.ndim != 1 or lengths_of(boxes) != (*lengths_of(scores), 4):
+        raise InvalidValueError(f"nms takes [N, 4] and [N], not {describe(boxes)} and {describe(scores)}")
+    most = integers([2**31 - 1 if max_boxes is None else integer(max_boxes)], boxes.device)
+    limits = [iou_threshold] if score_threshold is None else [iou_threshold, score_threshold]
+    return _nms(boxes, scores, most, *(wrap(np.array([x], dt.float32), boxes.device) for x in limits))  # type: ignore[no-any-return]
+
+
+@composite("stft", data_inputs=2)
+def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool) -> Value:
+    dtype = working(averaged(x.dtype))
+    signals = g.Reshape(x.astype(dtype), g.Concat([-1], g.size_of(x, -1), [1], axis=0))
+    frames = g.STFT(signals, hop, window.astype(dtype), onesided=onesided)
+    spectra = g.Transpose(frames, perm=[0, 2, 1, 3])
+    return reshaped(g, spectra, g.Shape(x, end=-1), g.Shape(spectra, start=1)).astype(averaged(x.dtype))
+
+
+def stft(
+    x: Any,
+    /,
+    n_fft: int,
+    hop_length: int | None = None,
+    window: Any = None,
+    *,
+    center: bool = True,
+    pad_mode: str = "reflect",
+    onesided: bool = True,
+) -> Tensor:
+    """The short-time Fourier transform of the last axis, as PyTorch's `stft`.
+
+    The result is [..., frequencies, frames, 2], with the real and imaginary parts last.
+    """
+    size = integer(n_fft, "n_fft")
+    hop = size // 4 if hop_length is None else integer(hop_length, "hop_length")
+    if size < 1 or hop < 1:
+        raise InvalidValueError("n_fft and hop_length must be positive")
+    x, window = tensors(x, np.ones(size, dt.float32) if window is None else window)
+    if window.ndim != 1 or not 0 < window._size <= size:
+        raise InvalidValueError(f"the window must be a vector of at most {size}, not {describe(window)}")
+    if missing := size - window._size:
+        window = pad(window, (missing // 2, missing - missing // 2))
+    if center and x.ndim:
+        x = pad(x, [(0, 0)] * (x.ndim - 1) + [(size // 2, size // 2)], pad_mode)
+    if not x.ndim or not x._size or lengths_of(x)[-1] < size:
+        raise InvalidValueError(f"{describe(x)} is too short for a frame of {size}")
+    return _stft(x, window, integers(hop, x.device), onesided=onesided)  # type: ignore[no-any-return]

@@ -1,0 +1,190 @@
+"""Cutting, repeating, padding and shifting along axes."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array import indexing
+from eagerops._array.composite import (
+    Axes,
+    axes_in,
+    axis_in,
+    composite,
+    flat,
+    integer,
+    integers,
+    is_array,
+    lengths_of,
+    reshaped,
+    scalar,
+    shape_from,
+    tensor,
+    tensors,
+)
+from eagerops._array.manipulation import expand_dims, ravel
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.indexing import search_sorted
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+
+_PAD_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
+
+
+def _along(x: Tensor, axis: int, item: Any) -> Tensor:
+    return indexing.read(x, (*[slice(None)] * axis, item))
+
+
+def flip(x: Any, /, axis: Axes = None) -> Tensor:
+    """In reverse order along these axes."""
+    x = tensor(x)
+    axes = axes_in(axis, x.ndim)
+    return indexing.read(x, tuple(slice(None, None, -1 if i in axes else 1) for i in range(x.ndim)))
+
+
+def unstack(x: Any, /, *, axis: int = 0) -> tuple[Tensor, ...]:
+    """The slices along an axis."""
+    x = tensor(x)
+    axis = axis_in(axis, x.ndim)
+    return tuple(_along(x, axis, position) for position in range(x.shape[axis]))
+
+
+def split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Tensor]:
+    """Cut into this many equal parts, or at these positions."""
+    x = tensor(x)
+    axis = axis_in(axis, x.ndim)
+    cuts: list[int | None]
+    if np.ndim(indices_or_sections):
+        cuts = [integer(cut) for cut in indices_or_sections]  # type: ignore[union-attr]
+    else:
+        parts = integer(indices_or_sections)
+        if parts <= 0 or x.shape[axis] % parts:
+            raise InvalidValueError(f"axis {axis} of {describe(x)} has no {parts} equal parts")
+        cuts = [x.shape[axis] // parts * part for part in range(1, parts)]
+    return [_along(x, axis, slice(*ends)) for ends in itertools.pairwise([0, *cuts, None])]
+
+
+@composite("tile", data_inputs=1)
+def _tile(g: Graph, x: Value, counts: Value) -> Value:
+    return g.Tile(x, counts) if x.rank else x
+
+
+def tile(x: Any, repetitions: Any, /) -> Tensor:
+    """The whole of `x` repeated along each axis."""
+    x, counts = tensor(x), shape_from(repetitions)
+    if len(counts) > x.ndim:
+        x = expand_dims(x, tuple(range(len(counts) - x.ndim)))
+    return _tile(x, integers((1,) * (x.ndim - len(counts)) + counts, x.device))  # type: ignore[no-any-return]
+
+
+@composite("repeat", data_inputs=1)
+def _repeat_evenly(g: Graph, x: Value, count: Value, *, axis: int) -> Value:
+    length = g.size_of(x, axis) * count
+    return g.Gather(x, g.index_range(0, scalar(g, length)) / g.Max(count, 1), axis=axis)
+
+
+@composite("repeat")
+def _repeat(g: Graph, x: Value, counts: Value, *, axis: int) -> Value:
+    each = g.Expand(counts.astype(dt.int64), g.size_of(x, axis))
+    places = g.Range(0, g.ReduceSum(each, keepdims=0), 1)
+    return g.Gather(x, search_sorted(g, g.CumSum(each, 0), places, right=True), axis=axis)
+
+
+def repeat(x: Any, repeats: Any, /, axis: int | None = None) -> Tensor:
+    """Each element repeated, along an axis or else in the flattened tensor."""
+    x, counts = tensors(x, repeats)
+    x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
+    if counts._size and counts.dtype not in dt.INTEGERS:
+        raise InvalidTypeError(f"repeats must be integers, not {counts.dtype}")
+    if lengths_of(counts) not in ((), (1,), (lengths_of(x)[axis],)):
+        raise InvalidValueError(f"{describe(counts)} repeats do not fit axis {axis} of {describe(x)}")
+    if is_array(counts) and counts._size and counts._data.min() < 0:
+        raise InvalidValueError("repeats cannot be negative")
+    if is_array(counts) and counts._size == 1:
+        return _repeat_evenly(x, integers(counts._data.item(), x.device), axis=axis)  # type: ignore[no-any-return]
+    return _repeat(x, counts, axis=axis)  # type: ignore[no-any-return]
+
+
+@composite("roll", data_inputs=1)
+def _roll(g: Graph, x: Value, *shifts: Value, axes: tuple[int, ...] | None) -> Value:
+    y = flat(g, x) if axes is None else x
+    for axis, shift in zip(axes or (0,) * len(shifts), shifts, strict=True):
+        length = g.size_of(y, axis)
+        cut = length - g.Mod(shift, g.Max(length, 1))
+        y = g.Concat(g.Slice(y, cut, length, [axis]), g.Slice(y, [0], cut, [axis]), axis=axis)
+    return reshaped(g, y, g.Shape(x)) if axes is None else y
+
+
+def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
+    """Shifted along these axes, with what falls off one end coming back at the other."""
+    x = tensor(x)
+    try:
+        shifts, named = np.broadcast_arrays(np.atleast_1d(shift), 0 if axis is None else axis)
+    except ValueError:
+        raise InvalidValueError("shift and axis must be as long as each other") from None
+    axes = None if axis is None else tuple(axis_in(each, x.ndim) for each in named)
+    return _roll(x, *(integers(each, x.device) for each in shifts), axes=axes)  # type: ignore[no-any-return]
+
+
+@composite("pad", data_inputs=2)
+def _pad_constant(g: Graph, x: Value, fill: Value, widths: Value) -> Value:
+    return g.Pad(x, widths, fill.astype(x.dtype)) if x.rank else x
+
+
+@composite("pad", data_inputs=1)
+def _pad_from_itself(g: Graph, x: Value, *widths: Value, axes: tuple[int, ...], mode: str) -> Value:
+    # Not Pad, which cannot reflect further than the tensor is long.
+    for axis, before, after in zip(axes, widths[::2], widths[1::2], strict=True):
+        x = padded_from_itself(g, x, axis, before, after, mode)
+    return x
+
+
+def padded_from_itself(g: Graph, x: Value, axis: int, before: Value, after: Value, mode: str) -> Value:
+    length = scalar(g, g.size_of(x, axis))
+    places = g.index_range(-before, length + after)
+    if mode == "edge":
+        places = g.Min(g.Max(places, 0), length - 1)
+    elif mode == "wrap":
+        places = g.Mod(places, length)
+    else:
+        period = g.Max(length * 2 - 2, 1) if mode == "reflect" else length * 2
+        places = g.Mod(places, period)
+        places = g.Min(places, period - places - int(mode == "symmetric"))
+    return g.Gather(x, places, axis=axis)
+
+
+def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Tensor:
+    """NumPy's `pad`, in the modes constant, edge, reflect, symmetric and wrap."""
+    x = tensor(x)
+    if mode not in _PAD_MODES:
+        raise UnsupportedError(f"mode is one of {', '.join(_PAD_MODES)}, not {mode!r}")
+    widths = _pairs(pad_width, x, "pad_width")
+    if widths.size and (widths.dtype.kind not in "iu" or widths.min() < 0):
+        raise InvalidValueError("pad_width must be integers that are not negative")
+    if mode != "constant":
+        axes = tuple(axis for axis, pair in enumerate(widths) if pair.any())
+        if any(not lengths_of(x)[axis] for axis in axes):
+            raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
+        counts = (integers(width, x.device) for axis in axes for width in widths[axis])
+        return _pad_from_itself(x, *counts, axes=axes, mode=mode)  # type: ignore[no-any-return]
+    fills = _pairs(constant_values, x, "constant_values").astype(x.dtype)
+    if not np.ndim(constant_values):
+        fill = wrap(dt.host_array(constant_values).astype(x.dtype), x.device)
+        return _pad_constant(x, fill, integers(widths.T.ravel(), x.device))  # type: ignore[no-any-return]
+    for axis, side in itertools.product(range(x.ndim), (0, 1)):
+        one_side = np.zeros_like(widths)
+        one_side[axis, side] = widths[axis, side]
+        x = pad(x, one_side, constant_values=fills[axis, side])
+    return x
+
+
+def _pairs(value: Any, x: Tensor, name: str) -> dt.Array:
+    try:
+        return np.broadcast_to(dt.host_array(value), (x.ndim, 2))
+    except ValueError:
+        raise InvalidValueError(f"{name} must give a pair for each axis of {describe(x)}") from None

@@ -1,0 +1,110 @@
+"""Finding and choosing elements."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, overload
+
+from eagerops import _dtypes as dt
+from eagerops._array import floats
+from eagerops._array.composite import composite, flat, integer, reshaped, tensor, tensors, unbroadcastable
+from eagerops._array.data_types import PYTHON_SCALARS, in_common, weak_tensors
+from eagerops._array.indexing import take
+from eagerops._array.statistics import occupied_axes, reduce
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.indexing import search_sorted
+from eagerops._compiler.value import Value
+from eagerops._core import placement
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import InvalidValueError
+
+
+@composite("argmax")
+def _arg_extreme(g: Graph, x: Value, *, axis: int | None, keepdims: bool, greatest: bool) -> Value:
+    y, along = (flat(g, x), 0) if axis is None else (x, axis)
+    op_type = "ArgMax" if greatest else "ArgMin"
+    if y.dtype not in dt.FLOATS:
+        (found,) = g.op(op_type, y, axis=along)
+    elif g.target.orders_nan:
+        # It is as fast as ArgMax, and takes the first NaN as NumPy does.
+        found = g.op("TopK", y if greatest else -y, [1], axis=along, outputs=2)[1]
+    else:
+        missing = g.IsNaN(y).astype(y.dtype)
+        any_missing = reduce(g, "ReduceMax", missing, (along,), True) > 0
+        found = g.ArgMax(g.Where(any_missing, missing, y if greatest else -y), axis=along)
+    if axis is None:
+        return g.Reshape(found, g.constant([1] * x.rank * keepdims, dt.int64))
+    return found if keepdims else g.Squeeze(found, [axis])
+
+
+def _position(x: Any, axis: int | None, keepdims: bool, greatest: bool) -> Tensor:
+    x = tensor(x)
+    axes = occupied_axes(x, None if axis is None else integer(axis, "an axis"))
+    along = None if axis is None or not axes else axes[0]
+    return _arg_extreme(x, axis=along, keepdims=keepdims, greatest=greatest)  # type: ignore[no-any-return]
+
+
+def argmax(x: Any, /, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+    """The index of the first greatest element or NaN, along an axis or in the flattened tensor."""
+    return _position(x, axis, keepdims, greatest=True)
+
+
+def argmin(x: Any, /, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+    """The index of the first least element or NaN, along an axis or in the flattened tensor."""
+    return _position(x, axis, keepdims, greatest=False)
+
+
+@composite("nonzero")
+def _nonzero(g: Graph, x: Value) -> list[Value]:
+    rows = g.NonZero(x.astype(dt.bool_))
+    return [g.Gather(rows, axis) for axis in range(x.rank)]
+
+
+def nonzero(x: Any, /) -> tuple[Tensor, ...]:
+    """For each axis, the indices of the elements that are not zero."""
+    x = tensor(x)
+    if not x.ndim:
+        raise InvalidValueError("nonzero needs at least one dimension")
+    return _nonzero(x) if x.ndim > 1 else (_nonzero(x),)
+
+
+@composite("where", explain=unbroadcastable)
+def _where(g: Graph, condition: Value, x: Value, y: Value, *, plain: tuple[bool, bool]) -> Value:
+    # A side that is known not to be -0.0 can go where Where would lose that sign.
+    condition, (x, y) = condition.astype(dt.bool_), in_common(x, y)
+    if plain[0]:
+        return g.Where(condition, x, y)
+    return g.Where(~condition, y, x) if plain[1] else floats.select(g, condition, x, y)
+
+
+@overload
+def where(condition: Any, /) -> tuple[Tensor, ...]: ...
+@overload
+def where(condition: Any, x1: Any, x2: Any, /) -> Tensor: ...
+def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Tensor | tuple[Tensor, ...]:
+    """`x1` where `condition` holds and `x2` elsewhere; with neither, `nonzero(condition)`."""
+    if x1 is None and x2 is None:
+        return nonzero(condition)
+    if x1 is None or x2 is None:
+        raise InvalidValueError("where takes both x1 and x2, or neither")
+    plain = tuple(type(x) in PYTHON_SCALARS and (abs(x) > 1e-4 or math.copysign(1, x) > 0) for x in (x1, x2))
+    device = placement.common_device((condition, x1, x2))
+    operands = (tensor(condition), *weak_tensors(x1, x2))
+    return _where(*(placement.moved(x, device) for x in operands), plain=plain)  # type: ignore[no-any-return]
+
+
+@composite("searchsorted")
+def _searchsorted(g: Graph, rising: Value, targets: Value, *, right: bool) -> Value:
+    rising, wanted = in_common(rising, targets)
+    return reshaped(g, search_sorted(g, rising, flat(g, wanted), right), g.Shape(targets))
+
+
+def searchsorted(x1: Any, x2: Any, /, side: str = "left", sorter: Any = None) -> Tensor:
+    """Where each of `x2` would go in the sorted vector `x1`."""
+    if side not in ("left", "right"):
+        raise InvalidValueError(f"side is 'left' or 'right', not {side!r}")
+    rising, targets = tensors(x1, x2)
+    if rising.ndim != 1:
+        raise InvalidValueError(f"cannot search {describe(rising)}: it must have one dimension")
+    ordered = rising if sorter is None else take(rising, sorter)
+    return _searchsorted(ordered, targets, right=side == "right")  # type: ignore[no-any-return]

@@ -1,0 +1,95 @@
+"""Distinct values, found by sorting, since ORT's Unique loses values beside a NaN."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from eagerops import _dtypes as dt
+from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
+from eagerops._array.data_types import in_common
+from eagerops._array.sorting import leading
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.indexing import search_sorted
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor
+
+
+class UniqueAll(NamedTuple):
+    values: Tensor
+    indices: Tensor
+    inverse_indices: Tensor
+    counts: Tensor
+
+
+class UniqueCounts(NamedTuple):
+    values: Tensor
+    counts: Tensor
+
+
+class UniqueInverse(NamedTuple):
+    values: Tensor
+    inverse_indices: Tensor
+
+
+@composite("unique")
+def _unique(g: Graph, x: Value, *, fields: tuple[str, ...], one_nan: bool = False) -> list[Value]:
+    ordered, order = leading(g, flat(g, x), None, 0, largest=False)
+    length = g.Shape(ordered)
+    later, earlier = g.Slice(ordered, [1], length), g.Slice(ordered, [0], [-1])
+    repeats = later.equals(earlier)
+    if one_nan and x.dtype in dt.FLOATS:
+        repeats = repeats | g.IsNaN(earlier)
+    is_first = g.Slice(g.Concat([True], ~repeats, axis=0), [0], length).known_as(repeats.type)
+    starts = g.Gather(g.NonZero(is_first), 0)
+    groups = g.CumSum(is_first.astype(dt.int64), 0) - 1
+    results = {
+        "values": g.Gather(ordered, starts),
+        "indices": g.Gather(order, starts),
+        "inverse_indices": reshaped(g, g.ScatterElements(groups, order, groups), g.Shape(x)),
+        "counts": g.Slice(g.Concat(starts, length, axis=0), [1], [2**62]) - starts,
+    }
+    return [results[field] for field in fields]
+
+
+def unique_all(x: Any, /) -> UniqueAll:
+    """The distinct values in order, where each first occurs, which each element is, and counts."""
+    return UniqueAll(*_unique(tensor(x), fields=UniqueAll._fields))
+
+
+def unique_counts(x: Any, /) -> UniqueCounts:
+    """The distinct values in order, and how often each occurs."""
+    return UniqueCounts(*_unique(tensor(x), fields=UniqueCounts._fields))
+
+
+def unique_inverse(x: Any, /) -> UniqueInverse:
+    """The distinct values in order, and which of them each element is."""
+    return UniqueInverse(*_unique(tensor(x), fields=UniqueInverse._fields))
+
+
+def unique_values(x: Any, /) -> Tensor:
+    """The distinct values in order. Each NaN is distinct."""
+    return _unique(tensor(x), fields=("values",))  # type: ignore[no-any-return]
+
+
+def unique(
+    x: Any, /, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False
+) -> Any:
+    """NumPy's `unique`, for which all NaNs are one value."""
+    wanted = (True, return_index, return_inverse, return_counts)
+    fields = tuple(field for field, chosen in zip(UniqueAll._fields, wanted, strict=True) if chosen)
+    return _unique(tensor(x), fields=fields, one_nan=True)
+
+
+@composite("isin")
+def _isin(g: Graph, x: Value, among: Value, *, invert: bool) -> Value:
+    wanted, among = in_common(flat(g, x), flat(g, among))
+    ordered = leading(g, among, None, 0, largest=False)[0]
+    places = search_sorted(g, ordered, wanted, right=False)
+    nearest = g.Gather(g.Pad(ordered, [0, 1]), places)
+    found = nearest.equals(wanted) & (places < g.Shape(ordered))
+    return reshaped(g, ~found if invert else found, g.Shape(x))
+
+
+def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Tensor:
+    """Whether each element of `x1` is among those of `x2`."""
+    return _isin(*tensors(x1, x2), invert=invert)  # type: ignore[no-any-return]

@@ -1,0 +1,246 @@
+"""Reductions and running totals."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._array import indexing
+from eagerops._array.arithmetic import subtract
+from eagerops._array.composite import Axes, axes_in, axis_in, composite, integer, lengths_of, tensor, tensors
+from eagerops._array.data_types import averaged, working
+from eagerops._array.logic import not_equal
+from eagerops._array.manipulation import broadcast_to, concat, ravel
+from eagerops._compiler import variants
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.reductions import count_of
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._dtypes import DType
+from eagerops._errors import InvalidValueError
+
+Positions = tuple[int, ...]
+
+
+def is_long(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> bool:
+    return variants.is_long("ReduceSum", inputs[0].shape, axes)
+
+
+def reduce(g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool, long: Any = False) -> Value:
+    """Over no axes, nothing is reduced."""
+    if not axes:
+        return x
+    variant = long if x.dtype in dt.FLOATS else None
+    return g.op(op_type, x, list(axes), keepdims=keepdims, variant=variant)[0]
+
+
+def reduced_axes(x: Tensor, axis: Axes) -> Positions:
+    return () if x.ndim == 0 and axis in (0, -1) else tuple(sorted(axes_in(axis, x.ndim)))
+
+
+def _accumulator(x: Tensor, dtype: Any) -> DType:
+    if dtype is not None:
+        return dt.as_dtype(dtype)
+    return x.dtype if x.dtype in dt.FLOATS else dt.uint64 if x.dtype in dt.UNSIGNED else dt.int64
+
+
+def _arithmetic(x: Value, dtype: DType) -> Value:
+    return x.astype(dtype).astype(dt.int64 if dtype == dt.bool_ else working(dtype))
+
+
+@composite("sum", variant=is_long)
+def _sum(g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any) -> Value:
+    return reduce(g, "ReduceSum", _arithmetic(x, dtype), axes, keepdims, variant).astype(dtype)
+
+
+def sum(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
+    """The sum over these axes. Narrow integers and bools are added up in 64 bits."""
+    x = tensor(x)
+    return _sum(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))  # type: ignore[no-any-return]
+
+
+@composite("prod")
+def _prod(g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType) -> Value:
+    return reduce(g, "ReduceProd", _arithmetic(x, dtype), axes, keepdims).astype(dtype)
+
+
+def prod(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
+    """The product over these axes. Narrow integers and bools are multiplied in 64 bits."""
+    x = tensor(x)
+    return _prod(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))  # type: ignore[no-any-return]
+
+
+def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, long: Any) -> Value:
+    # Not ReduceMean, whose mean of nothing is 0.
+    return reduce(g, "ReduceSum", x, axes, keepdims, long) / count_of(g, x, list(axes)).astype(x.dtype)
+
+
+@composite("mean", variant=is_long)
+def _mean(g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any) -> Value:
+    return _mean_of(g, x.astype(dtype).astype(working(averaged(dtype))), axes, keepdims, variant).astype(dtype)
+
+
+def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
+    """The mean over these axes; NaN where they are empty."""
+    x = tensor(x)
+    wanted = averaged(x.dtype) if dtype is None else dt.as_dtype(dtype)
+    return _mean(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)  # type: ignore[no-any-return]
+
+
+@composite("var", data_inputs=1, variant=is_long)
+def _variance(
+    g: Graph, x: Value, correction: Value, *, axes: Positions, keepdims: bool, root: bool, variant: Any
+) -> Value:
+    dtype = averaged(x.dtype)
+    y = x.astype(working(dtype))
+    centred = y - _mean_of(g, y, axes, True, variant)
+    freedom = g.Max(count_of(g, y, list(axes)).astype(dt.float64) - correction, 0).astype(y.dtype)
+    variance = reduce(g, "ReduceSum", centred * centred, axes, keepdims, variant) / freedom
+    return (g.Sqrt(variance) if root else variance).astype(dtype)
+
+
+def _spread(x: Any, axis: Axes, correction: float, ddof: float, keepdims: bool, root: bool) -> Tensor:
+    if correction and ddof:
+        raise InvalidValueError("ddof is NumPy's name for correction; give only one")
+    x = tensor(x)
+    lost = wrap(np.array(correction or ddof, dt.float64), x.device)
+    return _variance(x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root)  # type: ignore[no-any-return]
+
+
+def var(x: Any, /, axis: Axes = None, *, correction: float = 0.0, ddof: float = 0, keepdims: bool = False) -> Tensor:
+    """The variance over these axes, with `correction` fewer degrees of freedom."""
+    return _spread(x, axis, correction, ddof, keepdims, root=False)
+
+
+def std(x: Any, /, axis: Axes = None, *, correction: float = 0.0, ddof: float = 0, keepdims: bool = False) -> Tensor:
+    """The standard deviation over these axes, with `correction` fewer degrees of freedom."""
+    return _spread(x, axis, correction, ddof, keepdims, root=True)
+
+
+def extreme(g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool) -> Value:
+    found = reduce(g, op_type, x, axes, keepdims)
+    if x.dtype not in dt.FLOATS:
+        return found
+    # The kernels skip a NaN or not, by where it stands. A sum of magnitudes is NaN only with one.
+    witness = reduce(g, "ReduceSum", abs(x), axes, keepdims)
+    return g.Where(g.IsNaN(witness), witness, found)
+
+
+@composite("max")
+def _max(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
+    return extreme(g, "ReduceMax", x, axes, keepdims)
+
+
+@composite("min")
+def _min(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
+    return extreme(g, "ReduceMin", x, axes, keepdims)
+
+
+def occupied_axes(x: Tensor, axis: Axes) -> Positions:
+    axes = reduced_axes(x, axis)
+    if not x._size and builtins.any(not lengths_of(x)[position] for position in axes):
+        raise InvalidValueError(f"an empty axis of {describe(x)} has no greatest or least element")
+    return axes
+
+
+def max(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The greatest element over these axes, or NaN if there is one."""
+    x = tensor(x)
+    return _max(x, axes=occupied_axes(x, axis), keepdims=keepdims)  # type: ignore[no-any-return]
+
+
+def min(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The least element over these axes, or NaN if there is one."""
+    x = tensor(x)
+    return _min(x, axes=occupied_axes(x, axis), keepdims=keepdims)  # type: ignore[no-any-return]
+
+
+@composite("any")
+def _any(g: Graph, x: Value, *, axes: Positions, keepdims: bool, negated: bool) -> Value:
+    # A float sum has a kernel on every device, is 0 for an empty axis, and cannot come back to 0.
+    flags = ~x.astype(dt.bool_) if negated else x.astype(dt.bool_)
+    total = reduce(g, "ReduceSum", flags.astype(dt.float32), axes, keepdims)
+    return total.equals(0) if negated else total > 0
+
+
+def any(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """Whether any element over these axes is true."""
+    x = tensor(x)
+    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=False)  # type: ignore[no-any-return]
+
+
+def all(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """Whether every element over these axes is true."""
+    x = tensor(x)
+    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)  # type: ignore[no-any-return]
+
+
+@composite("count_nonzero")
+def _count_nonzero(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
+    return reduce(g, "ReduceSum", x.astype(dt.bool_).astype(dt.int64), axes, keepdims)
+
+
+def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """How many elements over these axes are not zero."""
+    x = tensor(x)
+    return _count_nonzero(x, axes=reduced_axes(x, axis), keepdims=keepdims)  # type: ignore[no-any-return]
+
+
+@composite("accumulate")
+def _accumulate(g: Graph, x: Value, *, op_type: str, axis: int, dtype: DType, initial: bool) -> Value:
+    (totals,) = g.op(op_type, _arithmetic(x, dtype), axis, variant=False)
+    padded = g.Pad(totals, [1, 0], int(op_type == "CumProd"), [axis]) if initial else totals
+    return padded.astype(dtype)
+
+
+def _running(op_type: str, x: Any, axis: int | None, dtype: Any, initial: bool) -> Tensor:
+    x = tensor(x)
+    if axis is None and x.ndim > 1:
+        raise InvalidValueError(f"{describe(x)} has several axes, so one must be named")
+    x = x if x.ndim else ravel(x)
+    position, wanted = axis_in(axis or 0, x.ndim), _accumulator(x, dtype)
+    return _accumulate(x, op_type=op_type, axis=position, dtype=wanted, initial=initial)  # type: ignore[no-any-return]
+
+
+def cumulative_sum(x: Any, /, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False) -> Tensor:
+    """Running sums along an axis."""
+    return _running("CumSum", x, axis, dtype, include_initial)
+
+
+def cumulative_prod(x: Any, /, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False) -> Tensor:
+    """Running products along an axis."""
+    return _running("CumProd", x, axis, dtype, include_initial)
+
+
+def cumsum(x: Any, /, axis: int | None = None, dtype: Any = None) -> Tensor:
+    """Running sums along an axis, or else of the flattened tensor."""
+    return cumulative_sum(ravel(x) if axis is None else x, axis=axis, dtype=dtype)
+
+
+def cumprod(x: Any, /, axis: int | None = None, dtype: Any = None) -> Tensor:
+    """Running products along an axis, or else of the flattened tensor."""
+    return cumulative_prod(ravel(x) if axis is None else x, axis=axis, dtype=dtype)
+
+
+def diff(x: Any, /, n: int = 1, axis: int = -1, *, prepend: Any = None, append: Any = None) -> Tensor:
+    """The differences between neighbours along an axis, taken `n` times."""
+    x = tensor(x)
+    if integer(n, "n") < 0 or not x.ndim:
+        raise InvalidValueError("diff needs at least one dimension, and n cannot be negative")
+    axis = axis_in(axis, x.ndim)
+    if n and (prepend is not None or append is not None):
+        parts = tensors(*(part for part in (prepend, x, append) if part is not None))
+        x = concat([part if part.ndim else _edge(part, x, axis) for part in parts], axis)
+    leading = (slice(None),) * axis
+    for _ in range(n):
+        later, earlier = (indexing.read(x, (*leading, part)) for part in np.s_[1:, :-1])
+        x = (not_equal if x.dtype == dt.bool_ else subtract)(later, earlier)
+    return indexing.read(x, ...)
+
+
+def _edge(value: Tensor, x: Tensor, axis: int) -> Tensor:
+    return broadcast_to(value, (*x.shape[:axis], 1, *x.shape[axis + 1 :]))

@@ -1,0 +1,100 @@
+"""Elementwise roots, exponentials, logarithms and trigonometry."""
+
+from __future__ import annotations
+
+import math
+
+from eagerops import _dtypes as dt
+from eagerops._array import floats
+from eagerops._array.broadcasting import Unary, binary, unary
+from eagerops._array.data_types import inexact
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings import activations
+from eagerops._compiler.lowerings.reductions import log_add_exp
+from eagerops._compiler.value import Value
+
+
+def _one_op(op_type: str, doc: str) -> Unary:
+    def build(g: Graph, x: Value) -> Value:
+        return g.op(op_type, x)[0]
+
+    build.__name__ = build.__qualname__ = op_type.lower()
+    build.__doc__ = doc
+    return unary(inexact, one_op=True)(build)
+
+
+sqrt = _one_op("Sqrt", "The square root.")
+exp = _one_op("Exp", "e ** x.")
+expm1 = _one_op("Expm1", "exp(x) - 1, accurate near zero.")
+log = _one_op("Log", "The natural logarithm.")
+log1p = _one_op("Log1p", "log(1 + x), accurate near zero.")
+sin = _one_op("Sin", "The sine.")
+cos = _one_op("Cos", "The cosine.")
+tan = _one_op("Tan", "The tangent.")
+asin = _one_op("Asin", "The inverse sine.")
+acos = _one_op("Acos", "The inverse cosine.")
+atan = _one_op("Atan", "The inverse tangent.")
+sinh = _one_op("Sinh", "The hyperbolic sine.")
+cosh = _one_op("Cosh", "The hyperbolic cosine.")
+asinh = _one_op("Asinh", "The inverse hyperbolic sine.")
+acosh = _one_op("Acosh", "The inverse hyperbolic cosine.")
+atanh = _one_op("Atanh", "The inverse hyperbolic tangent.")
+
+
+@unary(inexact)
+def tanh(g: Graph, x: Value) -> Value:
+    """The hyperbolic tangent."""
+    return g.Clip(g.Tanh(x), -1, 1)  # The float32 kernel overshoots 1.
+
+
+@unary(inexact)
+def sigmoid(g: Graph, x: Value) -> Value:
+    """1 / (1 + exp(-x))."""
+    return activations.sigmoid(g, x)
+
+
+@unary(inexact)
+def log2(g: Graph, x: Value) -> Value:
+    """The logarithm to base 2."""
+    return _logarithm(g, x, 2)
+
+
+@unary(inexact)
+def log10(g: Graph, x: Value) -> Value:
+    """The logarithm to base 10."""
+    return _logarithm(g, x, 10)
+
+
+def _logarithm(g: Graph, x: Value, base: int) -> Value:
+    # People floor these, so a power of the base must give a whole number.
+    if x.dtype == dt.float32:
+        wide = x.astype(dt.float64) if g.target.is_cpu else x
+        return (g.Log(wide) / math.log(base)).astype(x.dtype)
+    rough = g.Log(x) / math.log(base)
+    whole = g.Round(rough)
+    return g.Where(g.Pow(base, whole).equals(x), whole, rough)
+
+
+@binary(inexact)
+def logaddexp(g: Graph, x: Value, y: Value) -> Value:
+    """log(exp(x1) + exp(x2)), without overflow."""
+    return log_add_exp(g, x, y)
+
+
+@binary(inexact)
+def hypot(g: Graph, x: Value, y: Value) -> Value:
+    """sqrt(x1 ** 2 + x2 ** 2), without overflow."""
+    long, short = g.Max(abs(x), abs(y)), g.Min(abs(x), abs(y))
+    ratio = g.Where(long.equals(0), 0, short / long)
+    infinite = floats.is_infinite(x) | floats.is_infinite(y)
+    return g.Where(infinite, math.inf, long * g.Sqrt(1 + ratio * ratio))
+
+
+@binary(inexact)
+def atan2(g: Graph, y: Value, x: Value) -> Value:
+    """The angle of the point (x2, x1), from -pi to pi."""
+    # 0 / 0 and inf / inf have angles too.
+    slope = g.Where(abs(y).equals(abs(x)), g.Sign(abs(y)), abs(y) / abs(x))
+    acute = g.Atan(slope)
+    angle = g.Where(floats.sign_bit(g, x), math.pi - acute, acute)
+    return floats.with_sign(g, angle, floats.sign_bit(g, y))
