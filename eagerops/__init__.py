@@ -9,7 +9,20 @@ from eagerops._array import *  # noqa: F403
 from eagerops import ops
 from eagerops._core.op import Op, call, op
 from eagerops._core.tensor import Tensor
-from eagerops._dtypes import (bfloat16, float16, float32, float64, int8, int16, int32, int64, uint8, uint16, uint32, uint64)
+from eagerops._dtypes import (
+    bfloat16,
+    float16,
+    float32,
+    float64,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
 from eagerops._dtypes import bool_ as bool
 from eagerops._errors import DeviceError, Error, FallbackWarning, UnsupportedError
 from eagerops._model import Model, load
@@ -22,5 +35,44 @@ __version__ = "0.1.0"
 __array_api_version__ = "2025.12"
 newaxis = None
 
-__all__ = ["Device","DeviceError","Error","FallbackWarning","Model","Op","Tensor","UnsupportedError","bfloat16","bool","cache_info","call","clear_cache","configure","default_device","device","devices","e","float16","float32","float64","inf","int16","int32","int64","int8","load","load_op_library","nan","newaxis","op","ops","pi","register_provider","uint16","uint32","uint64","uint8",]
+__all__ = [
+    "Device",
+    "DeviceError",
+    "Error",
+    "FallbackWarning",
+    "Model",
+    "Op",
+    "Tensor",
+    "UnsupportedError",
+    "bfloat16",
+    "bool",
+    "cache_info",
+    "call",
+    "clear_cache",
+    "configure",
+    "default_device",
+    "device",
+    "devices",
+    "e",
+    "float16",
+    "float32",
+    "float64",
+    "inf",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "load",
+    "load_op_library",
+    "nan",
+    "newaxis",
+    "op",
+    "ops",
+    "pi",
+    "register_provider",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+]
 __all__ += _array.__all__

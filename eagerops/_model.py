@@ -60,7 +60,9 @@ class Outputs(Mapping[str, Any]):
         try:
             return self._results[key] if isinstance(key, str) else [*self._results.values()][key]
         except (KeyError, IndexError):
-            raise InvalidKeyError(f"there is no output {key!r}; there are {_listed(self)}") from None
+            raise InvalidKeyError(
+                f"there is no output {key!r}; there are {_listed(self)}"
+            ) from None
 
     def __contains__(self, key: object) -> bool:
         return key in self._results
@@ -72,7 +74,9 @@ class Outputs(Mapping[str, Any]):
         return len(self._results)
 
     def __repr__(self) -> str:
-        shown = (f"{name}: {describe(y) if isinstance(y, Tensor) else y}" for name, y in self.items())
+        shown = (
+            f"{name}: {describe(y) if isinstance(y, Tensor) else y}" for name, y in self.items()
+        )
         return f"Outputs({', '.join(shown)})"
 
 
@@ -136,7 +140,9 @@ class Model:
             results = self._session.run(names, feeds)
         except Error as error:
             raise self._explained(feeds, error) from None
-        return Outputs({name: placement.result(y, device) for name, y in zip(names, results, strict=True)})
+        return Outputs(
+            {name: placement.result(y, device) for name, y in zip(names, results, strict=True)}
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_on, (self._source(), self._device)
@@ -156,7 +162,9 @@ class Model:
         names = [outputs] if isinstance(outputs, str) else [*dict.fromkeys(outputs)]
         for name in names or [""]:
             if name not in self._outputs:
-                hint = suggestion(str(name), self._outputs) or f"; it gives {_listed(self._outputs)}"
+                hint = (
+                    suggestion(str(name), self._outputs) or f"; it gives {_listed(self._outputs)}"
+                )
                 raise InvalidValueError(f"{self._name}: there is no output {name!r}{hint}")
         return names
 
@@ -295,7 +303,9 @@ def _collection(value: Any) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [_collection(item) for item in value]
-    return np.asarray(value.numpy() if isinstance(value, Tensor) else dt.host_array(value), order="C")
+    return np.asarray(
+        value.numpy() if isinstance(value, Tensor) else dt.host_array(value), order="C"
+    )
 
 
 def _specs(declared: Sequence[Any]) -> dict[str, Spec]:

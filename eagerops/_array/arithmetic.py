@@ -194,7 +194,9 @@ def _round(g: Graph, x: Value, *scale: Value, coarse: bool) -> Value:
     if not scale:
         return x if x.dtype in dt.INTEGERS else g.Round(x.astype(inexact(x.dtype)))
     y, factor = x.astype(scale[0].dtype), scale[0]
-    return (g.Round(y / factor) * factor if coarse else g.Round(y * factor) / factor).astype(x.dtype)
+    return (g.Round(y / factor) * factor if coarse else g.Round(y * factor) / factor).astype(
+        x.dtype
+    )
 
 
 def round(x: Any, /, decimals: int = 0) -> Tensor:

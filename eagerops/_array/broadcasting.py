@@ -124,7 +124,9 @@ def _weak(number: float, other: Tensor, rule: Rule | None) -> Tensor:
             return wrap(np.array(bool(number)), kind.device)
         if wide in dt.INTEGERS:
             return wrap(dt.host_array(number, wide), kind.device)
-        return wrap(dt.host_array(float(number), dt.float64 if wide == dt.string else wide), kind.device)
+        return wrap(
+            dt.host_array(float(number), dt.float64 if wide == dt.string else wide), kind.device
+        )
 
 
 def _name_after(function: Any, build: Callable[..., Value]) -> None:

@@ -42,7 +42,9 @@ def asarray(
         return astype(moved, wanted or source.dtype, copy=bool(copy) and same)
     target = devices.chosen_or_default(device)
     array = dt.host_array(obj if source is None else source, wanted)
-    shares = source is not None and (not isinstance(obj, np.ndarray) or np.may_share_memory(array, obj))
+    shares = source is not None and (
+        not isinstance(obj, np.ndarray) or np.may_share_memory(array, obj)
+    )
     if copy is False and (target._memory or (array.size and not shares)):
         raise InvalidValueError("this input cannot become a tensor without a copy")
     return wrap(target._upload(array.copy() if copy and shares else array), target)
@@ -87,7 +89,9 @@ def _fill(value: Any, dtype: Any, device: DeviceLike | None) -> Tensor:
     return wrap(dt.host_array(value, wanted), devices.chosen_or_default(device))
 
 
-def full(shape: Any, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+def full(
+    shape: Any, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None
+) -> Tensor:
     """A tensor of one value."""
     fill = _fill(fill_value, dtype, device)
     return _full(fill, integers(shape_from(shape), fill.device))  # type: ignore[no-any-return]
@@ -108,10 +112,14 @@ def empty(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) ->
     return zeros(shape, dtype, device=device)
 
 
-def full_like(x: Any, /, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
+def full_like(
+    x: Any, /, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None
+) -> Tensor:
     """A tensor of one value, with the shape and by default the dtype and device of `x`."""
     like = tensor(x)
-    filled = _full_like(like, _fill(fill_value, like.dtype if dtype is None else dtype, like.device))
+    filled = _full_like(
+        like, _fill(fill_value, like.dtype if dtype is None else dtype, like.device)
+    )
     return filled if device is None else filled.to(device)  # type: ignore[no-any-return]
 
 
@@ -143,7 +151,13 @@ def _arange(g: Graph, start: Value, step: Value, count: Value, *, dtype: DType) 
 
 
 def arange(
-    start: Any, /, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: DeviceLike | None = None
+    start: Any,
+    /,
+    stop: Any = None,
+    step: Any = 1,
+    dtype: Any = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     """Evenly spaced values from `start` up to, and without, `stop`."""
     start, stop = (0, start) if stop is None else (start, stop)
@@ -158,12 +172,17 @@ def arange(
     count = math.ceil(max(span, 0))
     if wanted in dt.FLOATS:
         # As in NumPy, the step is the distance between the first two values once rounded.
-        first, second = np.array([start, start + step * (count > 1)], wanted).astype(working(wanted))
+        first, second = np.array([start, start + step * (count > 1)], wanted).astype(
+            working(wanted)
+        )
         operands = np.array(first), np.array(second - first)
     else:
         dt.host_array([int(start), int(start + step * (count > 1))][:count], wanted)
         both = int(start) % 2**64, (int(start + step) - int(start)) % 2**64
-        operands = np.array(both[0], dt.uint64).astype(wanted), np.array(both[1], dt.uint64).astype(wanted)
+        operands = (
+            np.array(both[0], dt.uint64).astype(wanted),
+            np.array(both[1], dt.uint64).astype(wanted),
+        )
     target = devices.chosen_or_default(device)
     return _arange(*(wrap(x, target) for x in operands), integers(count, target), dtype=wanted)  # type: ignore[no-any-return]
 
@@ -209,7 +228,13 @@ def _eye(g: Graph, rows: Value, columns: Value, k: Value, *, dtype: DType) -> Va
 
 
 def eye(
-    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: Any = None, *, device: DeviceLike | None = None
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    k: int = 0,
+    dtype: Any = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     """Ones on the `k`th diagonal, and zeros elsewhere."""
     rows, columns = shape_from((n_rows, n_rows if n_cols is None else n_cols))

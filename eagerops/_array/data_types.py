@@ -175,4 +175,6 @@ def iinfo(type: Any, /) -> IntegerInfo:
 def _dtype_of(value: Any) -> DType:
     if isinstance(value, complex):
         raise UnsupportedError("complex numbers are not supported")
-    return dt.as_dtype(value.dtype if isinstance(value, Tensor | np.ndarray | np.generic) else value)
+    return dt.as_dtype(
+        value.dtype if isinstance(value, Tensor | np.ndarray | np.generic) else value
+    )

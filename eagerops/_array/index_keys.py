@@ -13,7 +13,14 @@ from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidIndexError, InvalidValueError
 
 # The items of a pattern. A mask is given by its rank instead.
-WHOLE, FORWARDS, BACKWARDS, NEW, INDEX, GAP = "whole", "forwards", "backwards", "new", "index", "gap"
+WHOLE, FORWARDS, BACKWARDS, NEW, INDEX, GAP = (
+    "whole",
+    "forwards",
+    "backwards",
+    "new",
+    "index",
+    "gap",
+)
 
 # Beyond any length, and short of the values that Slice gives a meaning of their own.
 _FAR = 2**62
@@ -30,7 +37,9 @@ class Key(NamedTuple):
 
 def is_basic(item: object) -> bool:
     kind = type(item)
-    return kind is int or kind is slice or item is None or item is ... or isinstance(item, np.integer)
+    return (
+        kind is int or kind is slice or item is None or item is ... or isinstance(item, np.integer)
+    )
 
 
 def parse(x: Tensor, key: Any) -> Key:
@@ -94,7 +103,9 @@ def _integer(x: Tensor, item: int, axis: int) -> Tensor:
 def _check(x: Tensor, index: Tensor, shape: tuple[int, ...], axis: int) -> None:
     if index.dtype == dt.bool_:
         if lengths_of(index) != shape[axis : axis + index.ndim]:
-            raise InvalidIndexError(f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}")
+            raise InvalidIndexError(
+                f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}"
+            )
     # A GPU's kernels do not report a bad index, so those that the host can see are checked here.
     elif is_array(index) and (error := out_of_bounds(index._data, axis, shape[axis])):
         raise error

@@ -17,11 +17,20 @@ from eagerops._array.composite import (
     lengths_of,
     reshaped,
     scalar,
-    tensor,
     tensors,
 )
 from eagerops._array.data_types import astype
-from eagerops._array.index_keys import BACKWARDS, FORWARDS, GAP, INDEX, NEW, WHOLE, as_tuple, is_basic, parse
+from eagerops._array.index_keys import (
+    BACKWARDS,
+    FORWARDS,
+    GAP,
+    INDEX,
+    NEW,
+    WHOLE,
+    as_tuple,
+    is_basic,
+    parse,
+)
 from eagerops._array.manipulation import broadcast_values, ravel
 from eagerops._compiler import explanations
 from eagerops._compiler.graph import Graph
@@ -141,7 +150,9 @@ def _assign(g: Graph, x: Value, value: Value, *operands: Value, pattern: Pattern
                 offsets = g.Slice(offsets, start, stop, [0], step).known_as(offsets.type)
             at = chosen.kept.index(axis)
             trailing = rank - 1 - at - (chosen.index_rank if at >= chosen.place else 0)
-        positions = positions + (g.Unsqueeze(offsets, list(range(-trailing, 0))) if trailing else offsets)
+        positions = positions + (
+            g.Unsqueeze(offsets, list(range(-trailing, 0))) if trailing else offsets
+        )
     updates = g.Expand(value.astype(x.dtype), g.Shape(positions))
     # Reshape fails if the value has broadcast the selection instead of the other way round.
     updates = reshaped(g, updates, g.Reshape(g.Size(positions), [1]))
@@ -210,10 +221,14 @@ def _take_along_axis(g: Graph, x: Value, index: Value, *, axis: int) -> Value:
 
     index = g.Expand(index if index.dtype == dt.int32 else index.astype(dt.int64), without_axis(x))
     # Expanding copies, so it is done only if `x` really is the one to broadcast.
-    return g.GatherElements(x, index, axis=axis) if x.rank == 1 else g.branch(
-        g.ReduceMax(without_axis(index) - without_axis(x), keepdims=0) > 0,
-        lambda g: g.GatherElements(g.Expand(x, without_axis(index)), index, axis=axis),
-        lambda g: g.GatherElements(x, index, axis=axis),
+    return (
+        g.GatherElements(x, index, axis=axis)
+        if x.rank == 1
+        else g.branch(
+            g.ReduceMax(without_axis(index) - without_axis(x), keepdims=0) > 0,
+            lambda g: g.GatherElements(g.Expand(x, without_axis(index)), index, axis=axis),
+            lambda g: g.GatherElements(x, index, axis=axis),
+        )
     )
 
 
@@ -226,6 +241,8 @@ def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
     shapes = [(*shape[:axis], *shape[axis + 1 :]) for shape in (lengths_of(x), lengths_of(index))]
     if error := explanations.broadcasting(shapes):
         raise InvalidIndexError(f"take_along_axis: {error}")
-    if is_array(index) and (error := explanations.out_of_bounds(index._data, axis, lengths_of(x)[axis])):
+    if is_array(index) and (
+        error := explanations.out_of_bounds(index._data, axis, lengths_of(x)[axis])
+    ):
         raise error
     return _take_along_axis(x, index, axis=axis)  # type: ignore[no-any-return]

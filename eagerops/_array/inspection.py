@@ -11,7 +11,11 @@ from eagerops._runtime import devices
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import DeviceLike
 
-_STANDARD = [dtype for dtype in dt.ordered(dt.TO_ONNX.keys() - dt.EXTENDED) if dtype not in (dt.float16, dt.string)]
+_STANDARD = [
+    dtype
+    for dtype in dt.ordered(dt.TO_ONNX.keys() - dt.EXTENDED)
+    if dtype not in (dt.float16, dt.string)
+]
 
 
 class Info:

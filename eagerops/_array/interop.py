@@ -30,7 +30,9 @@ _SAME_AS_NUMPY = frozenset(
 )
 
 
-def ufunc(function: np.ufunc, method: str, inputs: Sequence[Any], options: Mapping[str, Any]) -> Any:
+def ufunc(
+    function: np.ufunc, method: str, inputs: Sequence[Any], options: Mapping[str, Any]
+) -> Any:
     written = (*options.get("out", ()), *(inputs[:1] if method == "at" else ()))
     if any(isinstance(x, Tensor) for x in written):
         raise InvalidTypeError("NumPy cannot write into a tensor; assign the result instead")

@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import Axes, axes_in, axis_in, composite, integer, lengths_of, tensor, tensors
+from eagerops._array.composite import (
+    Axes,
+    axes_in,
+    axis_in,
+    composite,
+    integer,
+    lengths_of,
+    tensor,
+    tensors,
+)
 from eagerops._array.data_types import averaged, in_common, working
 from eagerops._array.statistics import Positions, extreme, is_long, reduce
 from eagerops._compiler import explanations, variants
@@ -66,7 +75,9 @@ def tensordot(x1: Any, x2: Any, /, axes: int | tuple[Any, Any] = 2) -> Tensor:
         axes = list(range(-integer(axes, "axes"), 0)), list(range(axes))
     left, right = axes_in(axes[0], x.ndim), axes_in(axes[1], y.ndim)
     if [lengths_of(x)[axis] for axis in left] != [lengths_of(y)[axis] for axis in right]:
-        raise InvalidValueError(f"the axes {axes} of {describe(x)} and {describe(y)} differ in length")
+        raise InvalidValueError(
+            f"the axes {axes} of {describe(x)} and {describe(y)} differ in length"
+        )
     return _tensordot(x, y, left=left, right=right)  # type: ignore[no-any-return]
 
 
@@ -116,9 +127,15 @@ def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
         raise InvalidValueError(f"{subscripts!r} does not name {len(values)} operands")
     # ORT wants every ellipsis to stand for as many axes, so they are spelt out.
     spare = [letter for letter in string.ascii_letters if letter not in subscripts]
-    hidden = [x.ndim - len(term) + 3 if "..." in term else 0 for term, x in zip(named, values, strict=True)]
+    hidden = [
+        x.ndim - len(term) + 3 if "..." in term else 0
+        for term, x in zip(named, values, strict=True)
+    ]
     batch = "".join(spare[: max(hidden)])
-    spelt = [term.replace("...", batch[len(batch) - count :]) for term, count in zip(named, hidden, strict=True)]
+    spelt = [
+        term.replace("...", batch[len(batch) - count :])
+        for term, count in zip(named, hidden, strict=True)
+    ]
     if any(len(term) != x.ndim for term, x in zip(spelt, values, strict=True)):
         raise InvalidValueError(f"{subscripts!r} does not fit {', '.join(map(describe, values))}")
     if not arrow:
@@ -140,12 +157,16 @@ def _norm_of(g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, 
 
 
 @composite("norm", variant=is_long)
-def _norm(g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, variant: Any) -> Value:
+def _norm(
+    g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, variant: Any
+) -> Value:
     dtype = averaged(x.dtype)
     return _norm_of(g, x.astype(working(dtype)), order, axes, keepdims, variant).astype(dtype)
 
 
-def norm(x: Any, /, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False) -> Tensor:
+def norm(
+    x: Any, /, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False
+) -> Tensor:
     """The vector norm of order `ord` along an axis; by default the Euclidean norm of all of x."""
     x = tensor(x)
     axes = axes_in(axis, x.ndim)
@@ -156,7 +177,9 @@ def norm(x: Any, /, ord: float | str | None = None, axis: Axes = None, keepdims:
 
 
 @composite("normalize", variant=is_long)
-def _normalize(g: Graph, x: Value, least: Value, *, order: float, axes: Positions, variant: Any) -> Value:
+def _normalize(
+    g: Graph, x: Value, least: Value, *, order: float, axes: Positions, variant: Any
+) -> Value:
     y = x.astype(least.dtype)
     return (y / g.Max(_norm_of(g, y, order, axes, True, variant), least)).astype(averaged(x.dtype))
 

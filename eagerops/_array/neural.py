@@ -68,7 +68,9 @@ def _logsumexp(g: Graph, x: Value, *, axes: Positions, keepdims: bool, variant: 
     peak = reduce(g, "ReduceMax", y, axes, True)
     shift = g.Where(floats.is_infinite(peak), 0, peak)
     result = g.Log(reduce(g, "ReduceSum", g.Exp(y - shift), axes, True, variant)) + shift
-    return (result if keepdims or not axes else g.Squeeze(result, list(axes))).astype(averaged(x.dtype))
+    return (result if keepdims or not axes else g.Squeeze(result, list(axes))).astype(
+        averaged(x.dtype)
+    )
 
 
 def logsumexp(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
@@ -94,7 +96,14 @@ def one_hot(x: Any, /, num_classes: int, *, dtype: Any = dt.float32) -> Tensor:
 
 @composite("resize", data_inputs=1)
 def _resize(
-    g: Graph, x: Value, size: Value, *, axes: Positions, mode: str, align_corners: bool, antialias: bool
+    g: Graph,
+    x: Value,
+    size: Value,
+    *,
+    axes: Positions,
+    mode: str,
+    align_corners: bool,
+    antialias: bool,
 ) -> Value:
     # ORT interpolates only the last axes of an NCHW or NCDHW tensor of float32.
     exact = mode == "nearest"
@@ -152,7 +161,10 @@ def resize(
 
 @composite("nms", data_inputs=2)
 def _nms(g: Graph, boxes: Value, scores: Value, most: Value, *thresholds: Value) -> Value:
-    batch = g.Unsqueeze(boxes.astype(dt.float32), [0]), g.Unsqueeze(scores.astype(dt.float32), [0, 1])
+    batch = (
+        g.Unsqueeze(boxes.astype(dt.float32), [0]),
+        g.Unsqueeze(scores.astype(dt.float32), [0, 1]),
+    )
     return g.Gather(g.NonMaxSuppression(*batch, most, *thresholds), 2, axis=1)
 
 
@@ -171,10 +183,14 @@ def nms(
     """
     boxes, scores = tensors(boxes, scores)
     if scores.ndim != 1 or lengths_of(boxes) != (*lengths_of(scores), 4):
-        raise InvalidValueError(f"nms takes [N, 4] and [N], not {describe(boxes)} and {describe(scores)}")
+        raise InvalidValueError(
+            f"nms takes [N, 4] and [N], not {describe(boxes)} and {describe(scores)}"
+        )
     most = integers([2**31 - 1 if max_boxes is None else integer(max_boxes)], boxes.device)
     limits = [iou_threshold] if score_threshold is None else [iou_threshold, score_threshold]
-    return _nms(boxes, scores, most, *(wrap(np.array([x], dt.float32), boxes.device) for x in limits))  # type: ignore[no-any-return]
+    return _nms(
+        boxes, scores, most, *(wrap(np.array([x], dt.float32), boxes.device) for x in limits)
+    )  # type: ignore[no-any-return]
 
 
 @composite("stft", data_inputs=2)
@@ -183,7 +199,9 @@ def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool) -> V
     signals = g.Reshape(x.astype(dtype), g.Concat([-1], g.size_of(x, -1), [1], axis=0))
     frames = g.STFT(signals, hop, window.astype(dtype), onesided=onesided)
     spectra = g.Transpose(frames, perm=[0, 2, 1, 3])
-    return reshaped(g, spectra, g.Shape(x, end=-1), g.Shape(spectra, start=1)).astype(averaged(x.dtype))
+    return reshaped(g, spectra, g.Shape(x, end=-1), g.Shape(spectra, start=1)).astype(
+        averaged(x.dtype)
+    )
 
 
 def stft(
@@ -207,7 +225,9 @@ def stft(
         raise InvalidValueError("n_fft and hop_length must be positive")
     x, window = tensors(x, np.ones(size, dt.float32) if window is None else window)
     if window.ndim != 1 or not 0 < window._size <= size:
-        raise InvalidValueError(f"the window must be a vector of at most {size}, not {describe(window)}")
+        raise InvalidValueError(
+            f"the window must be a vector of at most {size}, not {describe(window)}"
+        )
     if missing := size - window._size:
         window = pad(window, (missing // 2, missing - missing // 2))
     if center and x.ndim:

@@ -102,7 +102,9 @@ def repeat(x: Any, repeats: Any, /, axis: int | None = None) -> Tensor:
     if counts._size and counts.dtype not in dt.INTEGERS:
         raise InvalidTypeError(f"repeats must be integers, not {counts.dtype}")
     if lengths_of(counts) not in ((), (1,), (lengths_of(x)[axis],)):
-        raise InvalidValueError(f"{describe(counts)} repeats do not fit axis {axis} of {describe(x)}")
+        raise InvalidValueError(
+            f"{describe(counts)} repeats do not fit axis {axis} of {describe(x)}"
+        )
     if is_array(counts) and counts._size and counts._data.min() < 0:
         raise InvalidValueError("repeats cannot be negative")
     if is_array(counts) and counts._size == 1:
@@ -144,7 +146,9 @@ def _pad_from_itself(g: Graph, x: Value, *widths: Value, axes: tuple[int, ...], 
     return x
 
 
-def padded_from_itself(g: Graph, x: Value, axis: int, before: Value, after: Value, mode: str) -> Value:
+def padded_from_itself(
+    g: Graph, x: Value, axis: int, before: Value, after: Value, mode: str
+) -> Value:
     length = scalar(g, g.size_of(x, axis))
     places = g.index_range(-before, length + after)
     if mode == "edge":

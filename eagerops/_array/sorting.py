@@ -45,14 +45,26 @@ def _sorted(x: Any, axis: int | None, descending: bool, output: int) -> Tensor:
 
 
 def sort(
-    x: Any, /, axis: int | None = -1, *, descending: bool = False, stable: bool = True, kind: str | None = None
+    x: Any,
+    /,
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    stable: bool = True,
+    kind: str | None = None,
 ) -> Tensor:
     """Sorted along an axis. The sort is stable, whatever `stable` and `kind` allow."""
     return _sorted(x, axis, descending, 0)
 
 
 def argsort(
-    x: Any, /, axis: int | None = -1, *, descending: bool = False, stable: bool = True, kind: str | None = None
+    x: Any,
+    /,
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    stable: bool = True,
+    kind: str | None = None,
 ) -> Tensor:
     """The indices that sort an axis. The sort is stable, whatever `stable` and `kind` allow."""
     x = tensor(x)

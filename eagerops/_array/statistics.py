@@ -11,7 +11,16 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._array import indexing
 from eagerops._array.arithmetic import subtract
-from eagerops._array.composite import Axes, axes_in, axis_in, composite, integer, lengths_of, tensor, tensors
+from eagerops._array.composite import (
+    Axes,
+    axes_in,
+    axis_in,
+    composite,
+    integer,
+    lengths_of,
+    tensor,
+    tensors,
+)
 from eagerops._array.data_types import averaged, working
 from eagerops._array.logic import not_equal
 from eagerops._array.manipulation import broadcast_to, concat, ravel
@@ -30,7 +39,9 @@ def is_long(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> bool:
     return variants.is_long("ReduceSum", inputs[0].shape, axes)
 
 
-def reduce(g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool, long: Any = False) -> Value:
+def reduce(
+    g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool, long: Any = False
+) -> Value:
     """Over no axes, nothing is reduced."""
     if not axes:
         return x
@@ -53,7 +64,9 @@ def _arithmetic(x: Value, dtype: DType) -> Value:
 
 
 @composite("sum", variant=is_long)
-def _sum(g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any) -> Value:
+def _sum(
+    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any
+) -> Value:
     return reduce(g, "ReduceSum", _arithmetic(x, dtype), axes, keepdims, variant).astype(dtype)
 
 
@@ -76,12 +89,18 @@ def prod(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
 
 def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, long: Any) -> Value:
     # Not ReduceMean, whose mean of nothing is 0.
-    return reduce(g, "ReduceSum", x, axes, keepdims, long) / count_of(g, x, list(axes)).astype(x.dtype)
+    return reduce(g, "ReduceSum", x, axes, keepdims, long) / count_of(g, x, list(axes)).astype(
+        x.dtype
+    )
 
 
 @composite("mean", variant=is_long)
-def _mean(g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any) -> Value:
-    return _mean_of(g, x.astype(dtype).astype(working(averaged(dtype))), axes, keepdims, variant).astype(dtype)
+def _mean(
+    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any
+) -> Value:
+    return _mean_of(
+        g, x.astype(dtype).astype(working(averaged(dtype))), axes, keepdims, variant
+    ).astype(dtype)
 
 
 def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
@@ -93,7 +112,14 @@ def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
 
 @composite("var", data_inputs=1, variant=is_long)
 def _variance(
-    g: Graph, x: Value, correction: Value, *, axes: Positions, keepdims: bool, root: bool, variant: Any
+    g: Graph,
+    x: Value,
+    correction: Value,
+    *,
+    axes: Positions,
+    keepdims: bool,
+    root: bool,
+    variant: Any,
 ) -> Value:
     dtype = averaged(x.dtype)
     y = x.astype(working(dtype))
@@ -103,7 +129,9 @@ def _variance(
     return (g.Sqrt(variance) if root else variance).astype(dtype)
 
 
-def _spread(x: Any, axis: Axes, correction: float, ddof: float, keepdims: bool, root: bool) -> Tensor:
+def _spread(
+    x: Any, axis: Axes, correction: float, ddof: float, keepdims: bool, root: bool
+) -> Tensor:
     if correction and ddof:
         raise InvalidValueError("ddof is NumPy's name for correction; give only one")
     x = tensor(x)
@@ -111,12 +139,28 @@ def _spread(x: Any, axis: Axes, correction: float, ddof: float, keepdims: bool, 
     return _variance(x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root)  # type: ignore[no-any-return]
 
 
-def var(x: Any, /, axis: Axes = None, *, correction: float = 0.0, ddof: float = 0, keepdims: bool = False) -> Tensor:
+def var(
+    x: Any,
+    /,
+    axis: Axes = None,
+    *,
+    correction: float = 0.0,
+    ddof: float = 0,
+    keepdims: bool = False,
+) -> Tensor:
     """The variance over these axes, with `correction` fewer degrees of freedom."""
     return _spread(x, axis, correction, ddof, keepdims, root=False)
 
 
-def std(x: Any, /, axis: Axes = None, *, correction: float = 0.0, ddof: float = 0, keepdims: bool = False) -> Tensor:
+def std(
+    x: Any,
+    /,
+    axis: Axes = None,
+    *,
+    correction: float = 0.0,
+    ddof: float = 0,
+    keepdims: bool = False,
+) -> Tensor:
     """The standard deviation over these axes, with `correction` fewer degrees of freedom."""
     return _spread(x, axis, correction, ddof, keepdims, root=True)
 
@@ -191,7 +235,9 @@ def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Te
 
 
 @composite("accumulate")
-def _accumulate(g: Graph, x: Value, *, op_type: str, axis: int, dtype: DType, initial: bool) -> Value:
+def _accumulate(
+    g: Graph, x: Value, *, op_type: str, axis: int, dtype: DType, initial: bool
+) -> Value:
     (totals,) = g.op(op_type, _arithmetic(x, dtype), axis, variant=False)
     padded = g.Pad(totals, [1, 0], int(op_type == "CumProd"), [axis]) if initial else totals
     return padded.astype(dtype)
@@ -206,12 +252,16 @@ def _running(op_type: str, x: Any, axis: int | None, dtype: Any, initial: bool) 
     return _accumulate(x, op_type=op_type, axis=position, dtype=wanted, initial=initial)  # type: ignore[no-any-return]
 
 
-def cumulative_sum(x: Any, /, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False) -> Tensor:
+def cumulative_sum(
+    x: Any, /, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False
+) -> Tensor:
     """Running sums along an axis."""
     return _running("CumSum", x, axis, dtype, include_initial)
 
 
-def cumulative_prod(x: Any, /, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False) -> Tensor:
+def cumulative_prod(
+    x: Any, /, *, axis: int | None = None, dtype: Any = None, include_initial: bool = False
+) -> Tensor:
     """Running products along an axis."""
     return _running("CumProd", x, axis, dtype, include_initial)
 
@@ -226,7 +276,9 @@ def cumprod(x: Any, /, axis: int | None = None, dtype: Any = None) -> Tensor:
     return cumulative_prod(ravel(x) if axis is None else x, axis=axis, dtype=dtype)
 
 
-def diff(x: Any, /, n: int = 1, axis: int = -1, *, prepend: Any = None, append: Any = None) -> Tensor:
+def diff(
+    x: Any, /, n: int = 1, axis: int = -1, *, prepend: Any = None, append: Any = None
+) -> Tensor:
     """The differences between neighbours along an axis, taken `n` times."""
     x = tensor(x)
     if integer(n, "n") < 0 or not x.ndim:

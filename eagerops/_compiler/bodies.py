@@ -29,7 +29,9 @@ def expand_function(graph: Graph, node: Node) -> list[Value] | None:
         return None
     scope = {name: x for name, x in zip(function.input, node.inputs, strict=False) if x is not None}
     opsets = {entry.domain: entry.version for entry in function.opset_import}
-    replay(graph, function.node, scope, opsets, caller=node, absent=set(function.input) - set(scope))
+    replay(
+        graph, function.node, scope, opsets, caller=node, absent=set(function.input) - set(scope)
+    )
     return [scope[name] for name in function.output[: node.outputs]]
 
 

@@ -9,7 +9,17 @@ from typing import Any
 import onnx
 
 from eagerops import _dtypes as dt
-from eagerops._compiler import attribute_checks, attributes, bodies, checks, explanations, noise, schemas, variants, versions
+from eagerops._compiler import (
+    attribute_checks,
+    attributes,
+    bodies,
+    checks,
+    explanations,
+    noise,
+    schemas,
+    variants,
+    versions,
+)
 from eagerops._compiler.function import OPSETS, Feeds, Function, new_graph
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.legalize import refusal_of
@@ -46,7 +56,9 @@ class Call(Function):
             raise error.within(op_type) from None
         self._captures = tuple(captures)
         # A string, because Python keeps its hash.
-        self.key = repr((op_type, domain, opset, outputs, self._captures, attributes.key_of(values)))
+        self.key = repr(
+            (op_type, domain, opset, outputs, self._captures, attributes.key_of(values))
+        )
         self.variant = variants.classifier(self._node, self._outputs)
         self.draws_noise = noise.is_random(self._node)
 
@@ -99,10 +111,7 @@ class Call(Function):
     def check_count(self, count: int) -> None:
         schema, count = self.schema, count - len(self._captures)
         if schema and not schema.min_inputs <= count <= schema.max_inputs:
-            names = ", ".join(
-                f"*{each.name}" if each.variadic else f"{each.name}=None" if each.optional else each.name
-                for each in schema.inputs
-            )
+            names = ", ".join(map(str, schema.inputs))
             raise InvalidTypeError(f"it takes the inputs ({names}), but was given {count}")
 
     def _applied(self, inputs: Sequence[Value | None], variant: Hashable) -> Node:
@@ -114,7 +123,9 @@ class Call(Function):
         if self.name == "Split" and self.schema and "num_outputs" in self.schema.attributes:
             if len(inputs) == 1:
                 values.setdefault("num_outputs", outputs)
-        return Node(self.name, node.domain, self.schema, inputs, values, outputs, node.opset, variant)
+        return Node(
+            self.name, node.domain, self.schema, inputs, values, outputs, node.opset, variant
+        )
 
     def _check_types(self, types: Sequence[Type | None]) -> None:
         if self.schema is None:
@@ -127,8 +138,13 @@ class Call(Function):
                     raise InvalidTypeError(f"input {formal.name!r} is required")
             elif not formal.accepts(given):
                 wanted = dt.names_of(formal.dtypes) or ", ".join(sorted(formal.allowed))
-                raise InvalidTypeError(f"input {formal.name!r} cannot be {given}; it takes {wanted}")
-            elif formal.homogeneous and bound.setdefault(formal.type_variable, given).dtype != given.dtype:
+                raise InvalidTypeError(
+                    f"input {formal.name!r} cannot be {given}; it takes {wanted}"
+                )
+            elif (
+                formal.homogeneous
+                and bound.setdefault(formal.type_variable, given).dtype != given.dtype
+            ):
                 raise InvalidTypeError(
                     f"its inputs must have one dtype, not {bound[formal.type_variable]} and "
                     f"{given}; cast one of them"

@@ -51,7 +51,10 @@ def _concat(node: Node, *inputs: Any) -> None:
 
 def check_joinable(shapes: list[tuple[int, ...]], axis: int) -> None:
     others = {(*shape[:axis], *shape[axis:][1:]) for shape in shapes}
-    _require(len(others) == len({*map(len, shapes)}) == 1, f"the shapes must be the same apart from axis {axis}")
+    _require(
+        len(others) == len({*map(len, shapes)}) == 1,
+        f"the shapes must be the same apart from axis {axis}",
+    )
 
 
 @_checks("TopK")

@@ -33,7 +33,9 @@ def explain(node: Node, inputs: Sequence[Any]) -> Error | None:
         return matrix_product(*shapes)
     if node.op_type == "Reshape":
         return _reshape(inputs[0].size, on_host(inputs[1]).ravel().tolist())
-    if node.op_type in ("Gather", "GatherElements") and -len(shapes[0]) <= node["axis"] < len(shapes[0]):
+    if node.op_type in ("Gather", "GatherElements") and -len(shapes[0]) <= node["axis"] < len(
+        shapes[0]
+    ):
         return out_of_bounds(inputs[1], node["axis"], shapes[0][node["axis"]])
     return None
 

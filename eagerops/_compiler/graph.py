@@ -63,7 +63,9 @@ class Graph:
     ) -> list[Value]:
         schema = schemas.find(op_type)
         assert schema is not None, op_type
-        python = {i: x for i, x in enumerate(inputs) if not isinstance(x, Value | np.ndarray | None)}
+        python = {
+            i: x for i, x in enumerate(inputs) if not isinstance(x, Value | np.ndarray | None)
+        }
         dtypes = [None if x is None or i in python else x.dtype for i, x in enumerate(inputs)]
         arrays = literals.arrays_for(schema, python, dtypes) if python else {}
         values = [arrays.get(position, x) for position, x in enumerate(inputs)]
@@ -129,7 +131,9 @@ class Graph:
     def index_range(self, start: Value | int, stop: Value) -> Value:
         """Consecutive int64 indices, which the host can work out for a device that has no int64."""
         first = start if isinstance(start, Value) else self.constant(start, dt.int64)
-        node = Node("Range", "", schemas.find("Range", "", self.opset), [first, stop, self.constant(1)])
+        node = Node(
+            "Range", "", schemas.find("Range", "", self.opset), [first, stop, self.constant(1)]
+        )
         (steps,) = self.append(node)
         steps.on_host = first.on_host and stop.on_host
         return steps

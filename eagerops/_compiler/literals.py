@@ -61,7 +61,9 @@ def _free_choice(
     if array.dtype.kind == "f" or (schema.name == "Pow" and parameter.name == "Y"):
         for dtype in dtypes:
             if dtype in dt.FLOATS and dtype in parameter.dtypes and array.size:
-                return dt.float32 if dtype.itemsize < 4 and dt.float32 in parameter.dtypes else dtype
+                return (
+                    dt.float32 if dtype.itemsize < 4 and dt.float32 in parameter.dtypes else dtype
+                )
     preferred = _PREFERRED.get(array.dtype.kind, (array.dtype,))
     choices = (*preferred, *reversed(dt.ordered(parameter.dtypes)))
     return next((dtype for dtype in choices if dtype in parameter.dtypes), array.dtype)

@@ -89,7 +89,9 @@ def _draw(node: Node, shape: tuple[int, ...], dtype: DType) -> Array:
         return np.asarray((generator.standard_normal if normal else generator.random)(shape, dtype))
     # NumPy promises never to change RandomState's streams, so a seed keeps its result.
     whole = 0 <= seed < 2**32 and seed == int(seed)
-    state = np.random.RandomState(int(seed) if whole else struct.unpack("2I", struct.pack("d", seed)))
+    state = np.random.RandomState(
+        int(seed) if whole else struct.unpack("2I", struct.pack("d", seed))
+    )
     if normal:
         return np.asarray(state.standard_normal(shape), dtype)
     below_one = np.nextafter(dtype.type(1), dtype.type(0))

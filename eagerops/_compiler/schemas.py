@@ -51,6 +51,9 @@ class Parameter:
             return any(allowed.startswith("map(") for allowed in self.allowed)
         return name is None or name in self.allowed
 
+    def __str__(self) -> str:
+        return f"*{self.name}" if self.variadic else self.name + "=None" * self.optional
+
     @property
     def takes_sequences(self) -> bool:
         return any(name.startswith("seq(") for name in self.allowed)
@@ -178,7 +181,8 @@ def _parameter(op_type: str, formal: Any, from_onnx: bool) -> Parameter:
         optional=formal.option.name == "Optional",
         variadic=formal.option.name == "Variadic",
         homogeneous=formal.is_homogeneous if from_onnx else formal.isHomogeneous,
-        shape_like=from_onnx and (
+        shape_like=from_onnx
+        and (
             (formal.name in _SHAPE_LIKE and (formal.name != "K" or op_type == "TopK"))
             or op_type in _ONLY_SHAPE_LIKE_INPUTS
         ),

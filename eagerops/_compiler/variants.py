@@ -40,7 +40,9 @@ ALONG_AXES: dict[str, Callable[[Node, int], Iterable[int]]] = {
         ("GlobalAveragePool", "GlobalLpPool", "InstanceNormalization"),
         lambda node, rank: range(2, rank),
     ),
-    **dict.fromkeys(("LpNormalization", "Softmax", "LogSoftmax"), lambda node, rank: [node["axis"]]),
+    **dict.fromkeys(
+        ("LpNormalization", "Softmax", "LogSoftmax"), lambda node, rank: [node["axis"]]
+    ),
     **dict.fromkeys(
         ("LayerNormalization", "RMSNormalization"),
         lambda node, rank: range(node["axis"] % max(rank, 1), rank),

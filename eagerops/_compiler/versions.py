@@ -89,7 +89,9 @@ def restated(graph: Graph, node: Node, opset: int) -> Node | None:
                 return None
             if name in node.attributes or not new.attributes[name].is_default(value):
                 kept[name] = value
-        elif not _moved_to_input(graph, node, new, name, inputs) and not _is_default(old, name, value):
+        elif not _moved_to_input(graph, node, new, name, inputs) and not _is_default(
+            old, name, value
+        ):
             return None
     while inputs and inputs[-1] is None:
         inputs.pop()
@@ -103,7 +105,9 @@ def restated(graph: Graph, node: Node, opset: int) -> Node | None:
 
 def result_dtype(node: Node) -> DType | None:
     """The dtype that an attribute gives to the first output."""
-    codes = (node.attributes.get(name) for name in ("to", "dtype", "output_dtype", "output_datatype"))
+    codes = (
+        node.attributes.get(name) for name in ("to", "dtype", "output_dtype", "output_datatype")
+    )
     code = next(filter(None, codes), None) if node.op_type != "SequenceEmpty" else None
     return None if code is None or node.domain else dt.FROM_ONNX.get(code)
 
@@ -131,7 +135,9 @@ def _moved_to_input(
     wanted = "constant_value" if (node.op_type, name) == ("Pad", "value") else name
     for position, parameter in enumerate(new.inputs):
         if parameter.name.lower() == wanted:
-            array = np.asarray(node[name], node.dtype if isinstance(node[name], float) else dt.int64)
+            array = np.asarray(
+                node[name], node.dtype if isinstance(node[name], float) else dt.int64
+            )
             inputs.extend([None] * (position + 1 - len(inputs)))
             inputs[position] = graph.constant(array.reshape(-1) if parameter.vector else array)
             return True

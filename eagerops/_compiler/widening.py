@@ -80,9 +80,7 @@ def cast_around(graph: Graph, node: Node, choice: dict[DType, DType]) -> list[Va
 def _data_inputs(node: Node) -> Iterator[tuple[int, Value]]:
     assert node.schema is not None
     for position, value in enumerate(node.inputs):
-        if value is not None and not node.schema.input(position).accepts(value.type):
-            yield position, value
-        elif value is not None and len(node.schema.input(position).dtypes) > 1:
+        if (value is not None and not node.schema.input(position).accepts(value.type)) or (value is not None and len(node.schema.input(position).dtypes) > 1):
             yield position, value
 
 
@@ -97,7 +95,9 @@ def _wider(node: Node, dtype: DType) -> list[DType]:
     family = _family(node)
     no_arithmetic = family is _MOVING or family is _ORDERING
     if dtype in dt.FLOATS:
-        return [dt.float32] if dtype.itemsize == 2 or (dtype.itemsize == 1 and no_arithmetic) else []
+        return (
+            [dt.float32] if dtype.itemsize == 2 or (dtype.itemsize == 1 and no_arithmetic) else []
+        )
     if dtype == dt.bool_:
         return list(_WIDER) if no_arithmetic else []
     if dtype not in dt.INTEGERS or node.op_type in _INTEGER_NEVER or node.domain:

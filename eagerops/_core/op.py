@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from eagerops._runtime import devices
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import DeviceLike
 from eagerops._runtime.memory import on_host
+
+# A tensor, an array, a Python number, string or list, an OrtValue, a DLPack producer, or None.
+TensorLike: TypeAlias = Any
 
 _REMEMBERED_OPS = 2048
 _SIMPLE = frozenset((int, bool, str, bytes, type(None), type))

@@ -295,7 +295,9 @@ class Tensor:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         if self.device._memory:
-            raise DeviceError(f"NumPy cannot read a tensor on {self.device}; call .numpy() to copy it")
+            raise DeviceError(
+                f"NumPy cannot read a tensor on {self.device}; call .numpy() to copy it"
+            )
         return np.array(self.numpy(), dtype, copy=copy)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:

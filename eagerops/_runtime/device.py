@@ -18,7 +18,12 @@ from eagerops._runtime.cuda import CudaMemory
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.messages import translated
 from eagerops._runtime.pool import Pool, limits
-from eagerops._runtime.providers import CPU_PROVIDER, CUDA_PROVIDER, REQUIRED_SESSION_OPTIONS, Provider
+from eagerops._runtime.providers import (
+    CPU_PROVIDER,
+    CUDA_PROVIDER,
+    REQUIRED_SESSION_OPTIONS,
+    Provider,
+)
 from eagerops._runtime.session import Session
 
 _ORT_DEFAULT_LEVEL, _ERRORS_ONLY, _FATAL_ONLY = 2, 3, 4

@@ -25,7 +25,13 @@ def _scatter_mean(g: Graph, node: Node) -> Value | None:
     def total(data: Value, updates: Value) -> Value:
         return g.emit(node.on(data, indices, updates, reduction="add"))[0]
 
-    wide = dt.float64 if data.dtype in dt.FLOATS else dt.uint64 if data.dtype in dt.UNSIGNED else dt.int64
+    wide = (
+        dt.float64
+        if data.dtype in dt.FLOATS
+        else dt.uint64
+        if data.dtype in dt.UNSIGNED
+        else dt.int64
+    )
     count = total(g.full_like(data, 1, wide), g.full_like(updates, 1, wide))
     if node.op_type == "ScatterND":
         update_count = g.GatherND(count, indices)

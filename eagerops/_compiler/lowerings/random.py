@@ -56,6 +56,8 @@ def _dropout(g: Graph, node: Node) -> list[Value] | None:
     if (noise := noise_of(node)) is None:
         return None
     x, given, training = node.present[0], node.optional(1), node.present[-1]
-    ratio = (given or g.constant(0.5, noise.dtype)).astype(noise.dtype) * training.astype(noise.dtype)
+    ratio = (given or g.constant(0.5, noise.dtype)).astype(noise.dtype) * training.astype(
+        noise.dtype
+    )
     kept = g.Expand(noise >= ratio, g.Shape(x))
     return [(x.astype(noise.dtype) * kept.astype(noise.dtype) / (1 - ratio)).astype(x.dtype), kept]

@@ -1,0 +1,44 @@
+export ORT_DISABLE_TELEMETRY = 1
+
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q
+
+.PHONY: demo test test-models test-oldest lint bench generate
+
+demo: .venv/.examples
+	$(BIN)/python examples/transcribe.py
+
+test: .venv/.dev
+	$(PYTEST) -n auto -m "not models" $(ARGS)
+
+test-models: .venv/.dev
+	$(PYTEST) -m models $(ARGS)
+
+# The oldest ONNX Runtime that we support, in its CPU-only distribution.
+test-oldest: .cache/oldest/.ready
+	.cache/oldest/bin/python -m pytest -q -n auto tests/core tests/runtime tests/array tests/test_model.py
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+generate: .venv/.dev
+	$(BIN)/python -m tools.generate_ops
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# One stamp for each extra.
+.venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e ".[$*]"
+	touch $@
+
+.cache/oldest/.ready: pyproject.toml
+	$(PYTHON) -m venv .cache/oldest
+	.cache/oldest/bin/pip install -q onnxruntime==1.30.0 onnx einops hypothesis psutil pytest pytest-xdist scipy
+	touch $@

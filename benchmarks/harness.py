@@ -1,0 +1,44 @@
+"""Timing contenders in turns, so that a slow moment of the machine touches them all."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+
+def race(
+    contenders: Mapping[str, Callable[[], object]],
+    rounds: int = 15,
+    turn: float = 0.02,
+    pause: float = 0.0,
+) -> dict[str, float]:
+    """The median seconds per call of each. A `pause` lets the last one's threads stop spinning."""
+    counts = {}
+    for name, call in contenders.items():
+        call()
+        counts[name] = max(1, int(turn / _seconds(call, 3)))
+    samples: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, call in contenders.items():
+            if pause:
+                time.sleep(pause)
+                call()
+            samples[name].append(_seconds(call, counts[name]))
+    return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table."""
+    print(f"\n{title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def micros(seconds: float) -> str:
+    return f"{seconds * 1e6:,.{1 if seconds < 1e-4 else 0}f}"
+
+
+def _seconds(call: Callable[[], object], count: int) -> float:
+    start = time.perf_counter()
+    for _ in range(count):
+        call()
+    return (time.perf_counter() - start) / count

@@ -1,0 +1,5 @@
+import sys
+
+from eagerops._cli import main
+
+sys.exit(main())

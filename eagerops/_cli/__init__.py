@@ -1,0 +1,33 @@
+"""The `eagerops` command."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+import eagerops
+from eagerops._cli import doctor, ops
+from eagerops._errors import Error
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="eagerops", description=eagerops.__doc__)
+    parser.add_argument("--version", action="version", version=eagerops.__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    listing = commands.add_parser("ops", help="list the ops, or show how one runs for each dtype")
+    listing.add_argument("name", nargs="?", metavar="NAME")
+    listing.add_argument("--domain", help="such as ai.onnx.ml or com.microsoft")
+    listing.add_argument("--device", default="cpu")
+    listing.set_defaults(run=lambda given: ops.run(given.name, given.domain, given.device))
+
+    checking = commands.add_parser("doctor", help="show which devices work, and why others do not")
+    checking.set_defaults(run=lambda given: doctor.run())
+
+    given = parser.parse_args(arguments)
+    try:
+        return int(given.run(given) or 0)
+    except Error as error:
+        print(f"eagerops: {error}", file=sys.stderr)
+        return 1

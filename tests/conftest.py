@@ -1,0 +1,50 @@
+import os
+import warnings
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["SCIPY_ARRAY_API"] = "1"
+
+import hypothesis
+import pytest
+
+import eagerops as eo
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("EXAMPLES", "30")),
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--device", default="cpu", help="run the op, array and model tests there")
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--device") != "cpu":
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("cpu_only")])
+        items[:] = [item for item in items if not item.get_closest_marker("cpu_only")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def device(request):
+    """The device of `--device`, which is the default one in every test."""
+    with (
+        eo.default_device(request.config.getoption("--device")) as chosen,
+        warnings.catch_warnings(),
+    ):
+        warnings.simplefilter("ignore", eo.FallbackWarning)
+        yield chosen

@@ -1,0 +1,22 @@
+"""Writes the typed op wrappers from the ONNX schemas: `python -m tools.generate_ops`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from tools import python_ops
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def generated_files() -> dict[Path, str]:
+    return {ROOT / path: text for path, text in python_ops.files().items()}
+
+
+def main() -> None:
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
