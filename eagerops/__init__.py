@@ -8,6 +8,7 @@ from eagerops._array import *  # noqa: F403
 # isort: split
 from eagerops import ops
 from eagerops._core.op import Op, call, op
+from eagerops._core.profiler import profile
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import (
     bfloat16,
@@ -24,7 +25,8 @@ from eagerops._dtypes import (
     uint64,
 )
 from eagerops._dtypes import bool_ as bool
-from eagerops._errors import DeviceError, Error, FallbackWarning, UnsupportedError
+from eagerops._errors import DeviceError, Error, FallbackWarning, TraceError, UnsupportedError
+from eagerops._fuse import export, fuse
 from eagerops._model import Model, load
 from eagerops._runtime.cache import cache_info, clear_cache, configure
 from eagerops._runtime.device import Device
@@ -43,6 +45,7 @@ __all__ = [
     "Model",
     "Op",
     "Tensor",
+    "TraceError",
     "UnsupportedError",
     "bfloat16",
     "bool",
@@ -54,9 +57,11 @@ __all__ = [
     "device",
     "devices",
     "e",
+    "export",
     "float16",
     "float32",
     "float64",
+    "fuse",
     "inf",
     "int8",
     "int16",
@@ -69,6 +74,7 @@ __all__ = [
     "op",
     "ops",
     "pi",
+    "profile",
     "register_provider",
     "uint8",
     "uint16",

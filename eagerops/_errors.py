@@ -25,6 +25,10 @@ class UnsupportedError(Error, NotImplementedError, TypeError):
     """The call is valid ONNX, but eagerops has no right way to run it."""
 
 
+class TraceError(Error, TypeError):
+    """A function does something that cannot be recorded as a graph."""
+
+
 class FallbackWarning(UserWarning):
     """Work that was meant for a device ran on the CPU."""
 

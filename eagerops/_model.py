@@ -16,6 +16,7 @@ from eagerops._array import astype
 from eagerops._core import placement
 from eagerops._core.plan import warn
 from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core.watching import recorder_for, watchers
 from eagerops._dtypes import DType
 from eagerops._errors import (
     DeviceError,
@@ -27,7 +28,7 @@ from eagerops._errors import (
     MissingFileError,
     suggestion,
 )
-from eagerops._runtime import binding, devices
+from eagerops._runtime import binding, devices, meter
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import DeviceLike
 from eagerops._runtime.exchange import InferenceSession
@@ -127,6 +128,29 @@ class Model:
         names = self._selected(outputs)
         if not self._required <= inputs.keys() <= self._accepted.keys():
             raise self._wrong_names(inputs)
+        if watchers:
+            return self._record_or_time(inputs, names)
+        return self._run(inputs, names)
+
+    def _record_or_time(self, inputs: Mapping[str, Any], names: list[str]) -> Outputs:
+        if recorder := recorder_for(None, [*inputs.values()]):
+            operands = [self._traceable(name, value) for name, value in inputs.items()]
+            call = ModelCall(self, tuple(inputs), tuple(names))
+            return Outputs(dict(zip(names, recorder.record(call, operands, call), strict=True)))
+        with meter.span(self._name, str(self._device)):
+            outputs = self._run(inputs, names)
+            if meter.logs and self._device._memory:
+                self._device._memory.synchronize()
+        return outputs
+
+    def _traceable(self, name: str, value: Any) -> Tensor:
+        dtype = self._accepted[name].dtype
+        if not (isinstance(value, Tensor) and value._kind.traced):
+            return wrap(self._converted(name, value), self._device)
+        self._converted(name, value._data.example)  # For its errors.
+        return astype(value, dtype, copy=False)
+
+    def _run(self, inputs: Mapping[str, Any], names: list[str]) -> Outputs:
         device = self._device
         feeds = {}
         for name, value in inputs.items():
@@ -210,6 +234,18 @@ class Model:
         return InvalidValueError(f"{self._name}: {cause}. It takes {takes}")
 
 
+class ModelCall(NamedTuple):
+    """A model run, as a step of a trace."""
+
+    model: Model
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+
+    def __call__(self, values: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        named = dict(zip(self.inputs, values, strict=True))
+        return tuple(self.model.run(named, self.outputs).values())
+
+
 def load(
     source: str | os.PathLike[str] | bytes | onnx.ModelProto | InferenceSession,
     /,
@@ -242,7 +278,11 @@ def _load_on(source: Any, device: Device) -> Model:
     if start == _LFS_HEADER:
         raise InvalidValueError(f"{name} is a Git LFS pointer, not the model; run `git lfs pull`")
     try:
-        session = device._session(model, threads=limits.threads, whole_model=True, custom_ops=True)
+        with meter.span(f"load {name}", str(device)) as event:
+            event.sessions_built += 1
+            session = device._session(
+                model, threads=limits.threads, whole_model=True, custom_ops=True
+            )
     except Error as error:
         raise _why_not_loaded(name, start, error) from None
     if not device._is_cpu and {on_cpu for _, _, on_cpu in session.placement()} == {True}:

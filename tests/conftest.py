@@ -14,6 +14,7 @@ hypothesis.settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
+    phases=["explicit", "generate"],
     max_examples=int(os.environ.get("EXAMPLES", "30")),
     suppress_health_check=list(hypothesis.HealthCheck),
 )

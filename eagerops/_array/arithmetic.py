@@ -168,7 +168,7 @@ def clip(x: Any, /, min: Any = None, max: Any = None) -> Tensor:
         if type(max) is int and max >= highest:
             bounds["Min"] = None
     given = {op_type: bound for op_type, bound in bounds.items() if bound is not None}
-    return _clip(*weak_tensors(x, *given.values()), ops=tuple(given))  # type: ignore[no-any-return]
+    return _clip(*weak_tensors(x, *given.values()), ops=tuple(given))
 
 
 @unary(same, one_op=True)
@@ -203,9 +203,9 @@ def round(x: Any, /, decimals: int = 0) -> Tensor:
     """Rounded to the nearest, with ties going to the even neighbour."""
     x, decimals = tensor(x), integer(decimals, "decimals")
     if decimals == 0 or (decimals > 0 and x.dtype not in dt.FLOATS):
-        return _round(x, coarse=False)  # type: ignore[no-any-return]
+        return _round(x, coarse=False)
     scale = np.array(10.0 ** max(decimals, -decimals), working(averaged(x.dtype)))
-    return _round(x, wrap(scale, x.device), coarse=decimals < 0)  # type: ignore[no-any-return]
+    return _round(x, wrap(scale, x.device), coarse=decimals < 0)
 
 
 @binary(inexact)

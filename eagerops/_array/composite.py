@@ -51,25 +51,39 @@ class Composite(Function):
         return self._explain(inputs) if self._explain else None
 
 
+class Family:
+    """The composites that one definition gives for its different settings."""
+
+    def __init__(self, with_settings: Callable[..., Composite]) -> None:
+        self.with_settings = with_settings
+
+    def __call__(self, *tensors: Tensor, **settings: Any) -> Tensor:
+        return dispatch(self.with_settings(**settings), tensors)  # type: ignore[no-any-return]
+
+    def several(self, *tensors: Tensor, **settings: Any) -> tuple[Tensor, ...]:
+        results = dispatch(self.with_settings(**settings), tensors)
+        return results if isinstance(results, tuple) else (results,)
+
+
 def composite(
     name: str,
     data_inputs: int | None = None,
     explain: Explain | None = None,
     variant: Callable[..., Hashable] | None = None,
-) -> Callable[[Build], Callable[..., Any]]:
+) -> Callable[[Build], Family]:
     """Turns `build(g, *values, **settings)` into a function of `(*tensors, **settings)`.
 
     Each choice of settings has a model of its own, so lengths go in as tensors instead.
     """
 
-    def decorate(build: Build) -> Callable[..., Any]:
+    def decorate(build: Build) -> Family:
         @lru_cache(maxsize=256)
         def with_settings(**settings: Any) -> Composite:
             key = _Key((build, *settings.items()))
             classify = variant and partial(variant, **settings)
             return Composite(name, partial(build, **settings), data_inputs, explain, classify, key)
 
-        return lambda *tensors, **settings: dispatch(with_settings(**settings), tensors)
+        return Family(with_settings)
 
     return decorate
 

@@ -94,7 +94,7 @@ def full(
 ) -> Tensor:
     """A tensor of one value."""
     fill = _fill(fill_value, dtype, device)
-    return _full(fill, integers(shape_from(shape), fill.device))  # type: ignore[no-any-return]
+    return _full(fill, integers(shape_from(shape), fill.device))
 
 
 def zeros(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
@@ -120,7 +120,7 @@ def full_like(
     filled = _full_like(
         like, _fill(fill_value, like.dtype if dtype is None else dtype, like.device)
     )
-    return filled if device is None else filled.to(device)  # type: ignore[no-any-return]
+    return filled if device is None else filled.to(device)
 
 
 def zeros_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
@@ -184,7 +184,7 @@ def arange(
             np.array(both[1], dt.uint64).astype(wanted),
         )
     target = devices.chosen_or_default(device)
-    return _arange(*(wrap(x, target) for x in operands), integers(count, target), dtype=wanted)  # type: ignore[no-any-return]
+    return _arange(*(wrap(x, target) for x in operands), integers(count, target), dtype=wanted)
 
 
 @composite("linspace", data_inputs=3)
@@ -218,7 +218,7 @@ def linspace(
     target = devices.chosen_or_default(device)
     operands = [wrap(np.array(x), target) for x in (*ends, step)]
     wanted = dt.as_dtype(dtype)
-    return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)  # type: ignore[no-any-return]
+    return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)
 
 
 @composite("eye", data_inputs=0)
@@ -240,7 +240,7 @@ def eye(
     rows, columns = shape_from((n_rows, n_rows if n_cols is None else n_cols))
     target = devices.chosen_or_default(device)
     sizes = rows, columns, max(-rows, min(integer(k, "k"), columns))
-    return _eye(*(integers(size, target) for size in sizes), dtype=dt.as_dtype(dtype))  # type: ignore[no-any-return]
+    return _eye(*(integers(size, target) for size in sizes), dtype=dt.as_dtype(dtype))
 
 
 @composite("triangle", data_inputs=1)
@@ -258,13 +258,13 @@ def _diagonal(k: int, x: Tensor) -> Tensor:
 def tril(x: Any, /, k: int = 0) -> Tensor:
     """`x` with zeros above the `k`th diagonal of its last two axes."""
     x = tensor(x)
-    return _triangle(x, _diagonal(k, x), upper=False)  # type: ignore[no-any-return]
+    return _triangle(x, _diagonal(k, x), upper=False)
 
 
 def triu(x: Any, /, k: int = 0) -> Tensor:
     """`x` with zeros below the `k`th diagonal of its last two axes."""
     x = tensor(x)
-    return _triangle(x, _diagonal(k, x), upper=True)  # type: ignore[no-any-return]
+    return _triangle(x, _diagonal(k, x), upper=True)
 
 
 def meshgrid(*arrays: Any, indexing: str = "xy") -> tuple[Tensor, ...]:

@@ -120,7 +120,7 @@ def isdtype(dtype: Any, kind: Any) -> bool:
 
 
 @composite("astype")
-def _cast(g: Graph, x: Value, *, dtype: DType) -> Value:
+def cast(g: Graph, x: Value, *, dtype: DType) -> Value:
     return x.astype(dtype)
 
 
@@ -129,7 +129,7 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: DeviceLike | Non
     source, wanted = tensor(x), dt.as_dtype(dtype)
     if device is not None:
         source = source.to(device)
-    return _cast(source, dtype=wanted) if copy or wanted != source.dtype else source
+    return cast(source, dtype=wanted) if copy or wanted != source.dtype else source
 
 
 @dataclass(frozen=True)

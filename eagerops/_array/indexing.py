@@ -44,9 +44,17 @@ Pattern = tuple[str | int, ...]
 class _Selection:
     """A pattern and its operands, by the axes of `x` once it has its new ones."""
 
-    def __init__(self, g: Graph, x: Value, operands: Sequence[Value], pattern: Pattern) -> None:
-        count = sum(item == INDEX or isinstance(item, int) for item in pattern)
-        indices, bounds = iter(operands[:count]), iter(operands[count:])
+    def __init__(
+        self,
+        g: Graph,
+        x: Value,
+        operands: Sequence[Value],
+        pattern: Pattern,
+        on_host: tuple[bool, ...],
+    ) -> None:
+        for index, is_on_host in zip(operands, on_host, strict=False):
+            index.on_host = is_on_host
+        indices, bounds = iter(operands[: len(on_host)]), iter(operands[len(on_host) :])
         self.slices: dict[int, list[Value]] = {}
         self.arrays: dict[int, Value] = {}
         new_axes, backwards, axis = [], [], 0
@@ -78,8 +86,10 @@ class _Selection:
 
 
 @composite("index", data_inputs=1)
-def _read(g: Graph, x: Value, *operands: Value, pattern: Pattern) -> Value:
-    chosen = _Selection(g, x, operands, pattern)
+def _read(
+    g: Graph, x: Value, *operands: Value, pattern: Pattern, on_host: tuple[bool, ...]
+) -> Value:
+    chosen = _Selection(g, x, operands, pattern, on_host)
     y, arrays = chosen.x, chosen.arrays
     if chosen.slices:
         starts, stops, steps = (
@@ -117,7 +127,7 @@ def read(x: Tensor, key: Any) -> Tensor:
     pattern, indices, bounds = parse(x, items)
     _check_indices_broadcast(indices)
     try:
-        return _read(x, *indices, *bounds, pattern=pattern)  # type: ignore[no-any-return]
+        return _read(x, *indices, *bounds, pattern=pattern, on_host=(*map(is_array, indices),))
     except InvalidValueError as error:
         if type(error) is not InvalidValueError or len(indices) < 2:
             raise
@@ -131,9 +141,11 @@ def _check_indices_broadcast(indices: list[Tensor]) -> None:
 
 
 @composite("assign", data_inputs=2)
-def _assign(g: Graph, x: Value, value: Value, *operands: Value, pattern: Pattern) -> Value:
+def _assign(
+    g: Graph, x: Value, value: Value, *operands: Value, pattern: Pattern, on_host: tuple[bool, ...]
+) -> Value:
     """Scatters to the flat positions of the selection, which are a sum over its axes."""
-    chosen = _Selection(g, x, operands, pattern)
+    chosen = _Selection(g, x, operands, pattern, on_host)
     rank = chosen.index_rank + len(chosen.kept)
     positions = g.constant(np.zeros((1,) * rank, dt.int64))
     stride = g.constant(1, dt.int64)
@@ -176,9 +188,11 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
     others = [item for item in pattern if item not in (WHOLE, GAP)]
     if not update.ndim and len(others) == 1 and isinstance(others[0], int):
         trailing = pattern[pattern.index(others[0]) + 1 :].count(WHOLE)
-        return _assign_where(x, update, indices[0], trailing=trailing)  # type: ignore[no-any-return]
+        return _assign_where(x, update, indices[0], trailing=trailing)
     try:
-        return _assign(x, update, *indices, *bounds, pattern=pattern)  # type: ignore[no-any-return]
+        return _assign(
+            x, update, *indices, *bounds, pattern=pattern, on_host=(*map(is_array, indices),)
+        )
     except InvalidValueError as error:
         if type(error) is not InvalidValueError:
             raise
@@ -245,4 +259,4 @@ def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
         error := explanations.out_of_bounds(index._data, axis, lengths_of(x)[axis])
     ):
         raise error
-    return _take_along_axis(x, index, axis=axis)  # type: ignore[no-any-return]
+    return _take_along_axis(x, index, axis=axis)

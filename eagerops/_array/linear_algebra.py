@@ -50,7 +50,7 @@ def matmul(x1: Any, x2: Any, /) -> Tensor:
     """x1 @ x2."""
     if type(x1) is not Tensor or type(x2) is not Tensor:
         x1, x2 = tensors(x1, x2)
-    return _matmul(x1, x2)  # type: ignore[no-any-return]
+    return _matmul(x1, x2)
 
 
 @composite("tensordot")
@@ -78,7 +78,7 @@ def tensordot(x1: Any, x2: Any, /, axes: int | tuple[Any, Any] = 2) -> Tensor:
         raise InvalidValueError(
             f"the axes {axes} of {describe(x)} and {describe(y)} differ in length"
         )
-    return _tensordot(x, y, left=left, right=right)  # type: ignore[no-any-return]
+    return _tensordot(x, y, left=left, right=right)
 
 
 def dot(x1: Any, x2: Any, /) -> Tensor:
@@ -110,7 +110,7 @@ def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
     axes = axis_in(axis, x.ndim), axis_in(axis, y.ndim)
     if lengths_of(x)[axes[0]] != lengths_of(y)[axes[1]]:
         raise InvalidValueError(f"axis {axis} of {describe(x)} and {describe(y)} differs in length")
-    return _vecdot(x, y, axes=axes)  # type: ignore[no-any-return]
+    return _vecdot(x, y, axes=axes)
 
 
 @composite("einsum", variant=variants.contraction_is_long)
@@ -142,7 +142,7 @@ def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
         result = "..." + "".join(sorted(c for c in terms if c.isalpha() and terms.count(c) == 1))
     elif batch and "..." not in result:
         raise InvalidValueError(f"the result of {subscripts!r} needs an ellipsis too")
-    return _einsum(*values, equation=f"{','.join(spelt)}->{result.replace('...', batch)}")  # type: ignore[no-any-return]
+    return _einsum(*values, equation=f"{','.join(spelt)}->{result.replace('...', batch)}")
 
 
 def _norm_of(g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, long: Any) -> Value:
@@ -173,7 +173,7 @@ def norm(
     if ord not in (None, "fro") and (isinstance(ord, str) or len(axes) > 1):
         raise UnsupportedError(f"ord={ord!r} over {len(axes)} axes is a matrix norm; name one axis")
     order = 2.0 if ord is None or isinstance(ord, str) else float(ord)
-    return _norm(x, order=order, axes=axes, keepdims=keepdims)  # type: ignore[no-any-return]
+    return _norm(x, order=order, axes=axes, keepdims=keepdims)
 
 
 @composite("normalize", variant=is_long)
@@ -188,4 +188,4 @@ def normalize(x: Any, /, p: float = 2.0, axis: Axes = -1, eps: float = 1e-12) ->
     """x divided by its `p`-norm along an axis, or by `eps` if that is greater."""
     x = tensor(x)
     least = wrap(np.array(eps, working(averaged(x.dtype))), x.device)
-    return _normalize(x, least, order=float(p), axes=axes_in(axis, x.ndim))  # type: ignore[no-any-return]
+    return _normalize(x, least, order=float(p), axes=axes_in(axis, x.ndim))

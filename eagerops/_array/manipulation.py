@@ -43,7 +43,7 @@ def reshape(x: Any, /, shape: Any, *, copy: bool | None = None) -> Tensor:
     if not fits:
         raise InvalidValueError(f"cannot reshape {describe(x)} to {list(lengths)}")
     if not is_array(x):
-        return _reshape(x, integers(lengths, x.device), has_zero=0 in lengths)  # type: ignore[no-any-return]
+        return _reshape(x, integers(lengths, x.device), has_zero=0 in lengths)
     view = x._data.reshape(lengths)
     if copy is False and x._size and not np.may_share_memory(view, x._data):
         raise InvalidValueError(f"{describe(x)} cannot become {list(lengths)} without a copy")
@@ -66,7 +66,7 @@ def expand_dims(x: Any, /, axis: int | Sequence[int] = 0) -> Tensor:
     axes = axes_in(axis, x.ndim + (len(axis) if isinstance(axis, tuple | list) else 1))
     if is_array(x):
         return wrap(np.expand_dims(x._data, axes), x.device)
-    return _expand_dims(x, axes=axes)  # type: ignore[no-any-return]
+    return _expand_dims(x, axes=axes)
 
 
 @composite("squeeze")
@@ -97,7 +97,7 @@ def permute_dims(x: Any, /, axes: Sequence[int] | None = None) -> Tensor:
     order = tuple(range(x.ndim))[::-1] if axes is None else axes_in(axes, x.ndim)
     if len(order) != x.ndim:
         raise InvalidValueError(f"the axes {axes} do not match {describe(x)}")
-    return _transpose(x, axes=order)  # type: ignore[no-any-return]
+    return _transpose(x, axes=order)
 
 
 def swapaxes(x: Any, /, axis1: int, axis2: int) -> Tensor:
@@ -146,7 +146,7 @@ def broadcast_to(x: Any, /, shape: Any) -> Tensor:
         raise InvalidValueError(f"cannot broadcast {describe(x)} to {list(lengths)}")
     if is_array(x):
         return wrap(np.broadcast_to(x._data, lengths), x.device)
-    return _broadcast_to(x, integers(lengths, x.device))  # type: ignore[no-any-return]
+    return _broadcast_to(x, integers(lengths, x.device))
 
 
 @composite("broadcast_arrays", explain=unbroadcastable)
@@ -167,8 +167,7 @@ def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
     if all(map(is_array, operands)):
         shape = broadcast_shapes(*map(lengths_of, operands))
         return tuple(broadcast_to(x, shape) for x in operands)
-    results = _broadcast_arrays(*operands)
-    return results if len(operands) > 1 else (results,)
+    return _broadcast_arrays.several(*operands)
 
 
 @composite("concat")
@@ -195,7 +194,7 @@ def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
             checks.check_joinable([lengths_of(x) for x in operands], axis)
         except InvalidValueError as error:
             raise error.within(f"concat({', '.join(map(describe, operands[:8]))})") from None
-    return _concat(*operands, axis=axis)  # type: ignore[no-any-return]
+    return _concat(*operands, axis=axis)
 
 
 def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:
@@ -203,4 +202,4 @@ def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:
     operands = _joined(arrays)
     if len(shapes := {lengths_of(x) for x in operands}) > 1:
         raise InvalidValueError(f"cannot stack different shapes: {sorted(shapes)[:8]}")
-    return _concat(*operands, axis=axis_in(axis, operands[0].ndim + 1), new_axis=True)  # type: ignore[no-any-return]
+    return _concat(*operands, axis=axis_in(axis, operands[0].ndim + 1), new_axis=True)

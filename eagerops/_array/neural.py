@@ -53,13 +53,13 @@ def _softmax(g: Graph, x: Value, *, op_type: str, axis: int, variant: Any) -> Va
 def softmax(x: Any, /, axis: int = -1) -> Tensor:
     """exp(x), scaled to sum to 1 along an axis."""
     x = tensor(x)
-    return _softmax(x, op_type="Softmax", axis=axis_in(axis, x.ndim))  # type: ignore[no-any-return]
+    return _softmax(x, op_type="Softmax", axis=axis_in(axis, x.ndim))
 
 
 def log_softmax(x: Any, /, axis: int = -1) -> Tensor:
     """log(softmax(x)), without underflow."""
     x = tensor(x)
-    return _softmax(x, op_type="LogSoftmax", axis=axis_in(axis, x.ndim))  # type: ignore[no-any-return]
+    return _softmax(x, op_type="LogSoftmax", axis=axis_in(axis, x.ndim))
 
 
 @composite("logsumexp", variant=is_long)
@@ -76,7 +76,7 @@ def _logsumexp(g: Graph, x: Value, *, axes: Positions, keepdims: bool, variant: 
 def logsumexp(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """log(sum(exp(x))) over these axes, without overflow."""
     x = tensor(x)
-    return _logsumexp(x, axes=axes_in(axis, x.ndim), keepdims=keepdims)  # type: ignore[no-any-return]
+    return _logsumexp(x, axes=axes_in(axis, x.ndim), keepdims=keepdims)
 
 
 @composite("one_hot", data_inputs=1)
@@ -91,7 +91,7 @@ def one_hot(x: Any, /, num_classes: int, *, dtype: Any = dt.float32) -> Tensor:
     x, (count,) = tensor(x), shape_from(num_classes)
     if x.dtype not in dt.INTEGERS:
         raise InvalidTypeError(f"labels must be integers, not {x.dtype}")
-    return _one_hot(x, integers(count, x.device), dtype=dt.as_dtype(dtype))  # type: ignore[no-any-return]
+    return _one_hot(x, integers(count, x.device), dtype=dt.as_dtype(dtype))
 
 
 @composite("resize", data_inputs=1)
@@ -156,7 +156,7 @@ def resize(
     if mode == "nearest" and (align_corners or antialias):
         raise InvalidValueError("align_corners and antialias do not apply to mode 'nearest'")
     options = {"mode": _RESIZE_MODES[mode], "align_corners": align_corners, "antialias": antialias}
-    return _resize(x, integers(lengths, x.device), axes=chosen, **options)  # type: ignore[no-any-return]
+    return _resize(x, integers(lengths, x.device), axes=chosen, **options)
 
 
 @composite("nms", data_inputs=2)
@@ -190,7 +190,7 @@ def nms(
     limits = [iou_threshold] if score_threshold is None else [iou_threshold, score_threshold]
     return _nms(
         boxes, scores, most, *(wrap(np.array([x], dt.float32), boxes.device) for x in limits)
-    )  # type: ignore[no-any-return]
+    )
 
 
 @composite("stft", data_inputs=2)
@@ -228,10 +228,10 @@ def stft(
         raise InvalidValueError(
             f"the window must be a vector of at most {size}, not {describe(window)}"
         )
-    if missing := size - window._size:
+    if missing := size - window.size:
         window = pad(window, (missing // 2, missing - missing // 2))
     if center and x.ndim:
         x = pad(x, [(0, 0)] * (x.ndim - 1) + [(size // 2, size // 2)], pad_mode)
     if not x.ndim or not x._size or lengths_of(x)[-1] < size:
         raise InvalidValueError(f"{describe(x)} is too short for a frame of {size}")
-    return _stft(x, window, integers(hop, x.device), onesided=onesided)  # type: ignore[no-any-return]
+    return _stft(x, window, integers(hop, x.device), onesided=onesided)

@@ -79,7 +79,7 @@ def tile(x: Any, repetitions: Any, /) -> Tensor:
     x, counts = tensor(x), shape_from(repetitions)
     if len(counts) > x.ndim:
         x = expand_dims(x, tuple(range(len(counts) - x.ndim)))
-    return _tile(x, integers((1,) * (x.ndim - len(counts)) + counts, x.device))  # type: ignore[no-any-return]
+    return _tile(x, integers((1,) * (x.ndim - len(counts)) + counts, x.device))
 
 
 @composite("repeat", data_inputs=1)
@@ -108,8 +108,8 @@ def repeat(x: Any, repeats: Any, /, axis: int | None = None) -> Tensor:
     if is_array(counts) and counts._size and counts._data.min() < 0:
         raise InvalidValueError("repeats cannot be negative")
     if is_array(counts) and counts._size == 1:
-        return _repeat_evenly(x, integers(counts._data.item(), x.device), axis=axis)  # type: ignore[no-any-return]
-    return _repeat(x, counts, axis=axis)  # type: ignore[no-any-return]
+        return _repeat_evenly(x, integers(counts._data.item(), x.device), axis=axis)
+    return _repeat(x, counts, axis=axis)
 
 
 @composite("roll", data_inputs=1)
@@ -130,7 +130,7 @@ def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
     except ValueError:
         raise InvalidValueError("shift and axis must be as long as each other") from None
     axes = None if axis is None else tuple(axis_in(each, x.ndim) for each in named)
-    return _roll(x, *(integers(each, x.device) for each in shifts), axes=axes)  # type: ignore[no-any-return]
+    return _roll(x, *(integers(each, x.device) for each in shifts), axes=axes)
 
 
 @composite("pad", data_inputs=2)
@@ -175,11 +175,11 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         if any(not lengths_of(x)[axis] for axis in axes):
             raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
         counts = (integers(width, x.device) for axis in axes for width in widths[axis])
-        return _pad_from_itself(x, *counts, axes=axes, mode=mode)  # type: ignore[no-any-return]
+        return _pad_from_itself(x, *counts, axes=axes, mode=mode)
     fills = _pairs(constant_values, x, "constant_values").astype(x.dtype)
     if not np.ndim(constant_values):
         fill = wrap(dt.host_array(constant_values).astype(x.dtype), x.device)
-        return _pad_constant(x, fill, integers(widths.T.ravel(), x.device))  # type: ignore[no-any-return]
+        return _pad_constant(x, fill, integers(widths.T.ravel(), x.device))
     for axis, side in itertools.product(range(x.ndim), (0, 1)):
         one_side = np.zeros_like(widths)
         one_side[axis, side] = widths[axis, side]

@@ -49,7 +49,7 @@ def _position(x: Any, axis: int | None, keepdims: bool, greatest: bool) -> Tenso
     x = tensor(x)
     axes = occupied_axes(x, None if axis is None else integer(axis, "an axis"))
     along = None if axis is None or not axes else axes[0]
-    return _arg_extreme(x, axis=along, keepdims=keepdims, greatest=greatest)  # type: ignore[no-any-return]
+    return _arg_extreme(x, axis=along, keepdims=keepdims, greatest=greatest)
 
 
 def argmax(x: Any, /, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
@@ -73,7 +73,7 @@ def nonzero(x: Any, /) -> tuple[Tensor, ...]:
     x = tensor(x)
     if not x.ndim:
         raise InvalidValueError("nonzero needs at least one dimension")
-    return _nonzero(x) if x.ndim > 1 else (_nonzero(x),)
+    return _nonzero.several(x)
 
 
 @composite("where", explain=unbroadcastable)
@@ -100,7 +100,7 @@ def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Tensor | tuple[T
     )
     device = placement.common_device((condition, x1, x2))
     operands = (tensor(condition), *weak_tensors(x1, x2))
-    return _where(*(placement.moved(x, device) for x in operands), plain=plain)  # type: ignore[no-any-return]
+    return _where(*(placement.moved(x, device) for x in operands), plain=plain)
 
 
 @composite("searchsorted")
@@ -117,4 +117,4 @@ def searchsorted(x1: Any, x2: Any, /, side: str = "left", sorter: Any = None) ->
     if rising.ndim != 1:
         raise InvalidValueError(f"cannot search {describe(rising)}: it must have one dimension")
     ordered = rising if sorter is None else take(rising, sorter)
-    return _searchsorted(ordered, targets, right=side == "right")  # type: ignore[no-any-return]
+    return _searchsorted(ordered, targets, right=side == "right")

@@ -53,22 +53,22 @@ def _unique(g: Graph, x: Value, *, fields: tuple[str, ...], one_nan: bool = Fals
 
 def unique_all(x: Any, /) -> UniqueAll:
     """The distinct values in order, where each first occurs, which each element is, and counts."""
-    return UniqueAll(*_unique(tensor(x), fields=UniqueAll._fields))
+    return UniqueAll(*_unique.several(tensor(x), fields=UniqueAll._fields))
 
 
 def unique_counts(x: Any, /) -> UniqueCounts:
     """The distinct values in order, and how often each occurs."""
-    return UniqueCounts(*_unique(tensor(x), fields=UniqueCounts._fields))
+    return UniqueCounts(*_unique.several(tensor(x), fields=UniqueCounts._fields))
 
 
 def unique_inverse(x: Any, /) -> UniqueInverse:
     """The distinct values in order, and which of them each element is."""
-    return UniqueInverse(*_unique(tensor(x), fields=UniqueInverse._fields))
+    return UniqueInverse(*_unique.several(tensor(x), fields=UniqueInverse._fields))
 
 
 def unique_values(x: Any, /) -> Tensor:
     """The distinct values in order. Each NaN is distinct."""
-    return _unique(tensor(x), fields=("values",))  # type: ignore[no-any-return]
+    return _unique(tensor(x), fields=("values",))
 
 
 def unique(
@@ -92,4 +92,4 @@ def _isin(g: Graph, x: Value, among: Value, *, invert: bool) -> Value:
 
 def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Tensor:
     """Whether each element of `x1` is among those of `x2`."""
-    return _isin(*tensors(x1, x2), invert=invert)  # type: ignore[no-any-return]
+    return _isin(*tensors(x1, x2), invert=invert)

@@ -41,7 +41,7 @@ def _sort(g: Graph, x: Value, *, axis: int, descending: bool, output: int) -> Va
 
 def _sorted(x: Any, axis: int | None, descending: bool, output: int) -> Tensor:
     x = ravel(x) if axis is None else tensor(x)
-    return _sort(x, axis=axis_in(axis or 0, x.ndim), descending=descending, output=output)  # type: ignore[no-any-return]
+    return _sort(x, axis=axis_in(axis or 0, x.ndim), descending=descending, output=output)
 
 
 def sort(
@@ -82,4 +82,4 @@ def topk(x: Any, /, k: int, axis: int = -1, *, largest: bool = True) -> TopK:
     axis = axis_in(axis, x.ndim)
     if not 0 <= k <= lengths_of(x)[axis]:
         raise InvalidValueError(f"axis {axis} of {describe(x)} has no {k} elements to take")
-    return TopK(*_topk(x, integers([k], x.device), axis=axis, largest=largest))
+    return TopK(*_topk.several(x, integers([k], x.device), axis=axis, largest=largest))

@@ -73,7 +73,7 @@ def _sum(
 def sum(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
     """The sum over these axes. Narrow integers and bools are added up in 64 bits."""
     x = tensor(x)
-    return _sum(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))  # type: ignore[no-any-return]
+    return _sum(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))
 
 
 @composite("prod")
@@ -84,7 +84,7 @@ def _prod(g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType) 
 def prod(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
     """The product over these axes. Narrow integers and bools are multiplied in 64 bits."""
     x = tensor(x)
-    return _prod(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))  # type: ignore[no-any-return]
+    return _prod(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))
 
 
 def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, long: Any) -> Value:
@@ -107,7 +107,7 @@ def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
     """The mean over these axes; NaN where they are empty."""
     x = tensor(x)
     wanted = averaged(x.dtype) if dtype is None else dt.as_dtype(dtype)
-    return _mean(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)  # type: ignore[no-any-return]
+    return _mean(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
 
 
 @composite("var", data_inputs=1, variant=is_long)
@@ -136,7 +136,7 @@ def _spread(
         raise InvalidValueError("ddof is NumPy's name for correction; give only one")
     x = tensor(x)
     lost = wrap(np.array(correction or ddof, dt.float64), x.device)
-    return _variance(x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root)  # type: ignore[no-any-return]
+    return _variance(x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root)
 
 
 def var(
@@ -194,13 +194,13 @@ def occupied_axes(x: Tensor, axis: Axes) -> Positions:
 def max(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The greatest element over these axes, or NaN if there is one."""
     x = tensor(x)
-    return _max(x, axes=occupied_axes(x, axis), keepdims=keepdims)  # type: ignore[no-any-return]
+    return _max(x, axes=occupied_axes(x, axis), keepdims=keepdims)
 
 
 def min(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The least element over these axes, or NaN if there is one."""
     x = tensor(x)
-    return _min(x, axes=occupied_axes(x, axis), keepdims=keepdims)  # type: ignore[no-any-return]
+    return _min(x, axes=occupied_axes(x, axis), keepdims=keepdims)
 
 
 @composite("any")
@@ -214,13 +214,13 @@ def _any(g: Graph, x: Value, *, axes: Positions, keepdims: bool, negated: bool) 
 def any(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """Whether any element over these axes is true."""
     x = tensor(x)
-    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=False)  # type: ignore[no-any-return]
+    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=False)
 
 
 def all(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """Whether every element over these axes is true."""
     x = tensor(x)
-    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)  # type: ignore[no-any-return]
+    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)
 
 
 @composite("count_nonzero")
@@ -231,7 +231,7 @@ def _count_nonzero(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Va
 def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """How many elements over these axes are not zero."""
     x = tensor(x)
-    return _count_nonzero(x, axes=reduced_axes(x, axis), keepdims=keepdims)  # type: ignore[no-any-return]
+    return _count_nonzero(x, axes=reduced_axes(x, axis), keepdims=keepdims)
 
 
 @composite("accumulate")
@@ -249,7 +249,7 @@ def _running(op_type: str, x: Any, axis: int | None, dtype: Any, initial: bool) 
         raise InvalidValueError(f"{describe(x)} has several axes, so one must be named")
     x = x if x.ndim else ravel(x)
     position, wanted = axis_in(axis or 0, x.ndim), _accumulator(x, dtype)
-    return _accumulate(x, op_type=op_type, axis=position, dtype=wanted, initial=initial)  # type: ignore[no-any-return]
+    return _accumulate(x, op_type=op_type, axis=position, dtype=wanted, initial=initial)
 
 
 def cumulative_sum(

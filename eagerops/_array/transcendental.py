@@ -72,7 +72,7 @@ def _logarithm(g: Graph, x: Value, base: int) -> Value:
         return (g.Log(wide) / math.log(base)).astype(x.dtype)
     rough = g.Log(x) / math.log(base)
     whole = g.Round(rough)
-    return g.Where(g.Pow(base, whole).equals(x), whole, rough)
+    return g.Where(g.Pow(float(base), whole).equals(x), whole, rough)
 
 
 @binary(inexact)

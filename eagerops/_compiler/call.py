@@ -49,9 +49,9 @@ class Call(Function):
         self.schema = schema = schemas.require(op_type, domain, opset)
         try:
             values = self._attributes(given)
-            self._node = Node(op_type, domain, schema, (), values, 0, opset)
+            self.node = Node(op_type, domain, schema, (), values, 0, opset)
             self._outputs = self._output_count(outputs)
-            attribute_checks.check(self._node)
+            attribute_checks.check(self.node)
         except Error as error:
             raise error.within(op_type) from None
         self._captures = tuple(captures)
@@ -59,12 +59,12 @@ class Call(Function):
         self.key = repr(
             (op_type, domain, opset, outputs, self._captures, attributes.key_of(values))
         )
-        self.variant = variants.classifier(self._node, self._outputs)
-        self.draws_noise = noise.is_random(self._node)
+        self.variant = variants.classifier(self.node, self._outputs)
+        self.draws_noise = noise.is_random(self.node)
 
     @property
     def attributes(self) -> dict[str, Any]:
-        return self._node.attributes
+        return self.node.attributes
 
     def is_shape_like(self, position: int) -> bool:
         if self._captures or self.schema is None or not self.schema.inputs:
@@ -92,13 +92,13 @@ class Call(Function):
         yield from ladder
 
     def preparation(self, types: Sequence[Type | None]) -> Callable[[Feeds], None] | None:
-        steps = [partial(_with_inputs, check, self._node) for check in checks.for_node(self._node)]
+        steps = [partial(_with_inputs, check, self.node) for check in checks.for_node(self.node)]
         if self.draws_noise:
-            steps.append(partial(noise.feed, self._node))
+            steps.append(partial(noise.feed, self.node))
         return partial(_in_turn, steps) if len(steps) > 1 else next(iter(steps), None)
 
     def explain(self, inputs: Sequence[Any]) -> Error | None:
-        return explanations.explain(self._node, inputs)
+        return explanations.explain(self.node, inputs)
 
     def declared_type(self, position: int) -> Type | None:
         """The type that a Loop's or Scan's body declares for an input, if it declares one."""
@@ -118,7 +118,7 @@ class Call(Function):
         self.check_count(len(inputs))
         inputs = inputs[: len(inputs) - len(self._captures)]
         self._check_types([value and value.type for value in inputs])
-        node, outputs = self._node, self._outputs or variants.split_count(inputs, variant)
+        node, outputs = self.node, self._outputs or variants.split_count(inputs, variant)
         values = dict(node.attributes)
         if self.name == "Split" and self.schema and "num_outputs" in self.schema.attributes:
             if len(inputs) == 1:
@@ -179,7 +179,7 @@ class Call(Function):
 
     def _output_count(self, asked: int | None) -> int | None:
         """None where it is the length of Split's `split`, known only when it is called."""
-        node, implied = self._node, None
+        node, implied = self.node, None
         body = node["body"] or node["then_branch"]
         if isinstance(body, onnx.GraphProto):
             implied = len(body.output) - (node.op_type == "Loop")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import onnx
 
@@ -54,11 +54,6 @@ class Function:
         return None
 
 
-class Compiled(NamedTuple):
-    model: onnx.ModelProto
-    results: list[Type]
-
-
 def input_name(position: int) -> str:
     return f"x{position}"
 
@@ -69,7 +64,7 @@ def new_graph(target: Target, opset: int) -> Graph:
 
 def compile_for(
     target: Target, function: Function, types: Sequence[Type | None], variant: Hashable
-) -> Compiled:
+) -> onnx.ModelProto:
     """The function as a model, at the first opset where the device runs all of it."""
     refusals: list[UnsupportedError] = []
     for opset in function.opsets(target, types):
@@ -84,5 +79,6 @@ def compile_for(
         except UnsupportedError as error:
             refusals.append(error)
             continue
-        return Compiled(model_of(graph.finish(results), graph.opsets), [y.type for y in results])
+        names = [f"y{position}" for position in range(len(results))]
+        return model_of(graph.finish(results, names), graph.opsets)
     raise next((each for each in refusals if not isinstance(each, NoKernelError)), refusals[0])

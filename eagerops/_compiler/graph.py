@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -23,6 +24,7 @@ _GENERATORS = frozenset(
     "ConstantOfShape Range Expand Tile EyeLike MelWeightMatrix BlackmanWindow HammingWindow "
     "HannWindow RandomNormal RandomUniform OneHot Pad Resize If Loop Scan".split()
 )
+_PRODUCTS = re.compile("MatMul|Gemm|Einsum|Conv|Attention|RNN|GRU|LSTM")
 _SHARED_CONSTANT_SIZE = 16
 
 
@@ -105,7 +107,7 @@ class Graph:
         )
 
     def new_name(self) -> str:
-        return f"_{next(self._numbers)}"
+        return f"/{next(self._numbers)}"  # No parameter of a function can have such a name.
 
     def input(self, declared: Type | onnx.TypeProto, name: str | None = None) -> Value:
         proto = declared.to_proto() if isinstance(declared, Type) else declared
@@ -187,7 +189,7 @@ class Graph:
             # An input, a constant or a repeated value needs a node of its own to be an output.
             if value.name not in unclaimed:
                 identity = Node("Identity", "", schemas.find("Identity", "", self.opset), [value])
-                (value,) = self.append(identity)  # noqa: PLW2901
+                value = self.append(identity)[0].known_as(value.type)  # noqa: PLW2901
             unclaimed.discard(value.name)
             distinct.append(value)
         needed = {value.name for value in distinct}
@@ -217,6 +219,14 @@ def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         if attribute.HasField("g"):
             yield attribute.g
         yield from attribute.graphs
+
+
+def multiplies(graph: onnx.GraphProto) -> bool:
+    """Whether any node may multiply matrices."""
+    return any(
+        node.domain or _PRODUCTS.search(node.op_type) or any(map(multiplies, subgraphs(node)))
+        for node in graph.node
+    )
 
 
 def names_used(node: onnx.NodeProto) -> Iterator[str]:

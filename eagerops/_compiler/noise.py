@@ -23,7 +23,6 @@ from eagerops._dtypes import Array, DType
 from eagerops._errors import InvalidValueError, OutOfMemoryError
 from eagerops._runtime.memory import on_host
 
-INPUT_NAME = "noise"
 RANDOM_OPS = frozenset(
     "Bernoulli Dropout Multinomial RandomNormal RandomNormalLike RandomUniform RandomUniformLike".split()
 )
@@ -37,16 +36,23 @@ def is_random(node: Node) -> bool:
     return node.op_type in RANDOM_OPS and not node.domain
 
 
+def is_needed(node: Node, input_count: int) -> bool:
+    return is_random(node) and (node.op_type != "Dropout" or input_count == 3)
+
+
+def input_name(number: int) -> str:
+    return f"noise{number}"
+
+
 def supplied(graph: Graph, node: Node) -> Node:
     """A random node with a new model input as its variant, for its lowering to draw on."""
-    if not is_random(node) or not graph.takes_noise:
+    if not graph.takes_noise or not is_needed(node, len(node.inputs)):
         return node
     first = node.optional(0)
-    if node.op_type == "Dropout" and node.optional(2) is None:
-        return node
     rank = len(node["shape"]) if first is None else first.type.rank
     declared = Type(_dtype(node, first and first.dtype), rank)
-    return replace(node, variant=graph.input(declared, INPUT_NAME))
+    number = sum(x.name.startswith("noise") for x in graph.inputs)
+    return replace(node, variant=graph.input(declared, input_name(number)))
 
 
 def noise_of(node: Node) -> Value | None:
@@ -55,15 +61,17 @@ def noise_of(node: Node) -> Value | None:
 
 
 def feed(node: Node, feeds: dict[str, Any]) -> None:
-    inputs = list(feeds.values())
-    if node.op_type == "Dropout" and len(inputs) < 3:
-        return
+    if is_needed(node, len(feeds)):
+        feeds[input_name(0)] = draw(node, [*feeds.values()])
+
+
+def draw(node: Node, inputs: Sequence[Any]) -> Array:
     shape = _shape(node, inputs)
     dtype = _dtype(node, inputs[0].dtype if inputs else None)
     if any(length < 0 for length in shape):
         raise InvalidValueError(f"the shape {list(shape)} has a negative length")
     try:
-        feeds[INPUT_NAME] = _draw(node, shape, dtype)
+        return _bits(node, shape, dtype)
     except (MemoryError, ValueError) as error:
         raise OutOfMemoryError(f"the result does not fit in memory ({error})") from None
 
@@ -82,7 +90,7 @@ def _dtype(node: Node, like: DType | None) -> DType:
     return dt.float64 if (like if asked is None else asked) == dt.float64 else dt.float32
 
 
-def _draw(node: Node, shape: tuple[int, ...], dtype: DType) -> Array:
+def _bits(node: Node, shape: tuple[int, ...], dtype: DType) -> Array:
     normal, seed = "Normal" in node.op_type, node["seed"]
     if seed is None:
         generator: Any = _unseeded[-1]

@@ -71,7 +71,7 @@ def _outcome(schema: Schema, main: Parameter, dtype: DType, device: Device) -> s
             call = Call(schema.name, schema.domain, None, outputs, attributes)
             # An integer reduction is told its axes; anything else, that it is short.
             variant = () if dtype in dt.INTEGERS else False
-            model = compile_for(Target(device), call, types, variant).model
+            model = compile_for(Target(device), call, types, variant)
         except UnsupportedError:
             return "unsupported"
         except Error:

@@ -80,7 +80,9 @@ def cast_around(graph: Graph, node: Node, choice: dict[DType, DType]) -> list[Va
 def _data_inputs(node: Node) -> Iterator[tuple[int, Value]]:
     assert node.schema is not None
     for position, value in enumerate(node.inputs):
-        if (value is not None and not node.schema.input(position).accepts(value.type)) or (value is not None and len(node.schema.input(position).dtypes) > 1):
+        if (value is not None and not node.schema.input(position).accepts(value.type)) or (
+            value is not None and len(node.schema.input(position).dtypes) > 1
+        ):
             yield position, value
 
 

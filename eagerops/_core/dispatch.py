@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 from eagerops._compiler.function import MOST_INPUTS, Function, input_name
@@ -10,7 +11,9 @@ from eagerops._core import placement
 from eagerops._core.kind import tensor_kind
 from eagerops._core.plan import Plan, make_plan
 from eagerops._core.tensor import Tensor, describe, new_object
+from eagerops._core.watching import recorder_for, watchers
 from eagerops._errors import DeviceError, Error, InvalidValueError
+from eagerops._runtime import meter
 from eagerops._runtime.devices import current_default
 from eagerops._runtime.pool import LARGE
 
@@ -18,8 +21,12 @@ _NAMES = [input_name(position) for position in range(MOST_INPUTS)]
 _MOST_DESCRIBED = 8
 
 
-def dispatch(function: Function, inputs: Sequence[Tensor], plan: Plan | None = None) -> Any:
+def dispatch(
+    function: Function, inputs: Sequence[Tensor], plan: Plan | None = None, watched: bool = False
+) -> Any:
     """Run `function`. One result comes back bare, and several as a tuple."""
+    if watchers and not watched:
+        return _record_or_time(function, inputs)
     if len(inputs) > MOST_INPUTS:
         raise InvalidValueError(f"{function.name} takes at most {MOST_INPUTS} inputs")
     key: tuple[Hashable, ...] = (function.key,)
@@ -56,9 +63,24 @@ def dispatch(function: Function, inputs: Sequence[Tensor], plan: Plan | None = N
     return values[0] if len(values) == 1 else tuple(values)
 
 
+def _record_or_time(function: Function, inputs: Sequence[Tensor]) -> Any:
+    if recorder := recorder_for(function, inputs):
+        return recorder.record(function, inputs, partial(dispatch, function))
+    if not meter.logs:
+        return dispatch(function, inputs, watched=True)
+    device = function.device or (inputs[0].device if inputs else current_default.get())
+    with meter.span(function.name, str(device)):
+        results = dispatch(function, inputs, watched=True)
+        if device._memory:
+            device._memory.synchronize()
+    return results
+
+
 def _compile_and_run(
     function: Function, inputs: Sequence[Tensor], key: tuple[Hashable, ...]
 ) -> Any:
+    if any(x._kind.traced for x in inputs):
+        return _record_or_time(function, inputs)
     try:
         device = placement.device_for(function, inputs)
     except Error as error:
@@ -71,7 +93,7 @@ def _compile_and_run(
         plan = device._pool.add(key, lambda: make_plan(function, types, variant, device))
     except Error as error:
         raise explained(function, inputs, error) from None
-    return dispatch(function, inputs, plan)
+    return dispatch(function, inputs, plan, watched=True)
 
 
 def explained(function: Function, inputs: Sequence[Tensor], error: Error) -> Error:

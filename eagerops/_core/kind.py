@@ -13,17 +13,18 @@ from eagerops._runtime.device import Device
 class Kind:
     """There is one of each, so a cache key is hashed and compared by identity alone."""
 
-    __slots__ = ("device", "dtype", "type")
+    __slots__ = ("device", "dtype", "traced", "type")
 
-    def __init__(self, declared: Type | None, device: Device) -> None:
+    def __init__(self, declared: Type | None, device: Device, traced: bool) -> None:
         self.type = declared  # None for an omitted input.
         self.dtype: DType = dt.as_dtype(declared and declared.dtype)
         self.device = device
+        self.traced = traced
 
 
 @cache
-def kind_of(declared: Type | None, device: Device) -> Kind:
-    return Kind(declared, device)
+def kind_of(declared: Type | None, device: Device, traced: bool = False) -> Kind:
+    return Kind(declared, device, traced)
 
 
 @cache

@@ -20,7 +20,6 @@ from eagerops._errors import Error, InvalidTypeError
 from eagerops._runtime import devices
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import DeviceLike
-from eagerops._runtime.memory import on_host
 
 # A tensor, an array, a Python number, string or list, an OrtValue, a DLPack producer, or None.
 TensorLike: TypeAlias = Any
@@ -240,7 +239,7 @@ def _collection(value: Any, dtype_if_empty: DType | None) -> tuple[Any, Type]:
         # ORT's maps hold float32 values, and it converts Python floats to those.
         dtype = dt.float32 if values.dtype == dt.float64 else values.dtype
         return value, Type(dtype, None, "map", key_dtype=keys.dtype)
-    arrays = [on_host(x._data) if isinstance(x, Tensor) else dt.host_array(x) for x in value]
+    arrays = [x.numpy() if isinstance(x, Tensor) else dt.host_array(x) for x in value]
     dtypes = {array.dtype for array in arrays} or {dtype_if_empty or dt.float32}
     if len(dtypes) > 1:
         raise InvalidTypeError(f"a sequence has one dtype, not {dt.names_of(dtypes)}")

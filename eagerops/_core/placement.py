@@ -60,7 +60,7 @@ def moved(value: Tensor | Array, device: Device) -> Tensor:
     """An input for a run on `device`. Host data stays as it is, for ORT to copy if it must."""
     if not isinstance(value, Tensor):
         return wrap(value, device)
-    if value._kind.device is device:
+    if value._kind.device is device or value._kind.traced:
         return value
     same_memory = value._kind.device._memory is device._memory
     return operand(value._data if same_memory else on_host(value._data), value._kind.type, device)

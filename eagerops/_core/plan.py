@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Hashable, Sequence
-from functools import partial
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from types import FrameType
 from typing import Any
 
-from eagerops._compiler.function import Compiled, Feeds, Function, compile_for
+from eagerops._compiler.function import Function, compile_for
+from eagerops._compiler.graph import multiplies
 from eagerops._compiler.schemas import CONTROL_FLOW, KNOWN_DOMAINS
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
-from eagerops._errors import DeviceError, Error, FallbackWarning, UnsupportedError
+from eagerops._errors import DeviceError, Error, FallbackWarning
+from eagerops._runtime import meter
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import CPU
 from eagerops._runtime.memory import on_host
@@ -25,19 +28,25 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 class Plan(Entry):
     def __init__(
-        self, function: Function, types: Sequence[Type | None], compiled: Compiled, device: Device
+        self, function: Function, types: Sequence[Type | None], variant: Hashable, device: Device
     ) -> None:
-        model = compiled.model
-        custom = any(each.domain not in KNOWN_DOMAINS for each in model.opset_import)
-        build = partial(device._session, model.SerializeToString(), custom_ops=custom)
-        threaded = None if device._memory else lambda: build(threads=limits.threads)
-        super().__init__(build(), threaded)
-        self.ran_on = device
+        model = compile_for(Target(device), function, types, variant)
+        options = {
+            "custom_ops": any(each.domain not in KNOWN_DOMAINS for each in model.opset_import),
+            "multiplies": multiplies(model.graph),
+        }
+        serialized = model.SerializeToString()
+
+        def build(threads: int) -> Session:
+            if meter.current.event:
+                meter.current.event.sessions_built += 1
+            return device._session(serialized, threads=threads, **options)
+
+        super().__init__(build(1), None if device._memory else lambda: build(limits.threads))
         self.outputs = [output.name for output in model.graph.output]
         self.prepare = function.preparation(types)
-        self.gives_one_tensor = [
-            output.type.startswith("tensor") for output in self.session.ort_session.get_outputs()
-        ] == [True]
+        declared = self.session.ort_session.get_outputs()
+        self.gives_one_tensor = len(declared) == 1 and declared[0].type.startswith("tensor")
 
 
 class _ByWayOfHost(Session):
@@ -47,32 +56,51 @@ class _ByWayOfHost(Session):
         self._session, self._device, self._call = session, device, call
 
     def run(self, outputs: Sequence[str], feeds: Any) -> list[Any]:
+        results = self._session.run(outputs, {name: on_host(data) for name, data in feeds.items()})
         report_fallback(self._device, self._call)
-        on_cpu: Feeds = {name: on_host(data) for name, data in feeds.items()}
-        return [self._device._upload(result) for result in self._session.run(outputs, on_cpu)]
+        if meter.current.event:
+            meter.current.event.device = "cpu"
+        return [self._device._upload(result) for result in results]
+
+
+class _SecondChance(Session):
+    """A device's session. Some kernels refuse a dtype or an empty input only when they run."""
+
+    def __init__(self, session: Session, on_cpu: Callable[[], Plan]) -> None:
+        self._session, self._on_cpu = session, cache(on_cpu)
+
+    def run(self, outputs: Sequence[str], feeds: Any) -> list[Any]:
+        try:
+            return self._session.run(outputs, feeds)
+        except (DeviceError, MemoryError):
+            raise
+        except Error:
+            pass
+        return self._on_cpu().session.run(outputs, feeds)
 
 
 def make_plan(
     function: Function, types: Sequence[Type | None], variant: Hashable, device: Device
 ) -> Plan:
-    def plan_on(device: Device) -> Plan:
-        return Plan(function, types, compile_for(Target(device), function, types, variant), device)
-
-    if device._is_cpu:
-        return plan_on(device)
-    try:
-        plan = plan_on(device)
-        if any(on_cpu and op in CONTROL_FLOW for _, op, on_cpu in plan.session.placement()):
-            raise UnsupportedError
-    except (DeviceError, MemoryError):
-        raise
-    except Error:
+    def on_cpu() -> Plan:
         # If the call itself is at fault, this raises the error that says so.
-        plan = plan_on(CPU)
-        call = f"{function.name}({', '.join(str(each) for each in types)})"
+        plan = Plan(function, types, variant, CPU)
+        call = f"{function.name}({', '.join(map(str, types))})"
         plan.session = _ByWayOfHost(plan.session, device, call)
         if build := plan.build_threaded:
             plan.build_threaded = lambda: _ByWayOfHost(build(), device, call)
+        return plan
+
+    try:
+        plan = Plan(function, types, variant, device)
+    except Error as error:
+        if device._is_cpu or isinstance(error, DeviceError | MemoryError):
+            raise
+        return on_cpu()
+    if not device._is_cpu:
+        if any(left and op in CONTROL_FLOW for _, op, left in plan.session.placement()):
+            return on_cpu()
+        plan.session = _SecondChance(plan.session, on_cpu)
     return plan
 
 
@@ -86,10 +114,15 @@ def report_fallback(device: Device, call: str) -> None:
 
 def warn(message: str, category: type[Warning]) -> None:
     """Warn at the user's own line."""
-    frame, level = sys._getframe(), 1
+    warnings.warn(message, category, stacklevel=users_frame()[1])
+
+
+def users_frame() -> tuple[FrameType, int]:
+    """The innermost frame outside eagerops, and its depth counted from the caller's."""
+    frame, depth = sys._getframe(1), 1
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)
+        frame, depth = frame.f_back, depth + 1
+    return frame, depth
 
 
 def _fallback_is_error() -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterator
 from types import ModuleType
@@ -72,7 +73,7 @@ class Tensor:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._data.shape  # type: ignore[no-any-return]
+        return self._data.watched_shape() if self._kind.traced else self._data.shape  # type: ignore[no-any-return]
 
     @property
     def dtype(self) -> DType:
@@ -84,7 +85,7 @@ class Tensor:
 
     @property
     def size(self) -> int:
-        return self._data.size  # type: ignore[no-any-return]
+        return math.prod(self.shape)
 
     @property
     def device(self) -> Device:
@@ -100,6 +101,8 @@ class Tensor:
 
     def numpy(self) -> Array:
         """The values as an array, which shares a host tensor's memory."""
+        if self._kind.traced:
+            self._data.refuse()
         array: Array = on_host(self._data)
         return array.view(self.dtype) if array.dtype.kind in "iu" else array.view()
 
@@ -116,9 +119,11 @@ class Tensor:
     def to(self, device: DeviceLike) -> Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
         target = devices.device(device)
-        if target._memory is self.device._memory:
+        if self._kind.traced and target is self.device:
+            return self.copy()
+        if target._memory is self.device._memory and not self._kind.traced:
             return wrap(self._data, target)
-        return wrap(target._upload(on_host(self._data)), target)
+        return wrap(target._upload(self.numpy()), target)
 
     def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Tensor:
         if stream is not None:
@@ -294,7 +299,7 @@ class Tensor:
         return self.copy()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        if self.device._memory:
+        if self.device._memory and not self._kind.traced:
             raise DeviceError(
                 f"NumPy cannot read a tensor on {self.device}; call .numpy() to copy it"
             )
@@ -324,7 +329,7 @@ class Tensor:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        memory = self.device._memory
+        memory = None if self._kind.traced else self.device._memory
         if memory is None or (dl_device == (exchange.DLPACK_CPU, 0) and copy is not False):
             return exchange.host_to_dlpack(
                 self.numpy(), stream=stream, max_version=max_version, dl_device=dl_device, copy=copy
@@ -335,7 +340,7 @@ class Tensor:
         return memory.to_dlpack(self.device._upload(source._data), stream)
 
     def _scalar(self) -> Any:
-        if self.size != 1:
+        if self._size != 1:
             raise InvalidTypeError(f"{describe(self)} is not a single number")
         return self.item()
 
@@ -360,7 +365,7 @@ def describe(tensor: Tensor) -> str:
     declared = tensor._kind.type
     if declared is None or not declared.is_tensor:
         return str(declared)
-    return f"{declared}{list(tensor.shape)}"
+    return f"{declared}{list(tensor._data.shape)}"
 
 
 def _unpickled(array: Array, device: Device) -> Tensor:

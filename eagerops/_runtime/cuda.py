@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import io
+import os
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +25,7 @@ from eagerops._runtime.messages import translated
 DLPACK_CUDA = 2
 ARENA_OPTIONS = ("gpu_mem_limit", "arena_extend_strategy")
 
+_WORKSPACE = "CUBLAS_WORKSPACE_CONFIG"
 _NVIDIA = 0x10DE
 _HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
 _EVENT_WITHOUT_TIMING = 2
@@ -75,7 +77,7 @@ class CudaMemory(Memory):
     def __init__(self, index: int) -> None:
         arena = ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR
         info = ort.OrtMemoryInfo("Cuda", arena, index, ort.OrtMemType.DEFAULT)
-        super().__init__(info, binding.raw_device("gpu", _NVIDIA, index))
+        super().__init__(f"cuda:{index}", info, binding.raw_device("gpu", _NVIDIA, index))
         self.index = index
         self.run_options = lifecycle.run_options({"disable_synchronize_execution_providers": "1"})
         self.stream, self._event = c_void_p(), c_void_p()
@@ -169,6 +171,24 @@ class CudaMemory(Memory):
             yield
         finally:
             _call("cudaSetDevice", previous)
+
+
+@contextlib.contextmanager
+def small_workspace() -> Iterator[None]:
+    """While a session that multiplies no matrices is built, keep its cuBLAS handle small.
+
+    Every CUDA session has a handle, and by default each takes 64 MB of a recent GPU. cuBLAS reads
+    this variable as it makes one.
+    """
+    previous = os.environ.get(_WORKSPACE)
+    os.environ[_WORKSPACE] = ":16:8"
+    try:
+        yield
+    finally:
+        if previous is None:
+            del os.environ[_WORKSPACE]
+        else:
+            os.environ[_WORKSPACE] = previous
 
 
 class _Loan:

@@ -14,7 +14,7 @@ import onnxruntime as ort
 
 from eagerops._errors import DeviceError, Error
 from eagerops._runtime import host, lifecycle, op_libraries
-from eagerops._runtime.cuda import CudaMemory
+from eagerops._runtime.cuda import CudaMemory, small_workspace
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.messages import translated
 from eagerops._runtime.pool import Pool, limits
@@ -102,9 +102,14 @@ class Device:
         threads: int = 1,
         whole_model: bool = False,
         custom_ops: bool = False,
+        multiplies: bool = False,
     ) -> Session:
         options = self._session_options(threads, whole_model)
-        with lifecycle.entered(), self._memory.lock if self._memory else contextlib.nullcontext():
+        with lifecycle.entered(), contextlib.ExitStack() as stack:
+            if self._memory:
+                stack.enter_context(self._memory.lock)
+            if isinstance(self._memory, CudaMemory) and not (whole_model or multiplies):
+                stack.enter_context(small_workspace())
             _host_arena()
             # These log to the process's own logger, whatever the session's level is.
             noisy = (self._index and self.provider == CUDA_PROVIDER) or (

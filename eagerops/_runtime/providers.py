@@ -121,7 +121,9 @@ class PluginProvider(Provider):
         if key not in self._memories:
             # A software adapter is CPU hardware, but its buffers are a GPU's all the same.
             kind = "npu" if offer.device.type.name == "NPU" else "gpu"
-            self._memories[key] = Memory(info, binding.raw_device(kind, *key[1:]))
+            self._memories[key] = Memory(
+                f"{self.name}:{index}", info, binding.raw_device(kind, *key[1:])
+            )
         return self._memories[key]
 
     def attach(

@@ -11,7 +11,7 @@ import onnxruntime as ort
 
 from eagerops import _dtypes as dt
 from eagerops._errors import UnsupportedError
-from eagerops._runtime import binding, host, lifecycle
+from eagerops._runtime import binding, host, lifecycle, meter
 from eagerops._runtime.binding import RawValue
 from eagerops._runtime.lifecycle import gate
 from eagerops._runtime.memory import Buffer, Memory, on_host
@@ -129,6 +129,11 @@ class _DeviceRoute:
         self._raw = binding.raw_session(session)
         self._memory = memory
         self._foreign = foreign
+        self._wanted_on_device = {
+            x.name
+            for x, info in zip(self._raw.inputs_meta, self._raw.input_meminfos, strict=True)
+            if info and info.name == memory.info.name
+        }
         self._places = {
             output.name: memory.device if info and info.name == memory.info.name else binding.HOST
             for output, info in zip(self._raw.outputs_meta, self._raw.output_meminfos, strict=True)
@@ -144,6 +149,8 @@ class _DeviceRoute:
             for name, data in feeds.items()
             if data is not None
         }
+        if meter.logs and meter.current.event:
+            self._count_copies(feeds, meter.current.event)
         places = [self._places[name] for name in outputs]
         with memory.lock:
             if self._foreign:
@@ -153,6 +160,14 @@ class _DeviceRoute:
             _host_result(value, held) if place is binding.HOST else self._buffer(value)
             for value, place in zip(results, places, strict=True)
         ]
+
+    def _count_copies(self, feeds: Mapping[str, Any], event: meter.Event) -> None:
+        """ORT moves each input that is not where its kernels read it."""
+        for name, data in feeds.items():
+            if type(data) is Buffer and name not in self._wanted_on_device:
+                event.bytes_to_host += host.byte_count(data.shape, data.dtype)
+            elif type(data) is np.ndarray and name in self._wanted_on_device:
+                event.bytes_to_device += host.byte_count(data.shape, data.dtype)
 
     def _buffer(self, value: RawValue) -> Buffer:
         if self._foreign:

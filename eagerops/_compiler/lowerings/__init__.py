@@ -6,6 +6,7 @@ from eagerops._compiler.lowerings import (  # noqa: F401 - importing them regist
     casts,
     elementary,
     indexing,
+    integers,
     layers,
     random,
     reductions,

@@ -14,6 +14,8 @@ from eagerops._compiler.lowerings.registry import stands_in
 from eagerops._compiler.node import Node
 from eagerops._compiler.value import Value
 
+# Where keeps the sign of a zero only in its last input, so that is where x goes.
+
 _WIDE = (dt.float32, dt.float64)
 # Above this, x * x + 1 is x * x.
 _HUGE = 1e9
@@ -40,7 +42,7 @@ def _log1p(g: Graph, node: Node) -> Value:
     # x / (u - 1) cancels the error of rounding u.
     (x,) = node.present
     u = x + 1
-    return g.Where(u.equals(1) | u.equals(math.inf), x, g.Log(u) * (x / (u - 1)))
+    return g.Where(~(u.equals(1) | u.equals(math.inf)), g.Log(u) * (x / (u - 1)), x)
 
 
 @stands_in("Expm1", dtypes=_WIDE)
@@ -48,7 +50,7 @@ def _expm1(g: Graph, node: Node) -> Value:
     # x / log(u) cancels the error of rounding u, which matters only near zero.
     (x,) = node.present
     u = g.Exp(x)
-    return g.Where(u.equals(1), x, g.Where(abs(x) < 1, (u - 1) * (x / g.Log(u)), u - 1))
+    return g.Where(~u.equals(1), g.Where(abs(x) < 1, (u - 1) * (x / g.Log(u)), u - 1), x)
 
 
 @stands_in("Tan", dtypes=[dt.float64])

@@ -9,6 +9,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.lowerings.registry import stands_in
 from eagerops._compiler.node import Node
+from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 
 _SCATTERS = ("ScatterElements", "ScatterND")
@@ -73,6 +74,32 @@ def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value
 
     start = g.full_like(targets, 0, dt.int64)
     return g.repeat(step, start, g.Max(length, 1))[0]
+
+
+@stands_in("Shape")
+def _part_of_shape(g: Graph, node: Node) -> Value | None:
+    # For an export to an opset before `start` and `end`.
+    if not node.attributes:
+        return None
+    end = 2**62 if node["end"] is None else node["end"]
+    lengths = g.Slice(g.Shape(*node.present), [node["start"]], [end])
+    lengths.redeclare(
+        Type(dt.int64, 1, length=len(range(node.present[0].rank)[node["start"] : end]))
+    )
+    return lengths
+
+
+@stands_in("Pad")
+def _pad_some_axes(g: Graph, node: Node) -> Value | None:
+    # For an opset, or a device, without `axes`.
+    x, pads, axes = *node.present[:2], node.optional(3)
+    if axes is None or axes.constant is None:
+        return None
+    count = axes.constant.size
+    sources = np.full((2, x.rank), 2 * count)
+    sources[:, axes.constant] = np.arange(2 * count).reshape(2, count)
+    everywhere = g.Gather(g.Concat(pads, [0], axis=0), sources.ravel())
+    return g.emit(node.on(x, everywhere, node.optional(2)))[0].known_as(x.type)
 
 
 @stands_in("NonZero")

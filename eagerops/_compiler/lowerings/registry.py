@@ -26,7 +26,7 @@ class Lowering:
     any_version: bool
 
     def applies(self, graph: Graph, node: Node) -> bool:
-        if self.cpu_only and not graph.target.is_cpu:
+        if self.cpu_only and not (graph.target.is_cpu or graph.is_host_work(node)):
             return False
         return self.dtypes is None or node.present[0].type.dtype in self.dtypes
 

@@ -1,0 +1,106 @@
+"""`profile`: where the time went, by op and model."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from eagerops._core import watching
+from eagerops._runtime import meter
+from eagerops._runtime.meter import Event
+
+
+class Row(NamedTuple):
+    """The totals of one op, array function, fused function or model, on one device."""
+
+    name: str
+    device: str
+    calls: int
+    seconds: float
+    sessions_built: int
+    bytes_to_device: int
+    bytes_to_host: int
+
+
+class Profile:
+    """What ran inside a `profile` block. It prints as a table."""
+
+    def __init__(self) -> None:
+        self._events: list[Event] = []
+
+    @property
+    def rows(self) -> list[Row]:
+        """The slowest first."""
+        groups = defaultdict(list)
+        for event in self._events:
+            groups[event.name, event.device].append(event)
+        rows = [
+            Row(*key, len(events), *(sum(getattr(e, f) for e in events) for f in Row._fields[3:]))
+            for key, events in groups.items()
+        ]
+        return sorted(rows, key=lambda row: -row.seconds)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a Chrome trace, which Perfetto opens."""
+        origin = min((event.start for event in self._events), default=0)
+        events = [
+            {
+                "name": event.name,
+                "cat": event.device,
+                "ph": "X",
+                "ts": (event.start - origin) * 1e6,
+                "dur": event.seconds * 1e6,
+                "pid": os.getpid(),
+                "tid": event.thread,
+                "args": {name: getattr(event, name) for name in ("device", *Row._fields[4:])},
+            }
+            for event in self._events
+        ]
+        Path(path).write_text(json.dumps({"traceEvents": events}))
+
+    def __str__(self) -> str:
+        table = [
+            ("name", "ran on", "calls", "ms", "sessions built", "bytes to device", "bytes to host")
+        ]
+        for name, device, calls, seconds, built, sent, fetched in self.rows:
+            table.append(
+                (
+                    name,
+                    device,
+                    f"{calls:,}",
+                    f"{seconds * 1e3:,.3f}",
+                    f"{built:,}",
+                    f"{sent:,}",
+                    f"{fetched:,}",
+                )
+            )
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        return "\n".join(
+            "  ".join(
+                f"{cell:{side}{width}}"
+                for cell, side, width in zip(row, "<<>>>>>", widths, strict=True)
+            )
+            for row in table
+        )
+
+    __repr__ = __str__
+
+
+@contextmanager
+def profile() -> Iterator[Profile]:
+    """Record every op, model run and copy in this block, on all threads.
+
+    Each call is waited for, so that a GPU's time goes to the op that took it.
+    """
+    report = Profile()
+    meter.logs.append(report._events)
+    try:
+        with watching.watched():
+            yield report
+    finally:
+        meter.logs[:] = [log for log in meter.logs if log is not report._events]

@@ -1,0 +1,121 @@
+"""Running a trace: as one graph, or as one for each stretch between its model calls."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from eagerops._compiler.function import MOST_INPUTS, compile_for
+from eagerops._compiler.target import Target
+from eagerops._core.dispatch import dispatch
+from eagerops._core.tensor import Tensor, wrap
+from eagerops._errors import DeviceError, Error
+from eagerops._fuse.segment import Segment
+from eagerops._fuse.tape import Step
+from eagerops._fuse.trace import Trace
+from eagerops._model import ModelCall
+
+
+class Program:
+    def __init__(self, name: str, trace: Trace) -> None:
+        self._name, self._tape, self._outputs = name, trace.tape, trace.outputs
+        self.structure, self.changed_arguments = trace.structure, trace.changed_arguments
+        count = trace.argument_count
+        pins = [(slot, axis, length) for (slot, axis), length in trace.tape.pins.items()]
+        self._argument_pins = [pin for pin in pins if pin[0] < count]
+        # These can be checked only once the values have been computed.
+        self._later_pins = [pin for pin in pins if pin[0] >= count]
+        self._stages: list[Segment | Step] = []
+        for key, steps in itertools.groupby(trace.tape.steps, _stretch):
+            self._stages += steps if key is None else self._segments(list(steps))
+        only = self._stages[0] if len(self._stages) == 1 and not self._later_pins else None
+        direct = isinstance(only, Segment) and (only.inputs, only.outputs) == (
+            [*range(count)],
+            self._outputs,
+        )
+        self._direct = only if direct and isinstance(only, Segment) else None
+
+    def fits(self, arguments: Sequence[Tensor]) -> bool:
+        return all(
+            arguments[i]._data.shape[axis] == length for i, axis, length in self._argument_pins
+        )
+
+    def run(self, arguments: Sequence[Tensor]) -> Sequence[Tensor] | None:
+        """The outputs, or None if a length that the function read has turned out different."""
+        for x in arguments:
+            if not x._size:  # Empty inputs are where single ops need their checks.
+                return self._run_stages(arguments, self._tape.steps)
+        try:
+            if self._direct is None:
+                return self._run_stages(arguments, self._stages)
+            results = dispatch(self._direct, arguments)
+            return results if type(results) is tuple else (results,)
+        except (DeviceError, MemoryError):
+            raise
+        except Error:
+            # Step by step, a stale length is noticed, and a real error names its op.
+            return self._run_stages(arguments, self._tape.steps)
+
+    def _run_stages(
+        self, arguments: Sequence[Tensor], stages: Sequence[Segment | Step]
+    ) -> list[Tensor] | None:
+        values, shapes = dict(enumerate(arguments)), {}
+        for stage in stages:
+            inputs = [values[x] if isinstance(x, int) else x for x in stage.inputs]
+            if isinstance(stage, Segment):
+                results = _several(dispatch(stage, inputs))
+                measured = results[len(stage.outputs) :]
+                shapes.update(
+                    {slot: x.tolist() for slot, x in zip(stage.measured, measured, strict=True)}
+                )
+            else:
+                model = isinstance(stage.action, ModelCall)
+                results = (
+                    stage.action(inputs) if model else _several(dispatch(stage.action, inputs))
+                )
+                shapes.update(
+                    {slot: x.shape for slot, x in zip(stage.outputs, results, strict=True)}
+                )
+            values.update(zip(stage.outputs, results, strict=False))
+            if any(
+                slot in shapes and shapes[slot][axis] != n for slot, axis, n in self._later_pins
+            ):
+                return None
+        # A handle each, since one slot may be returned twice, or be an argument.
+        return [wrap(values[slot]._data, values[slot].device) for slot in self._outputs]
+
+    def _segments(self, steps: list[Step]) -> Iterator[Segment | Step]:
+        """One graph, unless the device lacks an op or no one opset has them all."""
+        own = {id(step) for step in steps}
+        others = (step for step in self._tape.steps if id(step) not in own)
+        wanted = {
+            *self._outputs,
+            *(x for step in others for x in step.inputs if isinstance(x, int)),
+        }
+        measured = {slot for slot, _, _ in self._later_pins}
+        segment = Segment(self._name, self._tape, steps, wanted, measured)
+        if _compiles(segment, [self._tape.types[slot] for slot in segment.inputs], steps[0]):
+            yield segment
+        elif len(steps) == 1:
+            yield steps[0]
+        else:
+            yield from self._segments(steps[: len(steps) // 2])
+            yield from self._segments(steps[len(steps) // 2 :])
+
+
+def _compiles(segment: Segment, types: list[Any], first: Step) -> bool:
+    try:
+        model = compile_for(Target(first.device), segment, types, None)
+    except Error:
+        return False
+    return len(model.graph.input) <= MOST_INPUTS
+
+
+def _stretch(step: Step) -> object:
+    # A model keeps its own session, with its weights and its optimizations.
+    return None if isinstance(step.action, ModelCall) else step.device
+
+
+def _several(results: Any) -> tuple[Tensor, ...]:
+    return results if isinstance(results, tuple) else (results,)

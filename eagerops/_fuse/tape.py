@@ -1,0 +1,164 @@
+"""Recording what a function does to its tensors, while running it on their real values."""
+
+from __future__ import annotations
+
+import linecache
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from eagerops._compiler.call import Call
+from eagerops._compiler.types import Type
+from eagerops._core import placement, watching
+from eagerops._core.kind import kind_of
+from eagerops._core.plan import users_frame
+from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._errors import TraceError
+from eagerops._runtime.device import Device
+
+
+class Step(NamedTuple):
+    # A `Function`, or a `ModelCall`.
+    action: Any
+    # A slot for each traced input, and the tensor itself for each constant one.
+    inputs: tuple[int | Tensor, ...]
+    outputs: tuple[int, ...]
+    device: Device
+
+
+class Tape:
+    """Traced values are numbered slots. The first are the function's arguments."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.types: list[Type] = []
+        # The lengths that Python has read, by slot and axis. The trace holds only for these.
+        self.pins: dict[tuple[int, int], int] = {}
+        self.first_pin = ""
+        self.is_open = True
+
+    def traced(self, example: Tensor) -> Tensor:
+        declared = example._kind.type if isinstance(example, Tensor) else None
+        if declared is None or not declared.is_tensor:
+            raise failure("sequences, maps and optionals cannot be traced; keep them outside")
+        self.types.append(declared)
+        tensor = placement.operand(
+            Symbol(self, len(self.types) - 1, example), declared, example.device
+        )
+        tensor._kind = kind_of(declared, example.device, True)
+        return tensor
+
+    def record(self, action: Any, inputs: Sequence[Tensor], run: Callable[[list[Any]], Any]) -> Any:
+        symbols = [x._data for x in inputs if x._kind.traced]
+        if not self.is_open or any(symbol.tape is not self for symbol in symbols):
+            raise failure(
+                "this tensor was made while a fused function was traced, and means nothing "
+                "outside it; pass it as an argument, and return it instead of storing it"
+            )
+        token = watching.recorder.set(None)
+        try:
+            results = run([x._data.example if x._kind.traced else x for x in inputs])
+        finally:
+            watching.recorder.reset(token)
+        if isinstance(action, Call):
+            _pin_what_decides_ranks(action, inputs)
+        outputs = [self.traced(y) for y in (results if isinstance(results, tuple) else (results,))]
+        operands = tuple(x._data.slot if x._kind.traced else _snapshot(x) for x in inputs)
+        slots = tuple(y._data.slot for y in outputs)
+        self.steps.append(Step(action, operands, slots, outputs[0].device))
+        return tuple(outputs) if isinstance(results, tuple) else outputs[0]
+
+
+class Symbol:
+    """A traced tensor's data."""
+
+    def __init__(self, tape: Tape, slot: int, example: Tensor) -> None:
+        self.tape, self.slot, self.example = tape, slot, example
+        self.shape, self.dtype = example.shape, example.dtype
+        self.ndim, self.size = example.ndim, example.size
+
+    def watched_shape(self) -> tuple[int, ...]:
+        return _Shape(self)
+
+    def pin(self, axes: Sequence[int]) -> None:
+        tape = self.tape
+        if tape.is_open:
+            tape.pins.update({(self.slot, axis): self.shape[axis] for axis in axes})
+            tape.first_pin = tape.first_pin or (_users_line() if axes else "")
+
+    def refuse(self) -> NoReturn:
+        raise failure(
+            f"Python cannot use the values of {describe(self.example)} here: a fused function is "
+            "traced once and then runs for any values. Choose with eo.where instead of `if`, or "
+            "return the tensor and decide outside the function"
+        )
+
+    def __repr__(self) -> str:
+        return f"Tensor(traced, {describe(self.example)})"
+
+
+class _Shape(tuple[int, ...]):
+    """A shape that pins each length as it is read."""
+
+    _symbol: Symbol
+
+    def __new__(cls, symbol: Symbol) -> _Shape:
+        shape = super().__new__(cls, symbol.shape)
+        shape._symbol = symbol
+        return shape
+
+    def __getitem__(self, index: Any) -> Any:
+        axes = range(len(self))[index]
+        self._symbol.pin(axes if isinstance(axes, range) else [axes])
+        return self._symbol.shape[index]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self[:])
+
+    def __radd__(self, other: Any) -> Any:
+        return other + self[:]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self[:],)
+
+
+def _reading_all(name: str) -> Callable[..., Any]:
+    def method(self: _Shape, *others: Any) -> Any:
+        return getattr(self[:], name)(*(x[:] if isinstance(x, _Shape) else x for x in others))
+
+    return method
+
+
+for _name in "add contains eq ge gt hash le lt mul ne repr rmul".split():
+    setattr(_Shape, f"__{_name}__", _reading_all(f"__{_name}__"))
+for _name in ("count", "index"):
+    setattr(_Shape, _name, _reading_all(_name))
+
+
+def failure(message: str) -> TraceError:
+    return TraceError(f"{_users_line()}: {message}")
+
+
+def _users_line() -> str:
+    frame, _ = users_frame()
+    file, line = frame.f_code.co_filename, frame.f_lineno
+    source = linecache.getline(file, line).strip()
+    return f"{file}:{line}" + f" (`{source}`)" * bool(source)
+
+
+def _pin_what_decides_ranks(call: Call, inputs: Sequence[Tensor]) -> None:
+    """Ranks are compiled in, and the shape of random bits is drawn before the graph runs."""
+    whole = call.draws_noise or (call.name == "Squeeze" and len(inputs) == 1)
+    for position, x in enumerate(inputs):
+        if x._kind.traced and (whole or call.is_shape_like(position)):
+            x._data.pin(range(x.ndim))
+
+
+def _snapshot(x: Tensor) -> Tensor:
+    """A constant as it is now: the tensor may be assigned to, and its array written to."""
+    if x._kind.type is not None and not x._kind.type.is_tensor:
+        raise failure("sequences, maps and optionals cannot be traced; keep them outside")
+    if x._kind.type is None:
+        return x
+    return wrap(x._data.copy() if isinstance(x._data, np.ndarray) else x._data, x.device)

@@ -1,0 +1,134 @@
+"""Products, and what goes between models."""
+
+import numpy as np
+import pytest
+import scipy.signal
+import scipy.special
+from hypothesis import given
+from hypothesis import strategies as st
+
+import eagerops as eo
+from tests.array.strategies import NUMPY_DTYPES, arrays
+from tests.helpers import assert_like_numpy, assert_same
+
+rng = np.random.default_rng(0)
+logits = (rng.standard_normal((3, 4, 5)) * 30).astype(np.float32)
+
+
+@pytest.mark.parametrize("dtype", NUMPY_DTYPES)
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        ((3,), (3,)),
+        ((2, 3), (3,)),
+        ((3,), (2, 3, 2)),
+        ((2, 1, 2, 3), (3, 3, 2)),
+        ((2, 0), (0, 3)),
+        ((0, 2), (2, 3)),
+        ((2, 3), (2, 3)),
+        ((), (2,)),
+    ],
+)
+def test_matmul(dtype, shapes):
+    x, y = (
+        np.asarray(np.random.default_rng(1).integers(0, 20, shape)).astype(dtype)
+        for shape in shapes
+    )
+    assert_like_numpy(lambda xp, x, y: x @ y, x, y, ulps=1)
+    assert_like_numpy(lambda xp, x, y: xp.dot(x, y), x, y, ulps=1)
+
+
+@given(arrays(st.sampled_from(NUMPY_DTYPES[:-3]), (2, 3, 2)))
+def test_integer_products_wrap_around(x):
+    assert_like_numpy(lambda xp, x: xp.tensordot(x, x, ([0, 1], [2, 1])), x)
+    assert_like_numpy(lambda xp, x: xp.vecdot(x, x[0], axis=-2), x)
+    assert_like_numpy(lambda xp, x: xp.einsum("abc,cbd->ad", x, x), x)
+    assert_like_numpy(lambda xp, x: xp.einsum("abc->b", x), x)
+
+
+@pytest.mark.parametrize(
+    ("subscripts", "shapes"),
+    [
+        ("ij,jk", [(2, 3), (3, 4)]),
+        ("bsh,bs->bh", [(2, 3, 4), (2, 3)]),
+        ("ii->i", [(3, 3)]),
+        ("ii", [(3, 3)]),
+        ("...ij,...jk->...ik", [(5, 2, 3), (3, 4)]),
+        ("i,i,i->", [(3,)] * 3),
+        ("ij,jk", [(2, 3), (4, 4)]),
+        ("ijk", [(2, 3)]),
+    ],
+)
+def test_einsum(subscripts, shapes):
+    operands = [
+        np.random.default_rng(2).integers(0, 9, shape).astype(np.float32) for shape in shapes
+    ]
+    assert_like_numpy(lambda xp, *operands: xp.einsum(subscripts, *operands), *operands)
+
+
+@pytest.mark.parametrize("name", ["softmax", "log_softmax", "logsumexp"])
+@pytest.mark.parametrize("axis", [0, -1])
+def test_probabilities(name, axis):
+    x = logits.copy()
+    x[0, 0, 0] = -np.inf
+    expected = getattr(scipy.special, name)(x.astype(float), axis=axis).astype(np.float32)
+    assert_same(getattr(eo, name)(x, axis=axis), expected, ulps=128, atol=1e-6)
+
+
+def test_logsumexp_of_infinities():
+    x = np.array([[-np.inf, -np.inf], [np.inf, 1], [np.nan, 1]], np.float32)
+    assert_same(eo.logsumexp(x, 1), np.array([-np.inf, np.inf, np.nan], np.float32))
+
+
+@pytest.mark.parametrize("order", [None, 0, 1, 2, 3, np.inf, -np.inf])
+def test_norm(order):
+    expected = np.linalg.norm(logits, order, axis=1, keepdims=True)
+    assert_same(eo.norm(logits, order, axis=1, keepdims=True), expected, ulps=16)
+
+
+def test_normalize_leaves_a_zero_row_zero():
+    assert_same(
+        eo.normalize(np.array([[3, 4], [0, 0]], np.float32)), np.float32([[0.6, 0.8], [0, 0]]), 2
+    )
+
+
+def test_one_hot():
+    assert_same(eo.one_hot([[0, 2], [1, 3]], 3), np.eye(4, 3, dtype=np.float32)[[[0, 2], [1, 3]]])
+
+
+@pytest.mark.parametrize("size", [(3, 9), (8, 4)])
+def test_resize(size):
+    image = rng.random((2, 5, 6)).astype(np.float32)
+    linear = nearest = image
+    for axis, new in zip((1, 2), size, strict=True):
+        old = image.shape[axis]
+        centres = (np.arange(new) + 0.5) * old / new - 0.5
+        linear = np.apply_along_axis(
+            lambda row, at=centres: np.interp(at, range(len(row)), row), axis, linear
+        )
+        nearest = np.take(nearest, np.arange(new) * old // new, axis)
+    assert_same(eo.resize(image, size), linear.astype(np.float32), atol=1e-6)
+    assert_same(eo.resize(image, size, "nearest"), nearest)
+    channels_last = eo.resize((image * 255).astype(np.uint8).transpose(1, 2, 0), size, axes=(0, 1))
+    assert channels_last.dtype == eo.uint8
+    np.testing.assert_allclose(channels_last.numpy().transpose(2, 0, 1), linear * 255, atol=1.5)
+
+
+def test_nms():
+    boxes = [[0, 0, 10, 10], [1, 1, 11, 11], [20, 20, 30, 30], [0, 0, 10, 4]]
+    scores = [0.8, 0.9, 0.3, -0.5]
+    assert eo.nms(boxes, scores, 0.5).tolist() == [1, 2, 3]
+    assert eo.nms(boxes, scores, 0.9, score_threshold=0.5).tolist() == [1, 0]
+    assert eo.nms(boxes, scores, max_boxes=1).tolist() == [1]
+    assert eo.nms(eo.zeros((0, 4)), eo.zeros(0)).shape == (0,)
+
+
+@pytest.mark.parametrize("size", [16, 20])
+def test_stft(size):
+    signal, window = rng.standard_normal((2, 100)), scipy.signal.get_window("hann", size)
+    padded = np.pad(signal, [(0, 0), (size // 2, size // 2)], "reflect")
+    frames = np.lib.stride_tricks.sliding_window_view(padded, size, axis=1)[:, ::5]
+    spectra = np.fft.rfft(frames * window).transpose(0, 2, 1)
+    assert_same(
+        eo.stft(signal, size, 5, window), np.stack([spectra.real, spectra.imag], -1), atol=1e-12
+    )

@@ -1,0 +1,159 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import eagerops as eo
+from eagerops._array import index_keys, indexing
+from tests.array.strategies import arrays, shapes
+from tests.helpers import assert_like_numpy, assert_same
+
+bounds = st.none() | st.integers(-6, 6)
+
+
+@st.composite
+def keys(draw, shape):
+    """Any mixture of NumPy's index kinds, now and then out of range."""
+    items, axis = [], 0
+    for kind in draw(st.lists(st.sampled_from("iissnaaAmMbe"), max_size=len(shape) + 1)):
+        length = shape[axis] if axis < len(shape) else 1
+        position = st.integers(-length, max(length - 1, 0))
+        if kind in "mM":
+            mask_shape = shape[axis : axis + 1 + (kind == "M")]
+            items.append(draw(arrays(eo.bool, mask_shape)))
+            axis += len(mask_shape)
+            continue
+        choices = {
+            "i": position,
+            "s": st.builds(slice, bounds, bounds, st.sampled_from([None, 1, 2, -1, -2])),
+            "n": st.none(),
+            "a": st.lists(position, min_size=2, max_size=2),
+            "A": st.lists(position, min_size=1, max_size=3).map(
+                lambda x: np.array(x, np.int8)[:, None]
+            ),
+            "b": st.booleans(),
+            "e": st.just(...),
+        }
+        items.append(draw(choices[kind]))
+        axis += kind in "isaA"
+    return tuple(items)
+
+
+def numbered(shape):
+    return np.arange(np.prod(shape, dtype=int), dtype=np.float32).reshape(shape)
+
+
+def is_checked(x, key):
+    """NumPy lets an index that is out of range pass if nothing is selected; we do not."""
+    try:
+        return x[key].size or not any(isinstance(item, list | np.ndarray) for item in key) or x.size
+    except IndexError:
+        return True
+
+
+@settings(max_examples=settings().max_examples * 10)
+@given(st.data())
+def test_reading(data):
+    x = numbered(data.draw(shapes(max_dims=4)))
+    key = data.draw(keys(x.shape))
+    if is_checked(x, key):
+        assert_like_numpy(lambda xp, x, *key: x[key], x, *key)
+
+
+@settings(max_examples=settings().max_examples * 5)
+@given(st.data())
+def test_basic_indexing_by_graph_equals_the_view(data):
+    x = numbered(data.draw(shapes(min_side=1)))
+    key = tuple(item for item in data.draw(keys(x.shape)) if index_keys.is_basic(item))
+
+    def by_graph(xp, x):
+        if xp is np:
+            return x[key]
+        pattern, indices, bounds = index_keys.parse(x, key)
+        return indexing._read(x, *indices, *bounds, pattern=pattern, on_host=(True,) * len(indices))
+
+    assert_like_numpy(by_graph, x)
+
+
+@settings(max_examples=settings().max_examples * 10)
+@given(st.data())
+def test_assigning(data):
+    x = numbered(data.draw(shapes(max_dims=4)))
+    key = data.draw(keys(x.shape))
+    try:
+        selected = x[key].shape
+    except IndexError:
+        selected = ()
+    value = data.draw(
+        st.sampled_from([-1.5, -numbered(selected) - 1, -numbered(selected[-1:]) - 1])
+    )
+
+    def assign(xp, x, value, *key):
+        x = x.copy()
+        x[key] = value
+        return x
+
+    if is_checked(x, key):
+        assert_like_numpy(assign, x, np.asarray(value), *key)
+
+
+@given(arrays(shape=(3, 4)))
+def test_every_dtype_can_be_indexed_and_assigned(x):
+    def shuffle(xp, x):
+        y = x.copy()
+        y[[2, 0], 1:] = x[:2, [3, 2, 1]]
+        y[x > 0] = 1
+        return y
+
+    assert_like_numpy(shuffle, x)
+
+
+def test_banning_tokens():
+    logits = eo.zeros((2, 5), eo.float32)
+    logits[:, [1, 3]] = -eo.inf
+    assert logits.tolist() == [[0, -np.inf, 0, -np.inf, 0]] * 2
+
+
+def test_assignment_changes_nothing_else():
+    source = np.zeros(4)
+    x = eo.asarray(source)
+    before = x[:2]
+    x[0] = 5
+    x += 1
+    assert (x.tolist(), before.tolist(), source.tolist()) == ([6, 1, 1, 1], [0, 0], [0] * 4)
+
+
+@pytest.mark.cpu_only
+def test_slices_and_reshapes_move_no_data():
+    source = np.zeros((2, 3, 4), np.float32)
+    x = eo.asarray(source)
+    for view in x[:, -1], x[::-1, None, 1:], x.reshape(6, -1), eo.expand_dims(x, 1).squeeze():
+        assert np.shares_memory(view.numpy(), source)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [5, (0, 0, 0), 0.5, [0, 9], np.ones(3, bool), (..., ...), ([0, 1], [0, 1, 0]), 2**70, "a"],
+)
+def test_bad_indices(key):
+    assert_like_numpy(lambda xp, x: x[key], numbered((2, 2)))
+
+
+def test_a_value_that_does_not_fit_leaves_the_tensor_as_it_was():
+    x = eo.zeros((2, 3))
+    with pytest.raises(
+        ValueError, match=r"cannot broadcast float64\[2, 3\] to the selection, \[3\]"
+    ):
+        x[0] = eo.ones((2, 3))
+    assert_same(x, np.zeros((2, 3)))
+
+
+@given(st.data())
+def test_take(data):
+    x = data.draw(arrays(shape=shapes(1, min_side=1)))
+    axis = data.draw(st.integers(-x.ndim, x.ndim - 1))
+    rng = np.random.default_rng(0)
+    shape = [data.draw(st.sampled_from([1, n, 2 if n == 1 else n])) for n in x.shape]
+    indices = rng.integers(-x.shape[axis], x.shape[axis], shape)
+    assert_like_numpy(lambda xp, x, i: xp.take(x, i, axis=axis), x, indices)
+    assert_like_numpy(lambda xp, x, i: xp.take_along_axis(x, i, axis=axis), x, indices)

@@ -1,0 +1,169 @@
+import sys
+
+import numpy as np
+import onnx
+import onnxruntime as ort
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import eagerops as eo
+from eagerops import ops
+from tests.helpers import assert_same, model_from
+
+
+def stock(model, *inputs):
+    onnx.checker.check_model(model, full_check=True)
+    source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else model
+    session = ort.InferenceSession(source, providers=["CPUExecutionProvider"])
+    return session.run(
+        None, {x.name: value for x, value in zip(session.get_inputs(), inputs, strict=True)}
+    )
+
+
+def assigned(x, y):
+    x = x.copy()
+    x[::2, -1] = y[0, 0]
+    return x
+
+
+# Each keeps the shape and dtype of its float32 matrices.
+STEPS = [
+    lambda x, y: x + y,
+    lambda x, y: x * 0.5 - y,
+    lambda x, y: eo.where(x > y, x, -1.0),
+    lambda x, y: eo.maximum(x, y.min(0)),
+    lambda x, y: x - y.mean(1, keepdims=True),
+    lambda x, y: eo.softmax(x, 0),
+    lambda x, y: eo.sort(x)[::-1],
+    lambda x, y: eo.cumsum(x, 1) / 4,
+    lambda x, y: eo.clip(x @ (y.T @ y), -2, 2),
+    lambda x, y: eo.roll(x, 1, 1),
+    lambda x, y: eo.take_along_axis(x, eo.argsort(y)),
+    lambda x, y: (x.astype(eo.int64) // -2 % 3).astype(eo.float32),
+    lambda x, y: eo.concat([x, y])[1::2],
+    lambda x, y: eo.pad(x, ((0, 0), (1, 0)), "edge")[:, :-1],
+    lambda x, y: x + (y > 0).sum(0).astype(eo.float32),
+    lambda x, y: ops.Log1p(abs(x)),
+    lambda x, y: eo.atan(x.astype(eo.float64)).astype(eo.float32),
+    lambda x, y: x / len(y),
+    assigned,
+]
+
+
+@settings(max_examples=settings().max_examples * 2)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(range(len(STEPS))), st.integers(0, 9)), min_size=1, max_size=6
+    )
+)
+@pytest.mark.cpu_only
+def test_eager_fused_and_exported_agree_on_random_programs(steps):
+    def program(x, y):
+        values = [y, x]
+        for step, other in steps:
+            values.append(STEPS[step](values[-1], values[other % len(values)]))
+        return values[-1]
+
+    rng = np.random.default_rng(0)
+    example, other = (list(rng.standard_normal((2, 3, n), np.float32)) for n in (4, 5))
+    fused, exported = eo.fuse(program), eo.export(program, *example)
+    fused(*example)
+    for inputs in example, other:
+        eager = program(*map(eo.asarray, inputs))
+        assert_same(fused(*inputs), eager.numpy())
+        assert_same(eager, stock(exported, *inputs)[0], atol=1e-5)
+
+
+def test_names_and_dimensions():
+    def glue(hidden, extras, scale=2):
+        return {"hidden": hidden * scale / hidden.shape[1], "rest": extras["masks"]}
+
+    model = eo.export(glue, eo.ones((2, 3)), {"masks": [eo.ones(2)]})
+    assert [x.name for x in model.graph.input] == ["hidden", "extras.masks.0"]
+    assert [y.name for y in model.graph.output] == ["hidden_output", "rest.0"]
+    dimensions = model.graph.input[0].type.tensor_type.shape.dim
+    assert [each.dim_param or each.dim_value for each in dimensions] == ["hidden_0", 3]
+    assert stock(model, np.full((5, 3), 3.0), np.ones(1))[0].tolist() == [[2, 2, 2]] * 5
+
+
+def test_a_computed_length_that_was_read_is_checked_when_the_model_runs():
+    model = eo.export(lambda x: x.sum() / len(x[1:]), eo.ones(3))
+    assert stock(model, np.ones(3))[0] == 1.5
+    with pytest.raises(Exception, match="Reshape"):
+        stock(model, np.ones(4))
+
+
+@pytest.mark.parametrize("opset", [13, 17, 18, 23])
+def test_the_opset_can_be_chosen(opset):
+    def glue(x, ids):
+        return eo.softmax(x).mean(0) + x.max(), ids.sum(), eo.topk(x, 1).indices
+
+    model = eo.export(glue, eo.ones((2, 3), eo.float32), eo.arange(2), opset=opset)
+    assert model.opset_import[0].version == opset
+    inputs = np.float32([[1, 5], [2, 0], [4, 4]]), np.array([2**53, 1])
+    assert_same(glue(*map(eo.asarray, inputs)), stock(model, *inputs), ulps=4)
+
+
+def layer(seed):
+    """The same names each time, in an old opset, with a weight used inside a subgraph."""
+    model = model_from(
+        """m (float[N, 32] x) => (float[N, 32] y) {
+            total = ReduceSum <keepdims = 0, axes = [0, 1]> (x)
+            zero = Constant <value = float {0}> ()
+            positive = Greater(total, zero)
+            y = If(positive) <
+                then_branch = a () => (float[N, 32] z) { z = MatMul(x, w) },
+                else_branch = b () => (float[N, 32] z) { z = Softmax(x) }>
+        }""",
+        opset=11,
+    )
+    weight = np.random.default_rng(seed).standard_normal((32, 32), np.float32)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weight, "w"))
+    return model
+
+
+@pytest.fixture
+def chain(tmp_path):
+    onnx.save(layer(0), tmp_path / "a b.onnx", save_as_external_data=True, location="a b.data")
+    first, second = eo.load(tmp_path / "a b.onnx"), eo.load(layer(1))
+    return lambda x: first(second(first(x=x.astype(eo.float64))[0][1:])[0])["y"] + 1
+
+
+@pytest.mark.cpu_only
+def test_models_are_inlined_and_share_their_weights(chain):
+    model = eo.export(chain, eo.ones((2, 32), eo.float32))
+    assert sum(tensor.dims == [32, 32] for tensor in model.graph.initializer) == 2
+    for sign in 1, -1:
+        x = np.random.default_rng(2).random((4, 32), np.float32) * sign
+        assert_same(chain(eo.asarray(x)), stock(model, x)[0], atol=1e-3)
+
+
+@pytest.mark.cpu_only
+def test_large_weights_go_to_a_file_of_their_own(chain, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys.modules["eagerops._fuse.export"], "LARGEST_SINGLE_FILE", 5000)
+    x, path = np.ones((2, 32), np.float32), tmp_path / "all in one.onnx"
+    with pytest.raises(ValueError, match="pass path="):
+        eo.export(chain, x)
+    for _ in range(2):
+        eo.export(chain, x, path=path)
+    assert (tmp_path / "all in one.onnx.data").stat().st_size == 2 * 32 * 32 * 4
+    assert_same(chain(eo.asarray(x)), stock(str(path), x)[0], atol=1e-3)
+
+
+def test_a_failed_export_leaves_the_file_as_it_was(tmp_path, monkeypatch):
+    path = tmp_path / "model.onnx"
+    path.write_bytes(b"before")
+    with pytest.raises(eo.UnsupportedError, match="opset 13"):
+        eo.export(lambda x: x & 1, eo.arange(2), path=path, opset=13)
+
+    def full_disk(model, file, *args, **kwargs):
+        file.write_bytes(b"half")
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(onnx, "save_model", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        eo.export(lambda x: x + 1, eo.ones(2), path=path)
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [
+        ("model.onnx", b"before")
+    ]
