@@ -1,4 +1,5 @@
 import os
+import re
 import warnings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -8,6 +9,7 @@ import hypothesis
 import pytest
 
 import eagerops as eo
+from tests.device_differences import DIFFERENCES
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -27,9 +29,21 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--device") != "cpu":
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("cpu_only")])
-        items[:] = [item for item in items if not item.get_closest_marker("cpu_only")]
+    device = config.getoption("--device")
+    left_out = {"cpu_only": device != "cpu", "cuda": not device.startswith("cuda")}
+    kept, dropped = [], []
+    for item in items:
+        (dropped if any(left_out.get(mark.name) for mark in item.iter_markers()) else kept).append(
+            item
+        )
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = kept
+    for pattern, reason in DIFFERENCES.get(device.split(":")[0], {}).items():
+        for item in kept:
+            if re.search(pattern, item.name):
+                item.add_marker(
+                    pytest.mark.xfail(reason=reason, raises=AssertionError, strict=False)
+                )
 
 
 @pytest.hookimpl(wrapper=True)

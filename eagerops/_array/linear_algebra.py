@@ -22,7 +22,7 @@ from eagerops._array.composite import (
 )
 from eagerops._array.data_types import averaged, in_common, working
 from eagerops._array.statistics import Positions, extreme, is_long, reduce
-from eagerops._compiler import explanations, variants
+from eagerops._compiler import checks, explanations, variants
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.lowerings.reductions import count_of
 from eagerops._compiler.value import Value
@@ -138,6 +138,7 @@ def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
     ]
     if any(len(term) != x.ndim for term, x in zip(spelt, values, strict=True)):
         raise InvalidValueError(f"{subscripts!r} does not fit {', '.join(map(describe, values))}")
+    checks.check_subscripts(",".join(spelt), [lengths_of(x) for x in values])
     if not arrow:
         result = "..." + "".join(sorted(c for c in terms if c.isalpha() and terms.count(c) == 1))
     elif batch and "..." not in result:

@@ -30,19 +30,21 @@ from eagerops._errors import InvalidValueError
 @composite("argmax")
 def _arg_extreme(g: Graph, x: Value, *, axis: int | None, keepdims: bool, greatest: bool) -> Value:
     y, along = (flat(g, x), 0) if axis is None else (x, axis)
+    kept = keepdims and axis is not None
     op_type = "ArgMax" if greatest else "ArgMin"
     if y.dtype not in dt.FLOATS:
-        (found,) = g.op(op_type, y, axis=along)
+        (found,) = g.op(op_type, y, axis=along, keepdims=kept)
     elif g.target.orders_nan:
         # It is as fast as ArgMax, and takes the first NaN as NumPy does.
         found = g.op("TopK", y if greatest else -y, [1], axis=along, outputs=2)[1]
+        found = found if kept else g.Squeeze(found, [along])
     else:
         missing = g.IsNaN(y).astype(y.dtype)
         any_missing = reduce(g, "ReduceMax", missing, (along,), True) > 0
-        found = g.ArgMax(g.Where(any_missing, missing, y if greatest else -y), axis=along)
-    if axis is None:
-        return g.Reshape(found, g.constant([1] * x.rank * keepdims, dt.int64))
-    return found if keepdims else g.Squeeze(found, [axis])
+        found = g.ArgMax(
+            g.Where(any_missing, missing, y if greatest else -y), axis=along, keepdims=kept
+        )
+    return g.Unsqueeze(found, list(range(x.rank))) if keepdims and not kept and x.rank else found
 
 
 def _position(x: Any, axis: int | None, keepdims: bool, greatest: bool) -> Tensor:

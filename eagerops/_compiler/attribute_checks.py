@@ -32,7 +32,7 @@ _POSITIVE = frozenset(
 )
 _NOT_NEGATIVE = frozenset(
     "batch_dims block_size num_heads output_padding output_shape rotary_embedding_dim "
-    "sampling_ratio".split()
+    "sampling_ratio max_skip_count".split()
 )
 _AXES = frozenset("axes axis batch_axis perm time_axis".split())
 _LARGEST = 2**24
@@ -52,6 +52,19 @@ def check(node: Node) -> None:
         for number in () if least is None else value if isinstance(value, tuple) else (value,):
             if not least <= number <= _LARGEST:
                 raise InvalidValueError(f"{name} must be from {least} to {_LARGEST}, not {number}")
+
+
+def check_lengths(node: Node) -> None:
+    """A pool's or convolution's lists have one entry for each spatial axis."""
+    rank = node.present[0].type.rank if node.present else None
+    if node.domain or rank is None or not node.schema or "strides" not in node.schema.attributes:
+        return
+    for name, per_axis in ("kernel_shape", 1), ("strides", 1), ("dilations", 1), ("pads", 2):
+        fits = node[name] is None or len(node[name]) == (rank - 2) * per_axis
+        if not fits and node.op_type != "Col2Im":
+            raise InvalidValueError(
+                f"{name}={list(node[name])} does not fit an input of rank {rank}"
+            )
 
 
 def _least(node: Node, name: str) -> int | None:

@@ -45,6 +45,8 @@ def replay(
 ) -> None:
     """Emit `nodes`, reading their inputs from `scope` and adding their outputs to it."""
     omitted = {"", *absent}
+    # A function's sums count as short, as they do in the kernel that it stands in for.
+    variant = False if caller else None
     for proto in nodes:
         domain = "" if proto.domain == "ai.onnx" else proto.domain
         opset = opsets.get(domain)
@@ -54,7 +56,7 @@ def replay(
         while outputs and not outputs[-1]:
             outputs.pop()
         given = _attributes(proto, caller)
-        node = Node(proto.op_type, domain, schema, inputs, given, len(outputs), opset)
+        node = Node(proto.op_type, domain, schema, inputs, given, len(outputs), opset, variant)
         attribute_checks.check(node)
         results = graph.emit(with_bodies_replayed(graph, node, scope, opsets, caller))
         scope.update(zip(outputs, results, strict=True))

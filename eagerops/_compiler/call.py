@@ -97,6 +97,9 @@ class Call(Function):
             steps.append(partial(noise.feed, self.node))
         return partial(_in_turn, steps) if len(steps) > 1 else next(iter(steps), None)
 
+    def needs_cpu(self, inputs: Sequence[Any]) -> bool:
+        return checks.needs_cpu(self.node, inputs)
+
     def explain(self, inputs: Sequence[Any]) -> Error | None:
         return explanations.explain(self.node, inputs)
 

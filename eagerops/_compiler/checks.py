@@ -6,8 +6,10 @@ A check takes the node and its input data. Dtypes and most ranks have been check
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from eagerops._compiler.node import Node
 from eagerops._errors import InvalidValueError
@@ -20,6 +22,26 @@ _CHECKS: defaultdict[str, list[Check]] = defaultdict(list)
 
 def for_node(node: Node) -> list[Check]:
     return [] if node.domain else _CHECKS.get(node.op_type, [])
+
+
+def needs_cpu(node: Node, inputs: Sequence[Any]) -> bool:
+    """For the inputs that the host can see, since reading the others would stall the device."""
+    if node.domain or len(inputs) < 2 or type(inputs[1]) is not np.ndarray or not inputs[1].size:
+        return False
+    x, second = inputs[:2]
+    if node.op_type == "Pad":  # WebGPU wraps and reflects before it crops.
+        return bool(node["mode"] != "constant" and second.min() < 0)
+    # GPU kernels clamp or skip an index that is out of range. The CPU's report it.
+    lengths: Any
+    if node.op_type in ("Gather", "GatherElements", "ScatterElements"):
+        lengths = x.shape[node["axis"]]
+    elif node.op_type in ("GatherND", "ScatterND"):
+        lengths = np.array(x.shape[node["batch_dims"] or 0 :][: second.shape[-1]])
+        if lengths.size != second.shape[-1]:
+            return True
+    else:
+        return False
+    return bool(((second < -lengths) | (second >= lengths)).any())
 
 
 def _checks(*op_types: str) -> Callable[[Check], Check]:
@@ -57,6 +79,22 @@ def check_joinable(shapes: list[tuple[int, ...]], axis: int) -> None:
     )
 
 
+@_checks("Einsum")
+def _einsum(node: Node, *inputs: Any) -> None:
+    check_subscripts(node["equation"], [x.shape for x in inputs])
+
+
+def check_subscripts(equation: str, shapes: Sequence[tuple[int, ...]]) -> None:
+    # WebGPU does not compare them.
+    lengths: dict[str, int] = {}
+    for term, shape in zip(
+        equation.replace(" ", "").split("->")[0].split(","), shapes, strict=False
+    ):
+        for letter, length in zip(term.split("...")[0], shape, strict=False):
+            agreed = length == 1 or lengths.setdefault(letter, length) == length
+            _require(agreed, f"{letter!r} stands for both {lengths.get(letter)} and {length}")
+
+
 @_checks("TopK")
 def _top_k(node: Node, x: Any, k: Any = None) -> None:
     # ORT reads k as 32 bits.
@@ -68,6 +106,11 @@ def _top_k(node: Node, x: Any, k: Any = None) -> None:
 @_checks("RNN", "GRU", "LSTM")
 def _recurrence(node: Node, x: Any, *others: Any) -> None:
     _require(x.size, "the sequence, the batch and the features must not be empty")
+
+
+@_checks("ConvTranspose", "InstanceNormalization", "DeformConv", "MaxUnpool")
+def _image(node: Node, x: Any, *others: Any) -> None:
+    _require(all(x.shape[2:]), "the spatial axes must not be empty")
 
 
 @_checks("STFT")

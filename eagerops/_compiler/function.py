@@ -49,6 +49,10 @@ class Function:
         """A step before each run, to check the feeds or to add to them."""
         return None
 
+    def needs_cpu(self, inputs: Sequence[Any]) -> bool:
+        """Whether a device's kernel would get these inputs wrong without saying so."""
+        return False
+
     def explain(self, inputs: Sequence[Any]) -> Error | None:
         """The cause of a failed run, where it can be told better than ORT tells it."""
         return None

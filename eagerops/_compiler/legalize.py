@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from eagerops._compiler import bodies, schemas, versions, widening
+from eagerops._compiler import attribute_checks, bodies, schemas, versions, widening
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.lowerings import MENDS, STAND_INS, Lowering
 from eagerops._compiler.node import Node
@@ -22,6 +22,7 @@ from eagerops._errors import Error, UnsupportedError
 
 
 def legalize(graph: Graph, node: Node) -> list[Value]:
+    attribute_checks.check_lengths(node)
     for mend in _lowerings(graph, node, MENDS):
         if results := mend():
             return results

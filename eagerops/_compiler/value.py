@@ -29,6 +29,8 @@ class Value:
         self.constant = constant
         # Made of constants and shapes alone. ORT computes such values on the CPU by design.
         self.on_host = on_host
+        # The value that this one is an exact copy of, in a wider dtype.
+        self.widened_from: Value | None = None
         self._root = graph.root
 
     @property

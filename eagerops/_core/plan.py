@@ -31,9 +31,10 @@ class Plan(Entry):
         self, function: Function, types: Sequence[Type | None], variant: Hashable, device: Device
     ) -> None:
         model = compile_for(Target(device), function, types, variant)
+        self.multiplies = multiplies(model.graph)
         options = {
             "custom_ops": any(each.domain not in KNOWN_DOMAINS for each in model.opset_import),
-            "multiplies": multiplies(model.graph),
+            "multiplies": self.multiplies,
         }
         serialized = model.SerializeToString()
 
@@ -64,18 +65,23 @@ class _ByWayOfHost(Session):
 
 
 class _SecondChance(Session):
-    """A device's session. Some kernels refuse a dtype or an empty input only when they run."""
+    """A device's session, with the CPU behind it for the inputs that its kernels cannot take."""
 
-    def __init__(self, session: Session, on_cpu: Callable[[], Plan]) -> None:
-        self._session, self._on_cpu = session, cache(on_cpu)
+    def __init__(self, plan: Plan, function: Function, on_cpu: Callable[[], Plan]) -> None:
+        self._session, self._multiplies = plan.session, plan.multiplies
+        self._needs_cpu, self._on_cpu = function.needs_cpu, cache(on_cpu)
 
     def run(self, outputs: Sequence[str], feeds: Any) -> list[Any]:
-        try:
-            return self._session.run(outputs, feeds)
-        except (DeviceError, MemoryError):
-            raise
-        except Error:
-            pass
+        inputs = [*feeds.values()]
+        # WebGPU dies of a matrix product over nothing.
+        empty_product = self._multiplies and any(x is not None and not x.size for x in inputs)
+        if not (empty_product or self._needs_cpu(inputs)):
+            try:
+                return self._session.run(outputs, feeds)
+            except (DeviceError, MemoryError):
+                raise
+            except Error:
+                pass  # Some kernels refuse a dtype only when they run.
         return self._on_cpu().session.run(outputs, feeds)
 
 
@@ -100,7 +106,7 @@ def make_plan(
     if not device._is_cpu:
         if any(left and op in CONTROL_FLOW for _, op, left in plan.session.placement()):
             return on_cpu()
-        plan.session = _SecondChance(plan.session, on_cpu)
+        plan.session = _SecondChance(plan, function, on_cpu)
     return plan
 
 

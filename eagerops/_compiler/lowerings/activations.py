@@ -20,6 +20,11 @@ def _softplus(g: Graph, node: Node) -> Value:
     return g.Max(x, 0) + g.Log1p(g.Exp(-abs(x)))
 
 
+@mends("Sigmoid", dtypes=[dt.float64])
+def _sigmoid(g: Graph, node: Node) -> Value:
+    return sigmoid(g, *node.present)
+
+
 @mends("Mish", dtypes=[dt.float64])
 def _mish(g: Graph, node: Node) -> Value:
     (x,) = node.present

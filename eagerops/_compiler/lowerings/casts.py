@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import onnx
 
 from eagerops import _dtypes as dt
@@ -37,6 +38,21 @@ def _cast_like(g: Graph, node: Node) -> Value:
 
 def _target(node: Node) -> DType:
     return dt.FROM_ONNX.get(node["to"], node.dtype)
+
+
+@mends("Cast")
+def _no_round_trips(g: Graph, node: Node) -> Value:
+    # ORT removes these itself, and then loses the value if a subgraph uses it.
+    (x,) = node.present
+    target = _target(node)
+    origin = x.widened_from or x
+    if target in (x.dtype, origin.dtype):
+        return x if target == x.dtype else origin
+    (y,) = g.emit(node.on(origin) if {origin.dtype, target} <= dt.FLOATS else node)
+    same_kind = {x.dtype, target} <= dt.FLOATS or {x.dtype, target} <= dt.INTEGERS
+    if (same_kind or x.dtype == dt.bool_) and np.can_cast(x.dtype, target) and target != dt.string:
+        y.widened_from = origin
+    return y
 
 
 @mends("Cast", dtypes=[dt.float64, dt.int32, dt.int64, dt.uint32, dt.uint64])

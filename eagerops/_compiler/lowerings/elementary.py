@@ -41,6 +41,8 @@ def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
 def _log1p(g: Graph, node: Node) -> Value:
     # x / (u - 1) cancels the error of rounding u.
     (x,) = node.present
+    if not g.target.is_cpu and x.dtype == dt.float32:
+        return _near_zero(g, x, [(-1) ** n / (n + 1) for n in range(12)], g.Log(x + 1))
     u = x + 1
     return g.Where(~(u.equals(1) | u.equals(math.inf)), g.Log(u) * (x / (u - 1)), x)
 
@@ -50,7 +52,14 @@ def _expm1(g: Graph, node: Node) -> Value:
     # x / log(u) cancels the error of rounding u, which matters only near zero.
     (x,) = node.present
     u = g.Exp(x)
+    if not g.target.is_cpu and x.dtype == dt.float32:
+        return _near_zero(g, x, [1 / math.factorial(n + 1) for n in range(7)], u - 1)
     return g.Where(~u.equals(1), g.Where(abs(x) < 1, (u - 1) * (x / g.Log(u)), u - 1), x)
+
+
+def _near_zero(g: Graph, x: Value, series: Sequence[float], elsewhere: Value) -> Value:
+    """x times a series, for devices whose logarithm is not accurate near 1."""
+    return g.Where(abs(x) < 0.25, x * polynomial(x, series), elsewhere)
 
 
 @stands_in("Tan", dtypes=[dt.float64])

@@ -7,12 +7,22 @@ import onnx
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings.registry import stands_in
+from eagerops._compiler.lowerings.registry import mends, stands_in
 from eagerops._compiler.node import Node
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 
 _SCATTERS = ("ScatterElements", "ScatterND")
+
+
+@mends(*_SCATTERS, dtypes=[dt.float16, dt.bfloat16], cpu_only=True)
+def _half_precision_scatter(g: Graph, node: Node) -> Value | None:
+    # The kernel accepts a reduction in these dtypes, and refuses only when it runs.
+    if node["reduction"] == "none":
+        return None
+    data, indices, updates = node.present
+    (wide,) = g.emit(node.on(data.astype(dt.float32), indices, updates.astype(dt.float32)))
+    return wide.astype(data.dtype)
 
 
 @stands_in(*_SCATTERS)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler import variants
+from eagerops._compiler import variants, widening
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.lowerings.registry import mends, stands_in
 from eagerops._compiler.node import Node
@@ -111,6 +111,12 @@ def _long_sum(g: Graph, node: Node) -> list[Value] | None:
         long = g.Size(x) > variants.LONG_SUM
     short = replace(node, variant=False)
     return [g.branch(long, lambda g: _in_float64(g, node)[0], lambda g: g.emit(short)[0])]
+
+
+@mends(*variants.REDUCTIONS, "InstanceNormalization", "LogSoftmax", dtypes=[dt.float16])
+def _half_sum_on_device(g: Graph, node: Node) -> list[Value] | None:
+    # The CPU works in float32 here. GPU kernels may not, and then overflow or lose digits.
+    return None if g.target.is_cpu else widening.cast_around(g, node, {dt.float16: dt.float32})
 
 
 def _in_float64(g: Graph, node: Node) -> list[Value]:

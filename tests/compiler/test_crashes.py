@@ -1,0 +1,50 @@
+"""Calls that kill the process under stock ORT."""
+
+import pytest
+
+from tests.helpers import run_python
+
+pytestmark = pytest.mark.cpu_only
+
+
+def test_known_crashes_give_a_result_or_an_error():
+    child = run_python(
+        """
+        for dtype in np.int32, np.int64:
+            lowest, minus_one = np.array([np.iinfo(dtype).min], dtype), np.array([-1], dtype)
+            assert ops.Div(lowest, minus_one).tolist() == lowest.tolist()
+            assert [ops.Mod(lowest, minus_one, fmod=fmod).item() for fmod in (0, 1)] == [0, 0]
+        ones = lambda *shape: np.ones(shape, np.float32)
+        calls = [
+            lambda: ops.Div([1], [0]),
+            lambda: ops.Mod([1], [0]),
+            lambda: ops.GRU(ones(0, 1, 2), ones(1, 9, 2), ones(1, 9, 3), hidden_size=3),
+            lambda: ops.GRU(ones(1, 0, 2), ones(1, 9, 2), ones(1, 9, 3), hidden_size=3),
+            lambda: ops.LSTM(ones(1, 0, 2), ones(1, 12, 2), ones(1, 12, 3), hidden_size=3),
+            lambda: ops.STFT(ones(1, 16, 1), 2, ones()),
+            lambda: ops.STFT(ones(1, 16, 1), 2, ones(0)),
+            lambda: ops.STFT(ones(16), 2, ones(4)),
+            lambda: ops.Split(ones(6), num_outputs=2, outputs=3),
+            lambda: ops.Attention(ones(2), ones(2), ones(2)),
+            lambda: ops.DFT(ones()),
+            lambda: ops.ReverseSequence(ones(2), [1]),
+            lambda: ops.RoiAlign(ones(2), ones(1, 4), [0]),
+        ]
+        for number, call in enumerate(calls):
+            try:
+                call()
+            except eo.Error:
+                continue
+            print("no error from", number)
+        """
+    )
+    assert (child.returncode, child.stdout, child.stderr) == (0, "", "")
+
+
+def test_a_sample_of_the_sweep():
+    child = run_python(
+        "import eagerops, runpy; runpy.run_module('tests.compiler.sweep', run_name='__main__')",
+        1500,
+        0,
+    )
+    assert (child.stdout, child.stderr) == ("0 of 1500 distorted calls failed\n", "")

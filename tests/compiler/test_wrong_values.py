@@ -1,0 +1,242 @@
+"""Calls that stock ORT answers wrongly, without a word."""
+
+import numpy as np
+import pytest
+
+import eagerops as eo
+from eagerops import ops
+from eagerops._compiler.function import compile_for
+from eagerops._compiler.target import Target
+from eagerops._compiler.types import Type
+from tests.helpers import FLOATS, assert_same, run_python
+
+
+def test_integer_arithmetic_is_exact():
+    assert ops.ReduceSum([2**53 + 1, 1]).item() == 2**53 + 2
+    assert ops.ReduceSum(np.int32([2**31 - 1, 1])).item() == -(2**31)
+    assert eo.call("ReduceSum", [2**53 + 1, 1], axes=[0], opset=11).item() == 2**53 + 2
+    assert ops.ReduceProd(np.zeros((0, 2), int), [0]).tolist() == [[1, 1]]
+    assert ops.Pow([3, -1, 2, 1, 0], [39, -3, -1, -9, 0]).tolist() == [3**39, -1, 0, 1, 1]
+    assert ops.Max([2**31] * 4, [1] * 4).tolist() == [2**31] * 4
+
+
+LONG = 2_000_000
+LONG_SUMS = {
+    "ReduceSum": 0.1 * LONG,
+    "ReduceMean": 0.1,
+    "ReduceL1": 0.1 * LONG,
+    "ReduceL2": (0.01 * LONG) ** 0.5,
+    "ReduceSumSquare": 0.01 * LONG,
+    "ReduceLogSum": np.log(0.1 * LONG),
+    "ReduceLogSumExp": 0.1 + np.log(LONG),
+}
+
+
+@pytest.mark.parametrize("name", LONG_SUMS)
+@pytest.mark.parametrize(
+    ("shape", "axes"), [((LONG,), []), ((LONG, 2), [0]), ((1000, 2, 2000), [0, 2])]
+)
+def test_long_float32_reductions(name, shape, axes):
+    result = eo.call(name, np.full(shape, 0.1, np.float32), axes)
+    np.testing.assert_allclose(result.numpy(), LONG_SUMS[name], rtol=1e-5)
+
+
+@pytest.mark.cpu_only
+@pytest.mark.parametrize("length", [512, 513, 4096, 4097])
+@pytest.mark.parametrize("name", ["ReduceSum", "ReduceL1"])
+def test_sums_around_the_size_class_boundaries(name, length):
+    for value in np.random.default_rng(0).random(10, np.float32):
+        for shape, axis in ((3, length), 1), ((length, 3), 0):
+            result = eo.call(name, np.full(shape, value), [axis]).numpy()
+            np.testing.assert_allclose(result, float(value) * length, rtol=1e-5)
+
+
+@pytest.mark.cpu_only
+def test_other_long_sums():
+    x = np.full(LONG, 0.1, np.float32)
+    assert ops.GlobalAveragePool(x[None, None]).item() == pytest.approx(0.1, rel=1e-6)
+    assert ops.MatMul(x, x).item() == pytest.approx(0.01 * LONG, rel=1e-6)
+    assert ops.Einsum(x, equation="i->").item() == pytest.approx(0.1 * LONG, rel=1e-6)
+    assert ops.CumSum(x, 0)[-1].item() == pytest.approx(0.1 * LONG, rel=1e-6)
+    assert ops.LpNormalization(x, p=1)[0].item() == pytest.approx(1 / LONG, rel=1e-6)
+    x[0] = 2.3
+    assert ops.Softmax(x).numpy().sum(dtype=float) == pytest.approx(1, rel=1e-6)
+    wide = x.astype(float)
+    np.testing.assert_allclose(
+        ops.LayerNormalization(x, np.ones_like(x))[0].item(),
+        (2.3 - wide.mean()) / (wide.var() + 1e-5) ** 0.5,
+        rtol=1e-5,
+    )
+    np.testing.assert_allclose(
+        ops.RMSNormalization(x, np.ones_like(x))[0].item(),
+        2.3 / ((wide**2).mean() + 1e-5) ** 0.5,
+        rtol=1e-5,
+    )
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_clip_leaves_an_unbounded_side_alone(dtype):
+    x = np.array([-np.inf, 1, np.inf], dtype)
+    assert_same(ops.Clip(x, 0), np.array([0, 1, np.inf], dtype))
+    assert_same(ops.Clip(x, None, 0), np.array([-np.inf, 0, 0], dtype))
+    assert_same(ops.Clip(x), x)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ops.Concat(np.ones((2, 0)), np.ones((2, 2)), axis=0),
+        lambda: ops.Concat(np.ones((2, 2)), np.ones((0, 3)), axis=-2),
+        lambda: ops.TopK(np.ones(3), 2**32 + 1),
+        lambda: ops.ScatterND(np.ones(2), [[0]], [1.0], reduction="sum"),
+        lambda: ops.Gelu(np.float32([1]), approximate="fast"),
+        lambda: ops.Softmax(np.float32([1]), axis=2**32),
+        lambda: ops.Flatten(np.float32([1]), axis=2**32),
+        lambda: ops.CumSum(np.float32([1]), 2**32),
+        lambda: ops.ReduceMax(np.float32([1]), [2**32]),
+        lambda: ops.Gather(np.float32([1]), [2**32]),
+        lambda: ops.Unsqueeze(np.float32([1]), [2**32]),
+    ],
+)
+def test_invalid_calls_are_errors(call):
+    with pytest.raises(eo.Error):
+        call()
+
+
+@pytest.mark.parametrize("name", ["AveragePool", "MaxPool", "LpPool"])
+@pytest.mark.parametrize("side", ["SAME_UPPER", "SAME_LOWER"])
+@pytest.mark.parametrize(("length", "stride"), [(5, 1), (6, 2), (7, 3)])
+def test_same_padding_counts_dilation(name, side, length, stride):
+    x = np.arange(1, length + 1, dtype=np.float32)
+    count = -(-length // stride)
+    total = (count - 1) * stride + 4 - length
+    before = total // 2 if side == "SAME_UPPER" else total - total // 2
+    windows = [
+        [x[at] for at in (start, start + 3) if 0 <= at < length]
+        for start in np.arange(count) * stride - before
+    ]
+    combine = {"AveragePool": np.mean, "MaxPool": np.max, "LpPool": np.linalg.norm}[name]
+    result = eo.call(
+        name, x[None, None], kernel_shape=[2], dilations=[3], strides=[stride], auto_pad=side
+    )
+    assert_same(result[0, 0], np.float32([combine(window) for window in windows]), ulps=4)
+
+
+@pytest.mark.parametrize("pads", [[0, 0], [1, 1]])
+@pytest.mark.parametrize("length", [5, 6, 7])
+def test_overhanging_average_windows(pads, length):
+    attributes = {
+        "kernel_shape": [3],
+        "strides": [3],
+        "pads": pads,
+        "ceil_mode": 1,
+        "count_include_pad": 1,
+    }
+    x = np.arange(length, dtype=np.float32)[None, None]
+    padded = np.pad(x[0, 0], (pads[0], 5))
+    means = [padded[start : start + 3].mean() for start in range(0, length + pads[0], 3)]
+    assert_same(ops.AveragePool(x, **attributes)[0, 0], np.float32(means), ulps=4)
+
+
+def test_narrowing_casts_round_once():
+    halves = np.arange(0x7BFF, dtype=np.uint16).view(np.float16).astype(float)
+    ties = np.append((halves[:-1] + halves[1:]) / 2, 65520)
+    x = np.concatenate(
+        [ties, np.nextafter(ties, 0), -np.nextafter(ties, np.inf), [np.inf, np.nan, 1e300]]
+    )
+    with np.errstate(over="ignore"):
+        assert_same(ops.Cast(x, to=eo.float16), x.astype(np.float16))
+    assert ops.Cast(65519.999, to=eo.float16).item() == 65504
+    assert ops.Cast(1 + 2**-8 + 2**-40, to=eo.bfloat16).item() == 1 + 2**-7
+    assert ops.Cast(2**30 + 2**22 + 1, to=eo.bfloat16).item() == 2**30 + 2**23
+
+
+def awkward_copies(x):
+    yield np.repeat(x, 2, axis=1)[:, ::2]
+    yield np.asfortranarray(x)
+    yield x[::-1].copy()[::-1]
+    yield np.frombuffer(x.tobytes(), x.dtype).reshape(x.shape)
+    yield np.frombuffer(b"\0" + x.tobytes(), x.dtype, offset=1).reshape(x.shape)
+    if x.dtype != eo.bfloat16:
+        yield x.astype(x.dtype.newbyteorder(">"))
+
+
+@pytest.mark.parametrize("dtype", [eo.float32, eo.int64, eo.bfloat16])
+def test_memory_layout_does_not_matter(dtype):
+    x = np.arange(6).reshape(2, 3).astype(dtype)
+    for given in awkward_copies(x):
+        assert_same(ops.Add(given, eo.asarray(given)), x + x)
+        if dtype != eo.bfloat16:
+            assert_same(ops.SequenceAt([given], 0), x)
+            assert_same(ops.Constant(value=given), x)
+
+
+RANDOM_CALLS = {
+    "RandomNormal": lambda **seed: ops.RandomNormal(shape=[4000], mean=2.0, scale=3.0, **seed),
+    "RandomNormalLike": lambda **seed: ops.RandomNormalLike(np.ones(4000), **seed),
+    "RandomUniform": lambda **seed: ops.RandomUniform(
+        shape=[4000], low=1.0, high=2.0, dtype=eo.float16, **seed
+    ),
+    "RandomUniformLike": lambda **seed: ops.RandomUniformLike(np.ones(4000, np.float32), **seed),
+    "Bernoulli": lambda **seed: ops.Bernoulli(np.full(4000, 0.25, np.float32), **seed),
+    "Multinomial": lambda **seed: ops.Multinomial(
+        np.float32([[0, -np.inf, 0]]), sample_size=4000, **seed
+    ),
+    "Dropout": lambda **seed: ops.Dropout(np.ones(4000, np.float32), 0.5, True, **seed),
+}
+MOMENTS = [(2, 3), (0, 1), (1.5, 12**-0.5), (0.5, 12**-0.5), (0.25, 3**0.5 / 4), (1, 1), (1, 1)]
+
+
+@pytest.mark.parametrize(("name", "moments"), list(zip(RANDOM_CALLS, MOMENTS, strict=True)))
+def test_random_ops(name, moments):
+    draw = RANDOM_CALLS[name]
+    seeded, fresh = draw(seed=7).numpy(), draw().numpy()
+    assert np.array_equal(draw(seed=7).numpy(), seeded)
+    eo.clear_cache()
+    assert np.array_equal(draw(seed=7).numpy(), seeded)
+    assert not np.array_equal(draw(seed=8).numpy(), seeded)
+    assert not np.array_equal(draw().numpy(), fresh)
+    values = seeded.astype(float)
+    assert (values.mean(), values.std()) == pytest.approx(moments, abs=0.06 * moments[1])
+
+
+@pytest.mark.cpu_only
+def test_a_forked_child_draws_its_own_values():
+    child = run_python(
+        """
+        import os
+        ops.RandomUniform(shape=[4])
+        pid = os.fork()
+        print(ops.RandomUniform(shape=[4]).tolist(), flush=True)
+        pid and os.wait()
+        """
+    )
+    assert len(set(child.stdout.splitlines())) == 2
+
+
+def test_an_opset_keeps_its_own_meaning():
+    x = np.zeros((2, 2, 2), np.float32)
+    assert eo.call("Softmax", x, axis=1).tolist()[0][0][0] == 0.5
+    assert eo.call("Softmax", x, axis=1, opset=11).tolist()[0][0][0] == 0.25
+    assert eo.call("Unsqueeze", x.astype(np.int16), axes=[0], opset=11).shape == (1, 2, 2, 2)
+    assert eo.call("Relu", x - 1, opset=1).tolist() == x.tolist()
+    assert ops.ScatterND([1.0, 2.0], [[0], [0]], [2.0, 6.0], reduction="mean").tolist() == [3, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "dtypes"),
+    [
+        ("Add", "ff"),
+        ("Div", "ff"),
+        ("Pow", "ff"),
+        ("Where", "?ff"),
+        ("Softmax", "f"),
+        ("ReduceSum", "f"),
+        ("Swish", "f"),
+        ("Max", "ii"),
+    ],
+)
+def test_what_ort_gets_right_stays_one_node(name, dtypes):
+    types = [Type(np.dtype(code), 2) for code in dtypes]
+    model = compile_for(Target(eo.device("cpu")), eo.op(name)._call, types, False)
+    assert [node.op_type for node in model.graph.node] == [name]
