@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 from eagerops import _dtypes as dt
 from eagerops._compiler.node import Node
 from eagerops._errors import InvalidValueError, UnsupportedError, suggestion
@@ -41,6 +43,8 @@ _LARGEST = 2**24
 def check(node: Node) -> None:
     if node.domain:
         return
+    if node.op_type == "TfIdfVectorizer":
+        _check_ngrams(node)
     for name, value in node.attributes.items():
         choices = _CHOICES.get((node.op_type, name))
         if choices and value not in choices:
@@ -65,6 +69,14 @@ def check_lengths(node: Node) -> None:
             raise InvalidValueError(
                 f"{name}={list(node[name])} does not fit an input of rank {rank}"
             )
+
+
+def _check_ngrams(node: Node) -> None:
+    # The kernel reads an index for each n-gram, whether or not there is one.
+    starts = [*(node["ngram_counts"] or ()), len(node["pool_int64s"] or node["pool_strings"] or ())]
+    count = sum((end - start) // n for n, (start, end) in enumerate(itertools.pairwise(starts), 1))
+    if len(node["ngram_indexes"] or ()) < count:
+        raise InvalidValueError(f"ngram_indexes must have an entry for each of {count} n-grams")
 
 
 def _least(node: Node, name: str) -> int | None:

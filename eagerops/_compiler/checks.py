@@ -5,6 +5,7 @@ A check takes the node and its input data. Dtypes and most ranks have been check
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -12,11 +13,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from eagerops._compiler.node import Node
-from eagerops._errors import InvalidValueError
+from eagerops._errors import InvalidValueError, OutOfMemoryError
 from eagerops._runtime.memory import on_host
 
 Check: TypeAlias = Callable[..., None]
 
+_BEYOND_ANY_MEMORY = 2**50
 _CHECKS: defaultdict[str, list[Check]] = defaultdict(list)
 
 
@@ -111,6 +113,33 @@ def _recurrence(node: Node, x: Any, *others: Any) -> None:
 @_checks("ConvTranspose", "InstanceNormalization", "DeformConv", "MaxUnpool")
 def _image(node: Node, x: Any, *others: Any) -> None:
     _require(all(x.shape[2:]), "the spatial axes must not be empty")
+
+
+@_checks("Unique")
+def _unique(node: Node, x: Any) -> None:
+    axis = node["axis"]
+    _require(x.size or axis is None or not x.shape[axis], "the other axes must not be empty")
+
+
+def _counts(position: int) -> Check:
+    def check(node: Node, *inputs: Any) -> None:
+        # ORT logs to stderr when a size in bytes overflows.
+        counts = inputs[position] if position < len(inputs) else None
+        if type(counts) is np.ndarray and counts.size:
+            elements = math.prod(abs(count) or 1 for count in counts.ravel().tolist())
+            if elements > _BEYOND_ANY_MEMORY and counts.all():
+                raise OutOfMemoryError("the result does not fit in memory")
+
+    return check
+
+
+for _position, _op_types in {
+    0: "ConstantOfShape BlackmanWindow HammingWindow HannWindow MelWeightMatrix",
+    1: "CenterCropPad Col2Im DFT Expand MelWeightMatrix OneHot AffineGrid Tile",
+    2: "MaxUnpool",
+    3: "Resize",
+}.items():
+    _checks(*_op_types.split())(_counts(_position))
 
 
 @_checks("STFT")

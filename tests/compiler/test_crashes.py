@@ -27,6 +27,13 @@ def test_known_crashes_give_a_result_or_an_error():
             lambda: ops.Split(ones(6), num_outputs=2, outputs=3),
             lambda: ops.Attention(ones(2), ones(2), ones(2)),
             lambda: ops.DFT(ones()),
+            lambda: ops.ConvTranspose(ones(1, 1, 0, 4, 5), ones(1, 2, 3, 3, 3)),
+            lambda: ops.InstanceNormalization(*(ones(*s).astype("e") for s in [(1, 2, 0), [2], [2]])),
+            lambda: ops.Unique(ones(3, 0), axis=0),
+            lambda: ops.TfIdfVectorizer(
+                [1, 2], mode="TF", min_gram_length=1, max_gram_length=1, max_skip_count=0,
+                ngram_counts=[0], ngram_indexes=[0], pool_int64s=[1, 2],
+            ),
             lambda: ops.ReverseSequence(ones(2), [1]),
             lambda: ops.RoiAlign(ones(2), ones(1, 4), [0]),
         ]
