@@ -11,9 +11,13 @@ def through_eagerops(case: cases.Case) -> list:
 
 
 def through_ort(case: cases.Case) -> list:
-    session = ort.InferenceSession(case.model.SerializeToString(), providers=["CPUExecutionProvider"])
+    session = ort.InferenceSession(
+        case.model.SerializeToString(), providers=["CPUExecutionProvider"]
+    )
     inputs = (np.asarray(x) if isinstance(x, np.generic) else x for x in case.inputs)
-    return session.run(None, dict(zip((x.name for x in case.model.graph.input), inputs, strict=False)))
+    return session.run(
+        None, dict(zip((x.name for x in case.model.graph.input), inputs, strict=False))
+    )
 
 
 def passes(run, case: cases.Case) -> bool:
@@ -26,6 +30,9 @@ def passes(run, case: cases.Case) -> bool:
 
 if __name__ == "__main__":
     everything = cases.load().values()
-    for name, run in ("eagerops", through_eagerops), (f"onnxruntime {ort.__version__}", through_ort):
+    for name, run in (
+        ("eagerops", through_eagerops),
+        (f"onnxruntime {ort.__version__}", through_ort),
+    ):
         ort.set_default_logger_severity(4)
         print(f"{name}: {sum(passes(run, case) for case in everything)} of {len(everything)}")

@@ -43,20 +43,33 @@ def tiny() -> None:
 def large() -> None:
     vector, matrix = np.ones(4_000_000, np.float32), np.ones((1024, 1024), np.float32)
     rows = []
-    for op_type, name, inputs in ("Add", "add", [vector] * 2), ("Exp", "exp", [vector]), ("MatMul", "matmul", [matrix] * 2):
+    for op_type, name, inputs in (
+        ("Add", "add", [vector] * 2),
+        ("Exp", "exp", [vector]),
+        ("MatMul", "matmul", [matrix] * 2),
+    ):
         names, dimensions = "ab"[: len(inputs)], ", ".join("?" * inputs[0].ndim)
         declared = ", ".join(f"float[{dimensions}] {each}" for each in names)
-        tuned = session(f"({declared}) => (float[{dimensions}] y) {{y = {op_type}({', '.join(names)})}}", threads=0)
+        tuned = session(
+            f"({declared}) => (float[{dimensions}] y) {{y = {op_type}({', '.join(names)})}}",
+            threads=0,
+        )
         calls = {
             "session": (tuned.run, None, dict(zip(names, inputs, strict=True))),
             "eagerops": (getattr(ops, op_type), *map(eo.asarray, inputs)),
             "NumPy": (getattr(np, name), *inputs),
             "PyTorch": (getattr(torch, name), *map(torch.from_numpy, inputs)),
         }
-        seconds = race({key: partial(*call) for key, call in calls.items()}, rounds=7, turn=0.08, pause=0.15)
+        seconds = race(
+            {key: partial(*call) for key, call in calls.items()}, rounds=7, turn=0.08, pause=0.15
+        )
         ratios = [f"{s / seconds['session']:.2f}" for s in seconds.values()]
         rows.append((f"{op_type} {list(inputs[0].shape)}", micros(seconds["session"]), *ratios[1:]))
-    table("Large float32, as ratios to a multi-threaded session", ["", "session, µs", *[*calls][1:]], rows)
+    table(
+        "Large float32, as ratios to a multi-threaded session",
+        ["", "session, µs", *[*calls][1:]],
+        rows,
+    )
 
 
 if __name__ == "__main__":

@@ -38,8 +38,9 @@ def cost(op_type: str, inputs: list[np.ndarray], attributes: dict[str, int]) -> 
     ours = partial(eo.op(op_type, **attributes), *map(eo.asarray, inputs))
     feeds = dict(zip("ab", inputs, strict=False))
     settings = "".join(f"<{name} = {value}>" for name, value in attributes.items())
+    parameters = ", ".join(declared(*each) for each in feeds.items())
     raw = session(
-        f"({', '.join(declared(*each) for each in feeds.items())}) => ({declared('y', ours().numpy())})"
+        f"({parameters}) => ({declared('y', ours().numpy())})"
         f"{{y = {op_type} {settings} ({', '.join(feeds)})}}"
     )
     seconds = race({"ours": ours, "raw": partial(raw.run, None, feeds)}, rounds=5)

@@ -27,10 +27,11 @@ def pool_torch(hidden, mask):
 
 
 def image(pixels, mean, deviation):
-    return (pixels.transpose(2, 0, 1).astype("float32", copy=True) / 255 - mean) / deviation
+    return (pixels.transpose(2, 0, 1).astype("float32") / 255 - mean) / deviation
 
 
 def image_numpy(pixels, mean, deviation):
+    # A model needs it contiguous, and making it so first is NumPy's fastest way.
     return (pixels.transpose(2, 0, 1).astype("float32", order="C") / 255 - mean) / deviation
 
 
@@ -91,5 +92,7 @@ WORKLOADS = {
         [rng.integers(0, 256, (720, 1280, 3), np.uint8), *COLOURS], image, image_numpy, image_torch
     ),
     "top-k 50 and top-p, [8, 50257]": Workload([normal(8, 50257)], top_p, top_p_numpy, top_p_torch),
-    "beam step, [4, 32128]": Workload([normal(4, 32128), normal(4, 1)], beam, beam_numpy, beam_torch),
+    "beam step, [4, 32128]": Workload(
+        [normal(4, 32128), normal(4, 1)], beam, beam_numpy, beam_torch
+    ),
 }

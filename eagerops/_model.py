@@ -172,7 +172,8 @@ class Model:
         return _load_on, (self._source(), self._device)
 
     def __repr__(self) -> str:
-        return f"Model({self._name}: {_listed(self._inputs)} -> {_listed(self._outputs)}, on {self._device})"
+        signature = f"{_listed(self._inputs)} -> {_listed(self._outputs)}"
+        return f"Model({self._name}: {signature}, on {self._device})"
 
     def _source(self) -> str | bytes:
         source = binding.source_of(self.session)

@@ -110,9 +110,10 @@ def _elementwise(build: Callable[..., Value], rule: Rule, one_op: bool) -> Compo
     return Composite(build.__name__, promote_and_build, explain=unbroadcastable)
 
 
-def _weak(number: float, other: Tensor, rule: Rule | None) -> Tensor:
+def _weak(number: Any, other: Tensor, rule: Rule | None) -> Tensor:
     kind = other._kind
-    dtype = with_scalar(kind.dtype, type(number))
+    python_type: Any = type(number)
+    dtype = with_scalar(kind.dtype, python_type)
     try:
         return wrap(np.array(number, dtype), kind.device)
     except (OverflowError, TypeError):

@@ -138,7 +138,7 @@ def integer(value: Any, name: str = "a length") -> int:
 
 
 def shape_from(shape: Any, wildcard: bool = False) -> tuple[int, ...]:
-    listed = isinstance(shape, tuple | list) or getattr(shape, "ndim", 0)
+    listed = isinstance(shape, tuple | list) or getattr(shape, "ndim", 0) > 0
     lengths = tuple(map(integer, shape if listed else (shape,)))
     if lengths and min(lengths) < (-1 if wildcard else 0):
         raise InvalidValueError(f"the shape {lengths} has a negative length")

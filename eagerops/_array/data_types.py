@@ -46,7 +46,7 @@ def promoted(*dtypes: DType) -> DType:
 
 
 @cache
-def with_scalar(dtype: DType, kind: type) -> DType:
+def with_scalar(dtype: DType, kind: Any) -> DType:
     """Python numbers are weak: they widen a dtype only to another kind."""
     if dtype == dt.string:
         raise InvalidTypeError("strings and numbers have no common dtype")
@@ -92,7 +92,7 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     """The dtype that these tensors, dtypes and Python numbers promote to."""
     if not arrays_and_dtypes:
         raise InvalidValueError("result_type needs at least one tensor or dtype")
-    kinds = [type(each) for each in arrays_and_dtypes if type(each) in PYTHON_SCALARS]
+    kinds: list[Any] = [type(each) for each in arrays_and_dtypes if type(each) in PYTHON_SCALARS]
     strong = [_dtype_of(each) for each in arrays_and_dtypes if type(each) not in PYTHON_SCALARS]
     dtype = promoted(*strong) if strong else dt.bool_
     for kind in kinds:
@@ -103,7 +103,7 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
 def can_cast(from_: Any, to: Any, /) -> bool:
     """Whether promotion can turn the first dtype into the second."""
     try:
-        return promoted(_dtype_of(from_), dt.as_dtype(to)) == to
+        return bool(promoted(_dtype_of(from_), dt.as_dtype(to)) == to)
     except InvalidTypeError:
         return False
 

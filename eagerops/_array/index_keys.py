@@ -1,4 +1,4 @@
-"""Reading an index expression into a pattern, which picks the model, and operands, which feed it."""
+"""An index expression as a pattern, which picks the model, and operands, which feed it."""
 
 from __future__ import annotations
 

@@ -228,22 +228,13 @@ def take(x: Any, indices: Any, /, axis: int | None = None) -> Tensor:
 
 
 @composite("take_along_axis")
-def _take_along_axis(g: Graph, x: Value, index: Value, *, axis: int) -> Value:
+def _take_along_axis(g: Graph, x: Value, index: Value, *, axis: int, spread: bool) -> Value:
     def without_axis(value: Value) -> Value:
-        others = np.arange(x.rank) != axis
-        return g.Shape(value) * others.astype(dt.int64) + (~others).astype(dt.int64)
+        others = (np.arange(x.rank) != axis).astype(dt.int64)
+        return g.Shape(value) * others + g.constant(1 - others)
 
     index = g.Expand(index if index.dtype == dt.int32 else index.astype(dt.int64), without_axis(x))
-    # Expanding copies, so it is done only if `x` really is the one to broadcast.
-    return (
-        g.GatherElements(x, index, axis=axis)
-        if x.rank == 1
-        else g.branch(
-            g.ReduceMax(without_axis(index) - without_axis(x), keepdims=0) > 0,
-            lambda g: g.GatherElements(g.Expand(x, without_axis(index)), index, axis=axis),
-            lambda g: g.GatherElements(x, index, axis=axis),
-        )
-    )
+    return g.GatherElements(g.Expand(x, without_axis(index)) if spread else x, index, axis=axis)
 
 
 def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
@@ -259,4 +250,9 @@ def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
         error := explanations.out_of_bounds(index._data, axis, lengths_of(x)[axis])
     ):
         raise error
-    return _take_along_axis(x, index, axis=axis)
+    # Expanding copies, so it is left out where `x` is known not to need it.
+    traced = x._kind.traced or index._kind.traced
+    spread = (traced and x.ndim > 1) or any(
+        length != other for length, other in zip(*shapes, strict=True)
+    )
+    return _take_along_axis(x, index, axis=axis, spread=spread)

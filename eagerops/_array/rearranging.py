@@ -180,11 +180,12 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
     if not np.ndim(constant_values):
         fill = wrap(dt.host_array(constant_values).astype(x.dtype), x.device)
         return _pad_constant(x, fill, integers(widths.T.ravel(), x.device))
+    padded: Tensor = x
     for axis, side in itertools.product(range(x.ndim), (0, 1)):
         one_side = np.zeros_like(widths)
         one_side[axis, side] = widths[axis, side]
-        x = pad(x, one_side, constant_values=fills[axis, side])
-    return x
+        padded = pad(padded, one_side, constant_values=fills[axis, side])
+    return padded
 
 
 def _pairs(value: Any, x: Tensor, name: str) -> dt.Array:

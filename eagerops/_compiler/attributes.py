@@ -40,7 +40,8 @@ _WANTED: dict[int, str] = {
     Kind.TYPE_PROTO: "a TypeProto",
 }
 DTYPE_ATTRIBUTES = frozenset(
-    "to dtype output_dtype output_datatype output_type stash_type softmax_precision precision".split()
+    "to dtype output_dtype output_datatype output_type stash_type softmax_precision "
+    "precision".split()
 )
 
 
@@ -105,7 +106,7 @@ def frozen(value: Any) -> Hashable:
     if isinstance(value, tuple):
         return tuple(map(frozen, value))
     if type(value) in _PROTO_KINDS:
-        return type(value), hashlib.sha256(value.SerializeToString()).digest()
+        return type(value).__name__, hashlib.sha256(value.SerializeToString()).digest()
     return value  # type: ignore[no-any-return]
 
 

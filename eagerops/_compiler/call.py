@@ -120,12 +120,11 @@ class Call(Function):
     def _applied(self, inputs: Sequence[Value | None], variant: Hashable) -> Node:
         self.check_count(len(inputs))
         inputs = inputs[: len(inputs) - len(self._captures)]
-        self._check_types([value and value.type for value in inputs])
+        self._check_types([value.type if value else None for value in inputs])
         node, outputs = self.node, self._outputs or variants.split_count(inputs, variant)
         values = dict(node.attributes)
-        if self.name == "Split" and self.schema and "num_outputs" in self.schema.attributes:
-            if len(inputs) == 1:
-                values.setdefault("num_outputs", outputs)
+        if len(inputs) == 1 and self.schema and "num_outputs" in self.schema.attributes:
+            values.setdefault("num_outputs", outputs)
         return Node(
             self.name, node.domain, self.schema, inputs, values, outputs, node.opset, variant
         )

@@ -32,6 +32,8 @@ class Function:
     # Maps the input data to the few classes of input that need models of their own.
     variant: Callable[[Sequence[Any]], Hashable] | None = None
     draws_noise = False
+    # Whether it has nodes enough to gain from laying their results out in advance.
+    plans_memory = False
     # Where it runs, if its inputs are not to decide.
     device: Device | None = None
 

@@ -70,7 +70,7 @@ class Graph:
         }
         dtypes = [None if x is None or i in python else x.dtype for i, x in enumerate(inputs)]
         arrays = literals.arrays_for(schema, python, dtypes) if python else {}
-        values = [arrays.get(position, x) for position, x in enumerate(inputs)]
+        values: list[Any] = [arrays.get(position, x) for position, x in enumerate(inputs)]
         values = [self.constant(x) if isinstance(x, np.ndarray) else x for x in values]
         normalized = {
             name: attributes.normalized(name, value, schema.attributes[name].kind)

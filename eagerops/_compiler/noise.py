@@ -24,7 +24,8 @@ from eagerops._errors import InvalidValueError, OutOfMemoryError
 from eagerops._runtime.memory import on_host
 
 RANDOM_OPS = frozenset(
-    "Bernoulli Dropout Multinomial RandomNormal RandomNormalLike RandomUniform RandomUniformLike".split()
+    "Bernoulli Dropout Multinomial RandomNormal RandomNormalLike RandomUniform "
+    "RandomUniformLike".split()
 )
 
 _unseeded = [np.random.default_rng()]
@@ -50,7 +51,7 @@ def supplied(graph: Graph, node: Node) -> Node:
         return node
     first = node.optional(0)
     rank = len(node["shape"]) if first is None else first.type.rank
-    declared = Type(_dtype(node, first and first.dtype), rank)
+    declared = Type(_dtype(node, first.dtype if first else None), rank)
     number = sum(x.name.startswith("noise") for x in graph.inputs)
     return replace(node, variant=graph.input(declared, input_name(number)))
 

@@ -15,18 +15,19 @@ from eagerops._dtypes import DType
 
 # Ops that only move values about, so any dtype that can hold them will do.
 _MOVING = frozenset(
-    "CenterCropPad Compress Concat DepthToSpace Equal Expand Flatten Gather GatherElements GatherND "
-    "Identity NonZero OneHot Pad Reshape ReverseSequence Slice SpaceToDepth Split Squeeze "
-    "TensorScatter Tile Transpose Trilu Unsqueeze Where".split()
+    "CenterCropPad Compress Concat DepthToSpace Equal Expand Flatten Gather "
+    "GatherElements GatherND Identity NonZero OneHot Pad Reshape ReverseSequence Slice "
+    "SpaceToDepth Split Squeeze TensorScatter Tile Transpose Trilu Unsqueeze Where".split()
 )
 # Ops that also compare values, so the dtype must keep their order as well.
 _ORDERING = frozenset(
-    "ArgMax ArgMin Clip Greater GreaterOrEqual Less LessOrEqual Max MaxPool Min ReduceMax ReduceMin "
-    "TopK Unique".split()
+    "ArgMax ArgMin Clip Greater GreaterOrEqual Less LessOrEqual Max MaxPool Min ReduceMax "
+    "ReduceMin TopK Unique".split()
 )
 # Ops for which arithmetic modulo 2**64 is the same whether signed or not.
 _MODULAR = frozenset(
-    "Add BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CumProd CumSum Einsum MatMul Mul Neg Sub".split()
+    "Add BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CumProd CumSum Einsum MatMul Mul Neg "
+    "Sub".split()
 )
 # Ops for which an input's dtype is part of the meaning.
 _NEVER = frozenset(("BitCast", "Cast", "CastLike", "Pack", "Unpack", "DequantizePacked"))

@@ -35,6 +35,7 @@ class Plan(Entry):
         options = {
             "custom_ops": any(each.domain not in KNOWN_DOMAINS for each in model.opset_import),
             "multiplies": self.multiplies,
+            "plans_memory": function.plans_memory and device._is_cpu,
         }
         serialized = model.SerializeToString()
 

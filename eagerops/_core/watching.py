@@ -11,7 +11,7 @@ from eagerops._compiler.function import Function
 
 
 class Recorder(Protocol):
-    def record(self, step: Any, inputs: Sequence[Any], run: Callable[[list[Any]], Any]) -> Any:
+    def record(self, step: Any, inputs: Sequence[Any], run: Callable[..., Any]) -> Any:
         """Note that `step` was applied, and `run` it on the values that the inputs stand for."""
 
 

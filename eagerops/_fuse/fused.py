@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -24,6 +25,8 @@ Result = TypeVar("Result")
 _TRACES_BEFORE_WARNING = 8
 # Trying a trace whose pins are on computed values means running it.
 _MOST_TRIED = 4
+_ONLY_TENSORS = {Tensor}
+_kind_of = operator.attrgetter("_kind")
 
 
 class _Traces:
@@ -45,11 +48,11 @@ class _Traces:
             return self._function(*args, **kwargs)  # It becomes part of the trace around it.
         inputs: Sequence[Tensor] = args
         structure = None
-        if kwargs or {*map(type, args)} != {Tensor}:
+        if kwargs or {*map(type, args)} != _ONLY_TENSORS:
             leaves: list[Any] = []
             structure = trees.flatten((args, kwargs), leaves)
             inputs = as_tensors(leaves)
-        key = structure, *[x._kind for x in inputs]
+        key = structure, *map(_kind_of, inputs)
         outputs, program = self._run_known(key, inputs)
         if outputs is None or program is None:
             made = trace(self._function, structure or trees.flatten((args, kwargs), []), inputs)
@@ -107,7 +110,7 @@ class _Traces:
 
 
 def as_tensors(leaves: Sequence[Any]) -> Sequence[Tensor]:
-    return leaves if {*map(type, leaves)} <= {Tensor} else tensors(*leaves)
+    return leaves if {*map(type, leaves)} <= _ONLY_TENSORS else tensors(*leaves)
 
 
 def fuse(function: Callable[Parameters, Result], /) -> Callable[Parameters, Result]:

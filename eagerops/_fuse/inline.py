@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -78,12 +79,12 @@ class Part:
 
     def _at(self, opset: int) -> onnx.ModelProto:
         if self.opset in (0, opset):
-            return onnx.ModelProto.FromString(self.skeleton.SerializeToString())
+            return copy.deepcopy(self.skeleton)
         try:
             return onnx.version_converter.convert_version(self.skeleton, opset)
         except (RuntimeError, onnx.version_converter.ConvertError) as error:
             raise UnsupportedError(
-                f"{self.name} is written for opset {self.opset}, and onnx cannot convert it: {error}"
+                f"onnx cannot convert {self.name} from its opset, {self.opset}: {error}"
             ) from None
 
 
@@ -105,8 +106,6 @@ def _set_apart(graph: onnx.GraphProto, prefix: str) -> None:
                 dimension.Clear()
     for node in graph.node:
         node.name = node.name and prefix + node.name
-        node.domain = (
-            node.domain.removeprefix("ai.onnx") if node.domain == "ai.onnx" else node.domain
-        )
+        node.domain = "" if node.domain == "ai.onnx" else node.domain
         for body in subgraphs(node):
             _set_apart(body, prefix)

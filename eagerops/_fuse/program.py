@@ -27,8 +27,9 @@ class Program:
         # These can be checked only once the values have been computed.
         self._later_pins = [pin for pin in pins if pin[0] >= count]
         self._stages: list[Segment | Step] = []
-        for key, steps in itertools.groupby(trace.tape.steps, _stretch):
-            self._stages += steps if key is None else self._segments(list(steps))
+        for key, stretch in itertools.groupby(trace.tape.steps, _stretch):
+            steps = list(stretch)
+            self._stages += steps if key is None else self._segments(steps)
         only = self._stages[0] if len(self._stages) == 1 and not self._later_pins else None
         direct = isinstance(only, Segment) and (only.inputs, only.outputs) == (
             [*range(count)],
@@ -37,7 +38,7 @@ class Program:
         self._direct = only if direct and isinstance(only, Segment) else None
 
     def fits(self, arguments: Sequence[Tensor]) -> bool:
-        return all(
+        return not self._argument_pins or all(
             arguments[i]._data.shape[axis] == length for i, axis, length in self._argument_pins
         )
 

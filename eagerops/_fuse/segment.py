@@ -19,6 +19,8 @@ from eagerops._runtime.memory import on_host
 
 
 class Segment(Function):
+    plans_memory = True
+
     def __init__(
         self, name: str, tape: Tape, steps: Sequence[Step], wanted: set[int], measured: set[int]
     ) -> None:

@@ -114,7 +114,7 @@ class _Shape(tuple[int, ...]):
         return self._symbol.shape[index]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self[:])
+        yield from self[:]
 
     def __radd__(self, other: Any) -> Any:
         return other + self[:]

@@ -60,7 +60,8 @@ def paths(structure: Any, prefix: tuple[str, ...] = ()) -> Iterator[tuple[str, .
     if structure is LEAF:
         yield prefix
     elif isinstance(structure, Branch):
-        keys = structure.keys or getattr(structure.kind, "_fields", range(len(structure.items)))
+        keys: Any = structure.keys
+        keys = keys or getattr(structure.kind, "_fields", range(len(structure.items)))
         for key, item in zip(keys, structure.items, strict=True):
             yield from paths(item, (*prefix, str(key)))
 

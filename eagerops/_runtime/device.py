@@ -69,7 +69,9 @@ class Device:
 
         return partial(device, **self._options), (str(self),)
 
-    def _session_options(self, threads: int, whole_model: bool) -> ort.SessionOptions:
+    def _session_options(
+        self, threads: int, whole_model: bool, plans_memory: bool = False
+    ) -> ort.SessionOptions:
         options = ort.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
         options.intra_op_num_threads = threads
@@ -80,7 +82,8 @@ class Device:
             entries["session.intra_op.spin_duration_us"] = "1000"
         else:
             options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-            options.enable_mem_pattern = False  # It keeps a plan for every shape that it sees.
+            # It saves an allocation for each node, but keeps a plan for every shape that it sees.
+            options.enable_mem_pattern = plans_memory
             entries["session.intra_op.allow_spinning"] = "0"
         if not whole_model or isinstance(self._memory, CudaMemory):
             entries["session.use_env_allocators"] = "1"
@@ -103,8 +106,9 @@ class Device:
         whole_model: bool = False,
         custom_ops: bool = False,
         multiplies: bool = False,
+        plans_memory: bool = False,
     ) -> Session:
-        options = self._session_options(threads, whole_model)
+        options = self._session_options(threads, whole_model, plans_memory)
         with lifecycle.entered(), contextlib.ExitStack() as stack:
             if self._memory:
                 stack.enter_context(self._memory.lock)
@@ -113,7 +117,7 @@ class Device:
             _host_arena()
             # These log to the process's own logger, whatever the session's level is.
             noisy = (self._index and self.provider == CUDA_PROVIDER) or (
-                not whole_model and b"RoiAlign" in model  # type: ignore[operator]
+                not whole_model and isinstance(model, bytes) and b"RoiAlign" in model
             )
             try:
                 if noisy:
@@ -179,4 +183,4 @@ def _doubling_model() -> bytes:
     model = onnx.parser.parse_model(
         '<ir_version: 8, opset_import: ["" : 17]> test (float[N] x) => (float[N] y) {y = Add(x, x)}'
     )
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())

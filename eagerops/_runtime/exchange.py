@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnxruntime as ort
@@ -18,7 +18,7 @@ from eagerops._runtime.messages import translated
 DLPACK_CPU = 1
 _DLPACK_CUDA_PINNED = 3
 
-InferenceSession = ort.InferenceSession
+InferenceSession: TypeAlias = ort.InferenceSession
 OrtValue = ort.OrtValue
 
 

@@ -72,8 +72,8 @@ def from_value(value: RawValue, owner: object = None) -> Array:
     size = byte_count(shape, dtype)
     if not size:
         return np.empty(shape, dtype)
-    memory = (ctypes.c_byte * size).from_address(value.data_ptr())
-    memory.owners = value, owner  # type: ignore[attr-defined]
+    memory: Any = (ctypes.c_byte * size).from_address(value.data_ptr())
+    memory.owners = value, owner
     if dt.bits(dtype) >= 8:
         return np.frombuffer(memory, dtype).reshape(shape)
     padded = bytes(memory).ljust(math.prod(shape), b"\0")

@@ -1,4 +1,4 @@
-"""Counting calls, sessions and copies for the profiles that are open. With none, it does nothing."""
+"""Counting calls, sessions and copies for the profiles that are open."""
 
 from __future__ import annotations
 

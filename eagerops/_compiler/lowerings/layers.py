@@ -107,7 +107,7 @@ def _mean_variance_normalization(g: Graph, node: Node) -> Value:
     axes = list(node["axes"]) or None
     centred = x - g.ReduceMean(x, axes)
     deviation = g.Sqrt(g.ReduceMean(centred * centred, axes))
-    return (centred / (deviation + node["epsilon"])).astype(node.dtype)
+    return (centred / (deviation + float(node["epsilon"]))).astype(node.dtype)
 
 
 @mends("Attention", any_version=True)

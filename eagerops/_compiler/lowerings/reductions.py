@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from eagerops import _dtypes as dt
 from eagerops._compiler import variants, widening
 from eagerops._compiler.graph import Graph
@@ -71,8 +69,10 @@ def _static_axes(node: Node) -> list[int]:
     x, given = node.present[0], node.optional(1)
     if isinstance(node.variant, tuple):
         axes = list(node.variant)
-    elif given is None or given.constant is not None:
-        axes = np.ravel(given.constant if given else []).astype(int).tolist()
+    elif given is None:
+        axes = []
+    elif given.constant is not None:
+        axes = given.constant.ravel().tolist()
     else:
         raise UnsupportedError(f"an exact integer {node.op_type} needs constant axes here")
     if any(not -x.rank <= axis < x.rank for axis in axes):

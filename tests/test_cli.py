@@ -1,0 +1,62 @@
+import subprocess
+import sys
+
+import pytest
+
+from eagerops._cli import main
+from eagerops._runtime import registry
+
+pytestmark = pytest.mark.cpu_only
+
+
+def outcomes(capsys, *arguments):
+    assert main(["ops", *arguments]) == 0
+    head, rows = capsys.readouterr().out.split(":\n")
+    return head, dict(line.split(maxsplit=1) for line in rows.splitlines())
+
+
+def test_listing(capsys):
+    assert main(["ops"]) == 0
+    assert {"TopK", "LabelEncoder", "FastGelu"} <= set(capsys.readouterr().out.split())
+
+
+def test_one_op(capsys):
+    head, rows = outcomes(capsys, "Tan")
+    assert head.startswith("Tan(input) -> output")
+    assert (rows["float32"], rows["float64"]) == ("native", "lowered")
+    head, rows = outcomes(capsys, "Conv")
+    assert "Conv(X, W, B=None, *, auto_pad='NOTSET'" in head
+    assert (rows["float32"], rows["bfloat16"], rows["float64"]) == (
+        "native",
+        "lowered",
+        "unsupported",
+    )
+
+
+@pytest.mark.parametrize(
+    "name", "Cast Constant ConstantOfShape Gather Range Reshape Resize Split TopK FastGelu".split()
+)
+def test_ops_with_unusual_signatures(capsys, name):
+    assert outcomes(capsys, name)[1]["float32"] == "native"
+
+
+def test_a_misspelt_op(capsys):
+    assert main(["ops", "Sofmax"]) == 1
+    assert "did you mean 'Softmax'" in capsys.readouterr().err
+
+
+def test_doctor():
+    child = subprocess.run(
+        [sys.executable, "-m", "eagerops", "doctor"], capture_output=True, text=True
+    )
+    rows = dict(line.split(maxsplit=1) for line in child.stdout.splitlines() if line)
+    assert {"eagerops", "onnx", "numpy", "auto"} <= rows.keys()
+    assert rows["cpu"].startswith("works")
+    assert "cuda:0" in rows or "nvidia-smi" in rows["cuda"] or "pip " in rows["cuda"]
+
+
+def test_one_distribution_installed_over_the_other(monkeypatch):
+    monkeypatch.setattr(
+        registry, "installed_runtimes", lambda: {"onnxruntime": "1", "onnxruntime-gpu": "1"}
+    )
+    assert "`onnxruntime` was installed over `onnxruntime-gpu`" in registry._why_no_cuda()
