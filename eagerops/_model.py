@@ -31,7 +31,7 @@ from eagerops._errors import (
 from eagerops._runtime import binding, devices, meter
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import DeviceLike
-from eagerops._runtime.exchange import InferenceSession
+from eagerops._runtime.exchange import InferenceSession, is_session
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.pool import limits
 from eagerops._runtime.session import Session
@@ -136,12 +136,9 @@ class Model:
         if recorder := recorder_for(None, [*inputs.values()]):
             operands = [self._traceable(name, value) for name, value in inputs.items()]
             call = ModelCall(self, tuple(inputs), tuple(names))
-            return Outputs(dict(zip(names, recorder.record(call, operands, call), strict=True)))
+            return Outputs(dict(zip(names, recorder.record(call, operands, call.run), strict=True)))
         with meter.span(self._name, str(self._device)):
-            outputs = self._run(inputs, names)
-            if meter.logs and self._device._memory:
-                self._device._memory.synchronize()
-        return outputs
+            return self._run(inputs, names)
 
     def _traceable(self, name: str, value: Any) -> Tensor:
         dtype = self._accepted[name].dtype
@@ -242,7 +239,7 @@ class ModelCall(NamedTuple):
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
 
-    def __call__(self, values: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    def run(self, values: Sequence[Tensor]) -> tuple[Tensor, ...]:
         named = dict(zip(self.inputs, values, strict=True))
         return tuple(self.model.run(named, self.outputs).values())
 
@@ -256,7 +253,7 @@ def load(
 
     A session keeps its own provider and options, which become the model's device.
     """
-    if isinstance(source, InferenceSession):
+    if is_session(source):
         own = devices.device_of_session(source)
         if device is not None and str(devices.device(device)) != str(own):
             raise DeviceError(f"this session runs on {own}, and cannot be moved to {device}")

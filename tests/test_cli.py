@@ -11,7 +11,7 @@ pytestmark = pytest.mark.cpu_only
 
 def outcomes(capsys, *arguments):
     assert main(["ops", *arguments]) == 0
-    head, rows = capsys.readouterr().out.split(":\n")
+    head, rows = capsys.readouterr().out.rsplit(":\n", 1)
     return head, dict(line.split(maxsplit=1) for line in rows.splitlines())
 
 

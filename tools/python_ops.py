@@ -76,6 +76,7 @@ def _all(names: list[str]) -> str:
 def _module(doc: str, ops: list[Schema], exported: str = "") -> str:
     signatures = "".join(map(_signature, ops))
     imports = "\n".join(line for name, line in _IMPORTS if name in signatures)
+    imports = imports.replace("\n\n\n", "\n\n")
     header = (
         f'# {catalogue.NOTICE}\n# mypy: disable-error-code="no-any-return"\n'
         f'# ruff: noqa: I001, RUF022\n"""{doc}"""\n\n{imports.strip()}\n{exported}'

@@ -34,7 +34,7 @@ def _arg_extreme(g: Graph, x: Value, *, axis: int | None, keepdims: bool, greate
     op_type = "ArgMax" if greatest else "ArgMin"
     if y.dtype not in dt.FLOATS:
         (found,) = g.op(op_type, y, axis=along, keepdims=kept)
-    elif g.target.orders_nan:
+    elif g.target.is_cpu:
         # It is as fast as ArgMax, and takes the first NaN as NumPy does.
         found = g.op("TopK", y if greatest else -y, [1], axis=along, outputs=2)[1]
         found = found if kept else g.Squeeze(found, [along])

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
-from eagerops import _dtypes as dt
 from eagerops._array.composite import axis_in, composite, integer, integers, lengths_of, tensor
 from eagerops._array.manipulation import ravel
 from eagerops._compiler.graph import Graph
@@ -21,17 +19,7 @@ class TopK(NamedTuple):
 
 def leading(g: Graph, x: Value, k: Value | None, axis: int, largest: bool) -> list[Value]:
     """The first `k` values in order, or all, and their indices. Equal ones keep their order."""
-    length = g.size_of(x, axis)
-    if x.dtype not in dt.FLOATS or g.target.orders_nan:
-        return g.op("TopK", x, k or length, axis=axis, largest=largest, outputs=2)
-    # Order by value with NaN as infinity, and then move the NaNs beyond the real infinities.
-    missing = g.IsNaN(x)
-    keys = g.Where(missing, math.inf, x + 0)  # Adding 0 makes -0.0 equal in its bits as well.
-    order = g.op("TopK", keys, length, axis=axis, largest=largest, outputs=2)[1]
-    flags = g.GatherElements(missing.astype(dt.float32), order, axis=axis)
-    moves = g.op("TopK", flags, k or length, axis=axis, largest=largest, outputs=2)[1]
-    indices = g.GatherElements(order, moves, axis=axis)
-    return [g.GatherElements(x, indices, axis=axis), indices]
+    return g.op("TopK", x, k or g.size_of(x, axis), axis=axis, largest=largest, outputs=2)
 
 
 @composite("sort")

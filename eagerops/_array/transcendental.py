@@ -72,7 +72,8 @@ def _logarithm(g: Graph, x: Value, base: int) -> Value:
         return (g.Log(wide) / math.log(base)).astype(x.dtype)
     rough = g.Log(x) / math.log(base)
     whole = g.Round(rough)
-    return g.Where(g.Pow(float(base), whole).equals(x), whole, rough)
+    is_power = abs(g.Pow(float(base), whole) / x - 1) < 5e-16  # A GPU's Pow may be an ulp off.
+    return g.Where(is_power & ~whole.equals(0), whole, rough)
 
 
 @binary(inexact)

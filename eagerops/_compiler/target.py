@@ -29,8 +29,6 @@ class Target:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.is_cpu = device._is_cpu
-        # Whether TopK takes NaN for the greatest value, and keeps equal values in their order.
-        self.orders_nan = self.is_cpu
 
     def refusal(self, node: Node, opset: int, host_work: bool = False) -> Error | None:
         """Why the device cannot run `node` as it stands, or None if it can."""

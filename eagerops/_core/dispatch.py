@@ -70,10 +70,7 @@ def _record_or_time(function: Function, inputs: Sequence[Tensor]) -> Any:
         return dispatch(function, inputs, watched=True)
     device = function.device or (inputs[0].device if inputs else current_default.get())
     with meter.span(function.name, str(device)):
-        results = dispatch(function, inputs, watched=True)
-        if device._memory:
-            device._memory.synchronize()
-    return results
+        return dispatch(function, inputs, watched=True)
 
 
 def _compile_and_run(

@@ -19,7 +19,7 @@ from eagerops._errors import DeviceError, Error, FallbackWarning
 from eagerops._runtime import meter
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import CPU
-from eagerops._runtime.memory import on_host
+from eagerops._runtime.memory import Buffer, on_host
 from eagerops._runtime.pool import Entry, limits
 from eagerops._runtime.session import Session
 
@@ -59,7 +59,8 @@ class _ByWayOfHost(Session):
 
     def run(self, outputs: Sequence[str], feeds: Any) -> list[Any]:
         results = self._session.run(outputs, {name: on_host(data) for name, data in feeds.items()})
-        report_fallback(self._device, self._call)
+        if not _is_trivial([*feeds.values()]):
+            report_fallback(self._device, self._call)
         if meter.current.event:
             meter.current.event.device = "cpu"
         return [self._device._upload(result) for result in results]
@@ -76,7 +77,7 @@ class _SecondChance(Session):
         inputs = [*feeds.values()]
         # WebGPU dies of a matrix product over nothing.
         empty_product = self._multiplies and any(x is not None and not x.size for x in inputs)
-        if not (empty_product or self._needs_cpu(inputs)):
+        if not (empty_product or _is_trivial(inputs) or self._needs_cpu(inputs)):
             try:
                 return self._session.run(outputs, feeds)
             except (DeviceError, MemoryError):
@@ -84,6 +85,12 @@ class _SecondChance(Session):
             except Error:
                 pass  # Some kernels refuse a dtype only when they run.
         return self._on_cpu().session.run(outputs, feeds)
+
+
+def _is_trivial(inputs: Sequence[Any]) -> bool:
+    """Whether a call is on an empty tensor, with nothing to fetch. GPU kernels mishandle those."""
+    empty = bool(inputs) and getattr(inputs[0], "size", None) == 0
+    return empty and not any(type(x) is Buffer and x.size for x in inputs)
 
 
 def make_plan(

@@ -93,10 +93,7 @@ class Profile:
 
 @contextmanager
 def profile() -> Iterator[Profile]:
-    """Record every op, model run and copy in this block, on all threads.
-
-    Each call is waited for, so that a GPU's time goes to the op that took it.
-    """
+    """Record every op, model run and copy in this block, on all threads."""
     report = Profile()
     meter.logs.append(report._events)
     try:

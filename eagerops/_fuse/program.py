@@ -73,7 +73,7 @@ class Program:
             else:
                 model = isinstance(stage.action, ModelCall)
                 results = (
-                    stage.action(inputs) if model else _several(dispatch(stage.action, inputs))
+                    stage.action.run(inputs) if model else _several(dispatch(stage.action, inputs))
                 )
                 shapes.update(
                     {slot: x.shape for slot, x in zip(stage.outputs, results, strict=True)}

@@ -17,7 +17,7 @@ import onnxruntime as ort
 
 from eagerops._dtypes import Array
 from eagerops._errors import DeviceError, ExchangeError
-from eagerops._runtime import binding, host, lifecycle
+from eagerops._runtime import binding, host
 from eagerops._runtime.binding import RawDevice, RawSession, RawValue
 from eagerops._runtime.memory import Buffer, Memory
 from eagerops._runtime.messages import translated
@@ -72,14 +72,17 @@ def gpu_count() -> int:
 
 
 class CudaMemory(Memory):
-    """Runs are queued on one stream and not waited for; only a copy to the host waits."""
+    """All work is on one stream.
+
+    Each run is waited for. ORT can be told not to, but then it never frees the pinned memory that
+    kernels borrow, and aborts when such a session is destroyed.
+    """
 
     def __init__(self, index: int) -> None:
         arena = ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR
         info = ort.OrtMemoryInfo("Cuda", arena, index, ort.OrtMemType.DEFAULT)
         super().__init__(f"cuda:{index}", info, binding.raw_device("gpu", _NVIDIA, index))
         self.index = index
-        self.run_options = lifecycle.run_options({"disable_synchronize_execution_providers": "1"})
         self.stream, self._event = c_void_p(), c_void_p()
         self._arena_options: dict[str, int] | None = None
         with self._current():
@@ -120,9 +123,6 @@ class CudaMemory(Memory):
     def synchronize(self) -> None:
         _call("cudaStreamSynchronize", self.stream)
 
-    def adopt(self, value: RawValue, owner: object) -> Buffer:
-        return Buffer(value, self, _Loan(self, value, owner))
-
     def dlpack_device(self) -> tuple[int, int]:
         return DLPACK_CUDA, self.index
 
@@ -146,7 +146,7 @@ class CudaMemory(Memory):
             value = binding.value_from_dlpack(capsule)
         except Exception as error:
             raise ExchangeError(f"cannot share this CUDA tensor: {translated(error)}") from None
-        return self.adopt(value, producer)
+        return Buffer(value, self, producer)
 
     def _write(self, buffer: Buffer, storage: Array) -> None:
         # A copy from pageable memory returns once the source has been read.
@@ -189,17 +189,6 @@ def small_workspace() -> Iterator[None]:
             del os.environ[_WORKSPACE]
         else:
             os.environ[_WORKSPACE] = previous
-
-
-class _Loan:
-    """Holds another library's memory until the work that we queued on it is done."""
-
-    def __init__(self, memory: CudaMemory, *held: object) -> None:
-        self._wait, self._stream = _runtime().cudaStreamSynchronize, memory.stream
-        self._held = held
-
-    def __del__(self) -> None:
-        self._wait(self._stream)
 
 
 @cache

@@ -22,6 +22,10 @@ InferenceSession: TypeAlias = ort.InferenceSession
 OrtValue = ort.OrtValue
 
 
+def is_session(value: object) -> bool:
+    return isinstance(value, ort.InferenceSession)
+
+
 def from_ort_value(value: ort.OrtValue) -> tuple[Array | Buffer, Device]:
     if not (value.has_value() and value.is_tensor()):
         raise InvalidTypeError("this OrtValue holds no tensor")
@@ -32,7 +36,7 @@ def from_ort_value(value: ort.OrtValue) -> tuple[Array | Buffer, Device]:
     device = devices.device(f"cuda:{raw.__dlpack_device__()[1]}" if name == "cuda" else name)
     if device._memory is None:
         raise DeviceError(f"cannot use an OrtValue on {name}; pass value.numpy()")
-    return device._memory.adopt(raw, value), device
+    return Buffer(raw, device._memory, value), device
 
 
 def from_dlpack(producer: Any) -> tuple[Array | Buffer, Device]:

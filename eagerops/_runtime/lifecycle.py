@@ -45,7 +45,9 @@ class _Gate:
 
 
 gate = _Gate()
-_run_options: list[ort.RunOptions] = []
+# Under these a run prints nothing, and stops early at exit.
+RUN_OPTIONS = ort.RunOptions()
+RUN_OPTIONS.log_severity_level = _FATAL_ONLY
 _thread_owners: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
@@ -64,28 +66,16 @@ def entered() -> Iterator[None]:
         gate.inside.discard(thread)
 
 
-def run_options(entries: dict[str, str] | None = None) -> ort.RunOptions:
-    """Options, meant to be kept, under which a run prints nothing and stops early at exit."""
-    options = ort.RunOptions()
-    options.log_severity_level = _FATAL_ONLY
-    for key, value in (entries or {}).items():
-        options.add_run_config_entry(key, value)
-    _run_options.append(options)
-    return options
-
-
 def owns_threads(session: ort.InferenceSession) -> None:
     _thread_owners.add(session)
 
 
 def _before_exit() -> None:
     gate.closed_by = threading.get_ident()
-    for options in _run_options:
-        options.terminate = True
+    RUN_OPTIONS.terminate = True
     gate.close()
     # Exit handlers that run after this one may still use eagerops.
-    for options in _run_options:
-        options.terminate = False
+    RUN_OPTIONS.terminate = False
 
 
 def _in_forked_child() -> None:

@@ -46,7 +46,6 @@ class Memory:
         self.device = device
         # Sessions share the device's command queue and library handles.
         self.lock = threading.RLock()
-        self.run_options = lifecycle.run_options()
 
     def upload(self, array: Array) -> Buffer | Array:
         if array.dtype == dt.string:  # No provider keeps strings on a device.
@@ -96,10 +95,6 @@ class Memory:
 
     def synchronize(self) -> None:
         """Wait for queued work, before a session that is not ours reads its results."""
-
-    def adopt(self, value: RawValue, owner: object) -> Buffer:
-        """A buffer over memory that someone else allocated."""
-        return Buffer(value, self, owner)
 
     def dlpack_device(self) -> tuple[int, int]:
         raise ExchangeError('ORT has no DLPack for this device; use tensor.to("cpu") first')

@@ -13,12 +13,10 @@ from eagerops import _dtypes as dt
 from eagerops._errors import UnsupportedError
 from eagerops._runtime import binding, host, lifecycle, meter
 from eagerops._runtime.binding import RawValue
-from eagerops._runtime.lifecycle import gate
+from eagerops._runtime.lifecycle import RUN_OPTIONS, gate
 from eagerops._runtime.memory import Buffer, Memory, on_host
 from eagerops._runtime.messages import translated
 from eagerops._runtime.providers import CPU_PROVIDER
-
-_RUN_OPTIONS = lifecycle.run_options()
 
 
 class Session:
@@ -32,7 +30,6 @@ class Session:
         if foreign:
             lifecycle.owns_threads(session)
         self._raw = raw = binding.raw_session(session)
-        self._options = memory.run_options if memory and not foreign else _RUN_OPTIONS
         types = [entry.type for entry in (*session.get_inputs(), *session.get_outputs())]
         dtypes = [dt.FROM_TYPE_STRING.get(name) for name in types]
         self._run: Callable[[Sequence[str], Mapping[str, Any], ort.RunOptions], list[Any]]
@@ -50,7 +47,7 @@ class Session:
             gate.inside.add(thread)
             if gate.closed_by is not None:
                 gate.wait(thread)
-            return self._run(outputs, feeds, self._options)
+            return self._run(outputs, feeds, RUN_OPTIONS)
         except Exception as error:
             gate.wait(thread)  # A run that exit has stopped must not report a failure.
             raise translated(error) from None
@@ -100,7 +97,7 @@ class _ValueRoute:
         # Sequences and maps cannot be bound to device memory, so such a run goes by the host.
         feeds = {name: on_host(data) for name, data in feeds.items()}
         with self._memory.lock:
-            return self._run(outputs, feeds, _RUN_OPTIONS)
+            return self._run(outputs, feeds, options)
 
     def _run(
         self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
@@ -157,7 +154,7 @@ class _DeviceRoute:
                 memory.synchronize()
             results = memory.run(self._raw, values, outputs, places, options)
         return [
-            _host_result(value, held) if place is binding.HOST else self._buffer(value)
+            _host_result(value, held) if place is binding.HOST else Buffer(value, memory)
             for value, place in zip(results, places, strict=True)
         ]
 
@@ -168,11 +165,6 @@ class _DeviceRoute:
                 event.bytes_to_host += host.byte_count(data.shape, data.dtype)
             elif type(data) is np.ndarray and name in self._wanted_on_device:
                 event.bytes_to_device += host.byte_count(data.shape, data.dtype)
-
-    def _buffer(self, value: RawValue) -> Buffer:
-        if self._foreign:
-            return self._memory.adopt(value, self._raw)
-        return Buffer(value, self._memory)
 
 
 def _host_result(value: RawValue, held: list[Any]) -> Any:

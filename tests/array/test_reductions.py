@@ -44,6 +44,14 @@ def test_order_over_the_whole_range(dtype):
         assert_like_numpy(lambda xp, x, side=side: xp.searchsorted(xp.sort(x), x, side=side), x)
 
 
+@pytest.mark.parametrize("length", [5, 3000])
+def test_top_k_of_infinities_and_ties(length):
+    values = np.float32([-np.inf, np.finfo("f").min, 1, 1, np.inf])
+    x = np.random.default_rng(0).choice(values, (2, length))
+    for k in 3, length:
+        assert_same(eo.topk(x, k).indices, np.argsort(-x, stable=True)[:, :k])
+
+
 def test_descending_sorts_are_stable():
     x = eo.asarray([1, 3, np.nan, 3, 1], eo.float32)
     assert eo.argsort(x, descending=True).tolist() == [2, 1, 3, 0, 4]

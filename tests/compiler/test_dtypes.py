@@ -13,7 +13,7 @@ from tests.array.strategies import special_values
 from tests.helpers import DTYPES, FLOATS, assert_same, model_from
 
 MASK = np.array([True, False, True])
-ROWS = np.array([[1, 0, 1], [0, 0, 1]])
+ROWS = np.array([[1, 0, 1], [0, 2, 3]])
 
 
 def scattered(x, combine):

@@ -86,6 +86,28 @@ def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value
     return g.repeat(step, start, g.Max(length, 1))[0]
 
 
+@mends("TopK", dtypes=[dt.float16, dt.bfloat16, dt.float32, dt.float64])
+def _top_k_on_device(g: Graph, node: Node) -> list[Value] | None:
+    # GPU kernels fill up their input with the largest finite numbers, which then beat infinities
+    # and give indices out of range. These keys stay well inside, with NaN last as on the CPU.
+    if g.target.is_cpu:
+        return None
+    x, k = node.present
+    wide = x.astype(dt.float64 if x.dtype == dt.float64 else dt.float32)
+    limit = float(np.finfo(wide.dtype).max) / 2
+    # Adding 0 makes -0.0 equal to 0.0 in its bits as well.
+    keys = g.Where(g.IsNaN(wide), limit * 1.5, g.Clip(wide / 4 + 0, -limit, limit))
+    indices = g.emit(node.on(keys, k))[1]
+    return [g.GatherElements(x, indices, axis=node["axis"]), indices]
+
+
+@stands_in("IsNaN", dtypes=[dt.float32])
+def _is_nan(g: Graph, node: Node) -> Value:
+    # Not x != x, which shader compilers take to be false.
+    (x,) = node.present
+    return ~((x < 1) | (x > 0))
+
+
 @stands_in("Shape")
 def _part_of_shape(g: Graph, node: Node) -> Value | None:
     # For an export to an opset before `start` and `end`.

@@ -101,6 +101,15 @@ def _integer_gemm(g: Graph, node: Node) -> Value:
     return sum(scaled[1:], scaled[0]).astype(a.dtype)
 
 
+@mends("Range", dtypes=[dt.int64])
+def _int64_range(g: Graph, node: Node) -> Value | None:
+    # CUDA counts the steps in float64.
+    start, limit, step = node.present
+    if g.target.is_cpu or (start.constant is not None and start.constant == 0):
+        return None
+    return g.Range(0, limit - start, step) + start
+
+
 @mends("MatMul", dtypes=[dt.uint32, dt.uint64], cpu_only=True)
 def _unsigned_matmul(g: Graph, node: Node) -> Value:
     # The unsigned kernels fail when the inner dimension is empty.
@@ -160,15 +169,15 @@ def _int64_sign(g: Graph, node: Node) -> Value:
     return (x > 0).astype(dt.int64) - (x < 0).astype(dt.int64)
 
 
-@mends("ReduceMax", "ReduceMin", dtypes=[dt.int64], cpu_only=True)
+@mends("ReduceMax", "ReduceMin", dtypes=[dt.int64])
 def _int64_reduction(g: Graph, node: Node) -> Value:
-    # The high halves decide, and then the low halves of those that tie.
+    # CUDA rounds through float64 too. The high halves decide, and then the low halves of those that tie.
     x, *axes = node.present
 
     def reduced(half: Value, **changes: int) -> Value:
         return g.emit(node.on(half.astype(dt.int32), *axes, **changes))[0].astype(dt.int64)
 
-    low = x & 0xFFFFFFFF
+    low = g.Mod(x, 2**32)
     high = ((x - low).astype(dt.float64) / 2**32).astype(dt.int64)
     best = reduced(high, keepdims=1)
     worst = -(2**31) if node.op_type == "ReduceMax" else 2**31 - 1
