@@ -1,0 +1,34 @@
+"""Generating tokens with a model that was exported as one, two or three ONNX files."""
+
+from eagerops.generation._decoder import Decoder
+from eagerops.generation._loading import load
+from eagerops.generation._pipeline import Generated, Pipeline
+from eagerops.generation._rules import (
+    bad_words,
+    force_tokens,
+    min_p,
+    no_repeat_ngram,
+    repetition_penalty,
+    suppress_tokens,
+    temperature,
+    top_k,
+    top_p,
+)
+from eagerops.generation._sampling import sample
+
+__all__ = [
+    "Decoder",
+    "Generated",
+    "Pipeline",
+    "bad_words",
+    "force_tokens",
+    "load",
+    "min_p",
+    "no_repeat_ngram",
+    "repetition_penalty",
+    "sample",
+    "suppress_tokens",
+    "temperature",
+    "top_k",
+    "top_p",
+]

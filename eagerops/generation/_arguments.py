@@ -1,0 +1,103 @@
+"""Checks of the values that options, rules and the decoder have in common."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+import eagerops as eo
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._runtime.devices import CPU
+
+
+def whole(name: str, value: Any, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise InvalidTypeError(f"{name} must be an integer, not {value!r}")
+    if value < least:
+        raise InvalidValueError(f"{name} must be at least {least}, not {value}")
+    return int(value)
+
+
+def finite(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
+        raise InvalidTypeError(f"{name} must be a number, not {value!r}")
+    if not math.isfinite(value):
+        raise InvalidValueError(f"{name} must be finite, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if finite(name, value) <= 0:
+        raise InvalidValueError(f"{name} must be above 0, not {value}")
+    return float(value)
+
+
+def fraction(name: str, value: Any) -> float:
+    if not 0 <= finite(name, value) <= 1:
+        raise InvalidValueError(f"{name} must be from 0 to 1, not {value}")
+    return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InvalidTypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def items(name: str, value: Any) -> list[Any]:
+    if isinstance(value, Tensor | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise InvalidTypeError(f"{name} must be a list, not {value!r}")
+    return list(value)
+
+
+def token_list(name: str, value: Any) -> tuple[int, ...]:
+    """One token or several."""
+    listed = [value] if isinstance(value, int | np.integer) else items(name, value)
+    return tuple(whole(f"a token of {name}", token) for token in listed)
+
+
+def token_lists(name: str, value: Any) -> tuple[tuple[int, ...], ...]:
+    lists = tuple(token_list(name, items(f"each of {name}", each)) for each in items(name, value))
+    if () in lists:
+        raise InvalidValueError(f"{name} holds an empty list")
+    return lists
+
+
+def host_matrix(name: str, value: Any, *, bools: bool = False) -> Tensor:
+    """Tokens or their mask, as int64 [batch, length] on the host."""
+    try:
+        matrix = eo.asarray(value, device=CPU)
+    except eo.Error as error:
+        raise error.within(name) from None
+    if matrix.ndim != 2 or not matrix.size:
+        raise InvalidValueError(
+            f"{name} must be [batch, length] and not empty, but it is {describe(matrix)}"
+        )
+    if matrix.dtype.kind not in ("biuf" if bools else "iu"):
+        raise InvalidTypeError(f"{name} must be integers, not {describe(matrix)}")
+    return matrix.astype(eo.int64, copy=False)
+
+
+def host_tokens(name: str, value: Any) -> Tensor:
+    tokens = host_matrix(name, value)
+    # An embedding would count a negative token from its end, and give no error.
+    if min(map(min, tokens.tolist())) < 0:
+        raise InvalidValueError(f"{name} holds a negative token")
+    return tokens
+
+
+def host_mask(name: str, value: Any, tokens: Tensor) -> Tensor:
+    mask = host_matrix(name, value, bools=True)
+    if mask.shape != tokens.shape:
+        raise InvalidValueError(
+            f"{name} is {list(mask.shape)}, but its tokens are {list(tokens.shape)}"
+        )
+    if ((mask != 0) & (mask != 1)).any():
+        raise InvalidValueError(f"{name} must be 1 for a token and 0 for padding")
+    return mask

@@ -1,0 +1,219 @@
+"""An encoder and a decoder, or a decoder alone, from a prompt to the generated tokens."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any
+
+import eagerops as eo
+from eagerops._core.tensor import Tensor
+from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
+from eagerops._model import Model
+from eagerops._runtime.device import Device
+from eagerops._runtime.devices import CPU
+from eagerops.generation import _beams, _stepping
+from eagerops.generation._arguments import host_mask, host_tokens
+from eagerops.generation._decoder import Decoder
+from eagerops.generation._options import Options, resolve
+from eagerops.generation._schedule import Schedule, last_logits
+from eagerops.generation._wiring import Stage, Wiring
+
+
+@dataclass(frozen=True, eq=False)
+class Generated:
+    """What `generate` gives with `return_dict_in_generate=True`."""
+
+    sequences: Tensor
+    sequences_scores: Tensor | None = None
+    """With beams: each sequence's log-probability, divided by its length penalty."""
+    scores: tuple[Tensor, ...] | None = None
+    """With `output_scores=True`: each step's logits after the rules, [rows, vocabulary]."""
+
+
+class Pipeline:
+    """Generates tokens. It keeps no state between calls, so threads may share one.
+
+    `load` makes one from a folder. The models and `names` are those of `Decoder`, and `defaults`
+    are options of `generate`.
+    """
+
+    def __init__(
+        self,
+        decoder: Model,
+        with_past: Model | None = None,
+        /,
+        *,
+        encoder: Model | None = None,
+        defaults: Mapping[str, Any] | None = None,
+        names: Mapping[str, str] | None = None,
+    ) -> None:
+        self._wiring = Wiring(decoder, with_past, names or {})
+        self._encoder = None if encoder is None else Stage(encoder, names or {})
+        self._defaults = dict(defaults or {})
+        prompt = ["input_ids", "attention_mask"]
+        if self._encoder:
+            prompt = [*self._encoder.inputs, "decoder_input_ids", "decoder_attention_mask"]
+        self._inputs = [*prompt, "attention_mask", *self._wiring.constants, *self._wiring.cache]
+
+    @property
+    def device(self) -> Device:
+        return self._wiring.device
+
+    @property
+    def defaults(self) -> Mapping[str, Any]:
+        """The options that apply unless a call gives others."""
+        return MappingProxyType(self._defaults)
+
+    def generate(self, inputs: Any = None, /, **options: Any) -> Any:
+        """The tokens, [batch * num_return_sequences, length], after the decoder's prompt.
+
+        The keywords are the models' inputs, such as `input_ids` and `attention_mask`, and options
+        with the names and meanings of transformers' `generate`. The main input may come first,
+        without its name. With `return_dict_in_generate=True` the result is a `Generated`.
+        """
+        given, chosen = self._parsed(inputs, options)
+        scores: list[Tensor] | None = None
+        if chosen.output_scores and chosen.return_dict_in_generate:
+            scores = []
+        totals = None
+        if chosen.num_beams > 1:
+            ids, totals = _beams.search(*self._prompted(given, chosen), scores)
+        else:
+            ids = deque(_stepping.extend(*self._prompted(given, chosen), scores), maxlen=1).pop()
+        if not chosen.return_dict_in_generate:
+            return ids.to(self.device)
+        return Generated(
+            ids.to(self.device),
+            None if totals is None else totals.to(self.device),
+            None if scores is None else tuple(scores),
+        )
+
+    def stream(self, inputs: Any = None, /, **options: Any) -> Iterator[Tensor]:
+        """Like `generate`, but yields each step's new tokens, [rows], as soon as they are chosen.
+
+        A step runs only when its tokens are asked for, so leaving the loop ends the work.
+        """
+        given, chosen = self._parsed(inputs, options)
+        if chosen.num_beams > 1:
+            raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
+        if options.get("return_dict_in_generate"):
+            raise UnsupportedError("stream yields tokens alone; for scores, call generate")
+        steps = _stepping.extend(*self._prompted(given, chosen), None)
+        return (ids[:, -1].to(self.device) for ids in steps)
+
+    def start(self, **inputs: Any) -> Decoder:
+        """Run the encoder, if there is one, and give a `Decoder` for a loop of one's own."""
+        wiring, encoder = self._wiring, self._encoder
+        given = {name: value for name, value in inputs.items() if value is not None}
+        if encoder is None:
+            return Decoder._wired(wiring, given)
+        own = {name: given.pop(name) for name in encoder.inputs if name in given}
+        mask = own.get("attention_mask", given.pop("attention_mask", None))
+        for name in given.keys() - wiring.inputs.keys():
+            hint = suggestion(name, [*encoder.inputs, *wiring.constants])
+            raise InvalidTypeError(f"there is no model input {name!r}{hint}")
+        if "input_ids" in own:
+            own["input_ids"] = tokens = host_tokens("input_ids", own["input_ids"])
+            mask = eo.ones_like(tokens) if mask is None else mask
+            own["attention_mask"] = mask = host_mask("attention_mask", mask, tokens)
+        if mask is not None and "encoder_attention_mask" in wiring.inputs:
+            given.setdefault("encoder_attention_mask", mask)
+        elif mask is not None and "input_ids" in own and not eo.all(mask):
+            raise InvalidValueError(
+                "the decoder has no encoder_attention_mask, so the input cannot be padded"
+            )
+        sources = {name: name for name in encoder.outputs if name in wiring.constants}
+        if "encoder_hidden_states" in wiring.inputs:
+            hidden = "last_hidden_state" if "last_hidden_state" in encoder.outputs else None
+            sources.setdefault("encoder_hidden_states", hidden or next(iter(encoder.outputs)))
+        for name, entry in wiring.cache.items():
+            if entry.cross and entry.present in encoder.outputs:
+                sources[name] = entry.present
+        if not sources:
+            raise InvalidValueError(
+                "the decoder takes nothing from the encoder; if its input has another name, pass "
+                "names={that_name: 'encoder_hidden_states'}"
+            )
+        encoded = dict(zip(sources, encoder.run(own, sources.values()), strict=True))
+        return Decoder._wired(wiring, {**encoded, **given})
+
+    def __repr__(self) -> str:
+        stages = dict.fromkeys((self._encoder, self._wiring.first, self._wiring.later))
+        return f"Pipeline({', '.join(x.model._name for x in stages if x)}, on {self.device})"
+
+    def _parsed(self, main: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], Options]:
+        """A call's model inputs, and its options."""
+        given = {name: keywords[name] for name in self._inputs if keywords.get(name) is not None}
+        if main is not None:
+            if self._inputs[0] in given:
+                raise InvalidTypeError(f"{self._inputs[0]} is given both by position and by name")
+            given[self._inputs[0]] = main
+        others = {name: value for name, value in keywords.items() if name not in self._inputs}
+        options = resolve(self._defaults, others, self._inputs)
+        if "input_ids" in given and "attention_mask" not in given and self._takes_a_mask():
+            # As transformers does: padding is told by its token, unless that also ends a text.
+            padding = options.pad_token_id
+            if padding is not None and padding not in options.eos_token_id:
+                given["attention_mask"] = host_tokens("input_ids", given["input_ids"]) != padding
+        return given, options
+
+    def _takes_a_mask(self) -> bool:
+        return "attention_mask" in (self._encoder or self._wiring).inputs
+
+    def _prompted(
+        self, given: dict[str, Any], options: Options
+    ) -> tuple[Decoder, Tensor, Tensor, Schedule]:
+        """Run the prompt once, and then give each beam or sample a row of its own."""
+        prefix = "decoder_" if self._encoder else ""
+        ids, mask = (given.pop(prefix + name, None) for name in ("input_ids", "attention_mask"))
+        if ids is not None:
+            ids = host_tokens(f"{prefix}input_ids", ids)
+            mask = None if mask is None else host_mask(f"{prefix}attention_mask", mask, ids)
+        elif mask is not None:
+            raise InvalidValueError(f"{prefix}attention_mask needs {prefix}input_ids")
+        if mask is not None and not mask[:, -1].all():
+            raise InvalidValueError(
+                f"{prefix}attention_mask ends in padding, which the new tokens would follow; "
+                "pad the prompts on the left"
+            )
+        decoder = self.start(**given)
+        if ids is None or self._encoder:
+            ids, mask = _completed(ids, mask, len(decoder._origins) or 1, options)
+        schedule = Schedule(options, ids.shape[1])
+        logits = last_logits(decoder.step(ids, mask))
+        copies = options.num_return_sequences if options.do_sample else options.num_beams
+        if copies > 1:
+            rows = [row for row in range(len(ids)) for _ in range(copies)]
+            decoder.reorder(rows)
+            ids, logits = ids[rows], logits[rows]
+        return decoder, ids, logits, schedule
+
+
+def _completed(
+    ids: Tensor | None, mask: Tensor | None, batch: int, options: Options
+) -> tuple[Tensor, Tensor | None]:
+    """A decoder's prompt with its start token before it, and the tokens forced on it after it."""
+    start = options.decoder_start_token_id
+    start = options.bos_token_id if start is None else start
+    if ids is None:
+        if start is None:
+            raise InvalidValueError(
+                "there is no token to start from; pass a prompt, decoder_start_token_id or "
+                "bos_token_id"
+            )
+        ids = eo.full((batch, 1), start, eo.int64, device=CPU)
+    elif start is not None and not (ids == start).any():
+        ids, mask = _padded(ids, mask, (1, 0), start)
+    while (forced := (options.forced_decoder_ids or {}).get(ids.shape[1])) is not None:
+        ids, mask = _padded(ids, mask, (0, 1), forced)
+    return ids, mask
+
+
+def _padded(
+    ids: Tensor, mask: Tensor | None, sides: tuple[int, int], token: int
+) -> tuple[Tensor, Tensor | None]:
+    longer = eo.pad(ids, ((0, 0), sides), constant_values=token)
+    return longer, None if mask is None else eo.pad(mask, ((0, 0), sides), constant_values=1)

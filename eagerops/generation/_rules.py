@@ -1,0 +1,143 @@
+"""Rules that change logits, [batch, vocabulary], before a token is chosen from them.
+
+Each gives a new tensor, in which a token that it rules out is -inf.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import inf
+from typing import Any
+
+import eagerops as eo
+from eagerops import _dtypes as dt
+from eagerops import ops
+from eagerops._array.composite import lengths_of
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
+from eagerops.generation._arguments import fraction, positive, token_list, token_lists, whole
+
+
+def temperature(logits: Any, value: float, /) -> Tensor:
+    """Sharper below 1, and flatter above it."""
+    return as_logits(logits) / positive("temperature", value)
+
+
+def top_k(logits: Any, k: int, /) -> Tensor:
+    """Keep the `k` likeliest tokens, and those that tie with the last of them."""
+    logits = as_logits(logits)
+    best, _ = ops.TopK(logits, min(whole("top_k", k, least=1), logits.shape[1]))
+    return eo.where(logits < best[:, -1:], -inf, logits)
+
+
+def top_p(logits: Any, p: float, /) -> Tensor:
+    """Keep the fewest likeliest tokens whose probabilities add up to `p`, and at least one."""
+    logits = as_logits(logits)
+    if fraction("top_p", p) == 1:
+        return logits.copy()
+    ordered, tokens = ops.TopK(logits, logits.shape[1])
+    kept = within_mass(eo.softmax(ordered.astype(eo.float64)), p)
+    return ops.ScatterElements(logits, tokens, eo.where(kept, ordered, -inf), axis=1)
+
+
+def min_p(logits: Any, p: float, /) -> Tensor:
+    """Keep the tokens that are at least `p` times as likely as the likeliest."""
+    logits = as_logits(logits)
+    relative = eo.exp(logits - logits.max(axis=1, keepdims=True))
+    return eo.where(relative < fraction("min_p", p), -inf, logits)
+
+
+def repetition_penalty(logits: Any, input_ids: Any, penalty: float, /) -> Tensor:
+    """Make the tokens in `input_ids` less likely, for a `penalty` above 1."""
+    return _penalized(*_with_history(logits, input_ids), positive("repetition_penalty", penalty))
+
+
+def no_repeat_ngram(logits: Any, input_ids: Any, size: int, /) -> Tensor:
+    """Rule out each token that would repeat a run of `size` tokens of `input_ids`."""
+    size = whole("no_repeat_ngram_size", size, least=1)
+    return _without_repeats(*_with_history(logits, input_ids), size)
+
+
+def bad_words(logits: Any, input_ids: Any, words: Iterable[Iterable[int]], /) -> Tensor:
+    """Rule out each token that would complete one of `words`, which are lists of tokens."""
+    (logits, ids), checked = _with_history(logits, input_ids), token_lists("bad_words_ids", words)
+    _in_vocabulary([word[-1] for word in checked], logits)
+    for length in sorted({len(word) for word in checked if len(word) <= ids.shape[1] + 1}):
+        alike = eo.asarray([word for word in checked if len(word) == length], device=logits.device)
+        tail = ids[:, None, ids.shape[1] + 1 - length :]
+        begun = (tail == alike[:, :-1]).all(axis=2)
+        logits = _ruled_out(logits, eo.broadcast_to(alike[:, -1], begun.shape), begun)
+    return logits.copy()  # type: ignore[no-any-return]
+
+
+def suppress_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
+    """Rule out these tokens."""
+    logits = as_logits(logits)
+    return _filled(logits, _in_vocabulary(token_list("suppress_tokens", tokens), logits), -inf)
+
+
+def force_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
+    """Rule out all but these tokens, whose logits become 0."""
+    logits, allowed = as_logits(logits), token_list("force_tokens", tokens)
+    if not allowed:
+        raise InvalidValueError("force_tokens needs at least one token")
+    return _filled(eo.full_like(logits, -inf), _in_vocabulary(allowed, logits), 0.0)
+
+
+def as_logits(value: Any) -> Tensor:
+    logits = eo.asarray(value)
+    if logits.dtype not in dt.FLOATS:
+        raise InvalidTypeError(f"logits must be floats, not {describe(logits)}")
+    if logits.ndim != 2 or 0 in lengths_of(logits):
+        raise InvalidValueError(f"logits must be [batch, vocabulary], not {describe(logits)}")
+    return logits
+
+
+def within_mass(descending: Tensor, mass: Tensor | float) -> Tensor:
+    """Which of these probabilities it takes to reach `mass`. The first always counts."""
+    before = ops.CumSum(descending, 1, exclusive=1)
+    return (before < mass) | (before == 0)
+
+
+def _with_history(logits: Any, input_ids: Any) -> tuple[Tensor, Tensor]:
+    logits = as_logits(logits)
+    ids = eo.asarray(input_ids, device=logits.device)
+    if ids.ndim != 2 or lengths_of(ids)[0] != lengths_of(logits)[0] or ids.dtype not in dt.INTEGERS:
+        raise InvalidValueError(
+            f"input_ids must be integers with a row for each of {describe(logits)}, "
+            f"not {describe(ids)}"
+        )
+    return logits, ids.astype(eo.int64, copy=False)
+
+
+def _in_vocabulary(tokens: Iterable[int], logits: Tensor) -> Tensor:
+    listed, size = list(tokens), lengths_of(logits)[1]
+    if max(listed, default=0) >= size:
+        raise InvalidIndexError(f"token {max(listed)} is outside the vocabulary of {size}")
+    return eo.asarray(listed, eo.int64, device=logits.device)
+
+
+def _filled(logits: Tensor, tokens: Tensor, value: float) -> Tensor:
+    fill, places = eo.broadcast_arrays(eo.full_like(logits[:, :1], value), tokens)
+    return ops.ScatterElements(logits, places, fill, axis=1)
+
+
+def _penalized(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+    seen = ops.GatherElements(logits, ids, axis=1)
+    lowered = eo.where(seen < 0, seen * penalty, seen / penalty)
+    return ops.ScatterElements(logits, ids, lowered, axis=1)
+
+
+def _without_repeats(logits: Tensor, ids: Tensor, size: int) -> Tensor:
+    """A token is ruled out if it once followed the `size - 1` tokens that the row ends with."""
+    followers = ids[:, size - 1 :]
+    repeats = eo.ones_like(followers, eo.bool)
+    for back in range(1, size):
+        repeats = repeats & (ids[:, size - 1 - back : -back] == ids[:, -back:][:, :1])
+    return _ruled_out(logits, followers, repeats)
+
+
+def _ruled_out(logits: Tensor, tokens: Tensor, condition: Tensor) -> Tensor:
+    # A token may come up twice in a row, with its condition true only once.
+    ceilings = eo.where(condition, eo.full_like(logits[:, :1], -inf), inf)
+    return ops.ScatterElements(logits, tokens, ceilings, axis=1, reduction="min")
