@@ -11,6 +11,7 @@ from log_mel import SAMPLE_RATE, WINDOW_SAMPLES, log_mel
 from tokenizers import Tokenizer
 
 import eagerops as eo
+from eagerops import generation
 
 REPOSITORY = "Xenova/whisper-tiny.en"
 CLIP = Path(__file__).parent / "data" / "speech.wav"
@@ -21,38 +22,20 @@ def read_mono(path: Path) -> eo.Tensor:
     return eo.asarray(soxr.resample(channels, rate, SAMPLE_RATE)).mean(axis=1)
 
 
-def decode(decoder: eo.Model, hidden: eo.Tensor, config: dict) -> list[int]:
-    """Greedy decoding, with the key-value cache carried from step to step."""
+def decode(decoder: generation.Decoder, config: dict) -> list[int]:
+    """Greedy decoding. The decoder carries the key-value cache from step to step."""
     tokens = [config["decoder_start_token_id"], config["no_timestamps_token_id"]]
-    cache = {
-        name: eo.zeros((1, spec.shape[1], 0, spec.shape[3]), spec.dtype)
-        for name, spec in decoder.inputs.items()
-        if name.startswith("past_key_values")
-    }
-    seen = 0
+    suppressed = config["suppress_tokens"] + config["begin_suppress_tokens"]
     while tokens[-1] != config["eos_token_id"] and len(tokens) < config["max_length"]:
-        out = decoder(
-            input_ids=[tokens[seen:]],
-            encoder_hidden_states=hidden,
-            use_cache_branch=[seen > 0],
-            **cache,
-        )
-        for name in cache:
-            # After the first step, the cross-attention outputs are only placeholders.
-            if not seen or ".decoder." in name:
-                cache[name] = out[name.replace("past_key_values", "present")]
-        logits = out["logits"][0, -1]
-        logits[
-            config["suppress_tokens"] + ([] if seen else config["begin_suppress_tokens"])
-        ] = -eo.inf
-        seen = len(tokens)
-        tokens.append(logits.argmax().item())
+        logits = decoder.step([tokens[decoder.length :]])[:, -1]
+        tokens.append(generation.suppress_tokens(logits, suppressed).argmax().item())
+        suppressed = config["suppress_tokens"]
     return tokens
 
 
 def transcribe(samples: eo.Tensor) -> str:
     encoder = eo.load(hf_hub_download(REPOSITORY, "onnx/encoder_model.onnx"))
-    decoder = eo.load(hf_hub_download(REPOSITORY, "onnx/decoder_model_merged.onnx"))
+    merged = eo.load(hf_hub_download(REPOSITORY, "onnx/decoder_model_merged.onnx"))
     tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")).compile()
     config = json.loads(Path(hf_hub_download(REPOSITORY, "generation_config.json")).read_bytes())
     texts = []
@@ -60,7 +43,8 @@ def transcribe(samples: eo.Tensor) -> str:
         window = samples[start : start + WINDOW_SAMPLES]
         features = log_mel(eo.pad(window, (0, WINDOW_SAMPLES - len(window)))[None])
         hidden = encoder.run({"input_features": features}, outputs=["last_hidden_state"])[0]
-        texts.append(tokenizer.decode(decode(decoder, hidden, config), skip_special_tokens=True))
+        tokens = decode(generation.Decoder(merged, encoder_hidden_states=hidden), config)
+        texts.append(tokenizer.decode(tokens, skip_special_tokens=True))
     return "".join(texts).strip()
 
 

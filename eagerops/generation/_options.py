@@ -63,9 +63,9 @@ _UNSUPPORTED_IN_CALLS: dict[str, Any] = {
 
 
 def _early_stopping(name: str, value: Any) -> bool | str:
-    if not isinstance(value, bool) and value != "never":
-        raise InvalidValueError(f"{name} is True, False or 'never', not {value!r}")
-    return value
+    if isinstance(value, bool | str) and value in (True, False, "never"):
+        return value
+    raise InvalidValueError(f"{name} is True, False or 'never', not {value!r}")
 
 
 def _forced_ids(name: str, value: Any) -> dict[int, int | None]:

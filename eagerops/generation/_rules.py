@@ -5,9 +5,11 @@ Each gives a new tensor, in which a token that it rules out is -inf.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any
+
+import numpy as np
 
 import eagerops as eo
 from eagerops import _dtypes as dt
@@ -34,7 +36,7 @@ def top_p(logits: Any, p: float, /) -> Tensor:
     """Keep the fewest likeliest tokens whose probabilities add up to `p`, and at least one."""
     logits = as_logits(logits)
     if fraction("top_p", p) == 1:
-        return logits.copy()
+        return eo.array(logits)
     ordered, tokens = ops.TopK(logits, logits.shape[1])
     kept = within_mass(eo.softmax(ordered.astype(eo.float64)), p)
     return ops.ScatterElements(logits, tokens, eo.where(kept, ordered, -inf), axis=1)
@@ -61,19 +63,18 @@ def no_repeat_ngram(logits: Any, input_ids: Any, size: int, /) -> Tensor:
 def bad_words(logits: Any, input_ids: Any, words: Iterable[Iterable[int]], /) -> Tensor:
     """Rule out each token that would complete one of `words`, which are lists of tokens."""
     (logits, ids), checked = _with_history(logits, input_ids), token_lists("bad_words_ids", words)
-    _in_vocabulary([word[-1] for word in checked], logits)
+    _check_vocabulary([word[-1] for word in checked], logits)
     for length in sorted({len(word) for word in checked if len(word) <= ids.shape[1] + 1}):
         alike = eo.asarray([word for word in checked if len(word) == length], device=logits.device)
         tail = ids[:, None, ids.shape[1] + 1 - length :]
         begun = (tail == alike[:, :-1]).all(axis=2)
         logits = _ruled_out(logits, eo.broadcast_to(alike[:, -1], begun.shape), begun)
-    return logits.copy()  # type: ignore[no-any-return]
+    return eo.array(logits)
 
 
 def suppress_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
     """Rule out these tokens."""
-    logits = as_logits(logits)
-    return _filled(logits, _in_vocabulary(token_list("suppress_tokens", tokens), logits), -inf)
+    return _filled(as_logits(logits), token_list("suppress_tokens", tokens), -inf)
 
 
 def force_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
@@ -81,7 +82,7 @@ def force_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
     logits, allowed = as_logits(logits), token_list("force_tokens", tokens)
     if not allowed:
         raise InvalidValueError("force_tokens needs at least one token")
-    return _filled(eo.full_like(logits, -inf), _in_vocabulary(allowed, logits), 0.0)
+    return _filled(eo.full_like(logits, -inf), allowed, 0.0)
 
 
 def as_logits(value: Any) -> Tensor:
@@ -110,15 +111,15 @@ def _with_history(logits: Any, input_ids: Any) -> tuple[Tensor, Tensor]:
     return logits, ids.astype(eo.int64, copy=False)
 
 
-def _in_vocabulary(tokens: Iterable[int], logits: Tensor) -> Tensor:
-    listed, size = list(tokens), lengths_of(logits)[1]
-    if max(listed, default=0) >= size:
-        raise InvalidIndexError(f"token {max(listed)} is outside the vocabulary of {size}")
-    return eo.asarray(listed, eo.int64, device=logits.device)
+def _check_vocabulary(tokens: Sequence[int], logits: Tensor) -> None:
+    if max(tokens, default=0) >= (size := lengths_of(logits)[1]):
+        raise InvalidIndexError(f"token {max(tokens)} is outside the vocabulary of {size}")
 
 
-def _filled(logits: Tensor, tokens: Tensor, value: float) -> Tensor:
-    fill, places = eo.broadcast_arrays(eo.full_like(logits[:, :1], value), tokens)
+def _filled(logits: Tensor, tokens: Sequence[int], value: float) -> Tensor:
+    _check_vocabulary(tokens, logits)
+    places = np.broadcast_to(np.array(tokens, eo.int64), (len(logits), len(tokens)))
+    fill = eo.full(places.shape, value, logits.dtype, device=logits.device)
     return ops.ScatterElements(logits, places, fill, axis=1)
 
 

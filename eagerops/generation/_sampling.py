@@ -46,8 +46,8 @@ class Distribution(NamedTuple):
             last = eo.asarray([k - 1], device=CPU) if k else None
             width = min(max(_SHORTLIST, 2 * k), vocabulary)
             while True:
-                shortlist = [x.to(CPU) for x in ops.TopK(probabilities, width)]
-                tokens, possible, cut_short = _draw_filtered(*shortlist, uniform, last, limits)
+                likeliest, listed = (x.to(CPU) for x in ops.TopK(probabilities, width))
+                tokens, possible, cut_short = _draw_among(likeliest, listed, uniform, last, limits)
                 if width == vocabulary or not cut_short:
                     break
                 width = min(width * _WIDENING, vocabulary)
@@ -86,7 +86,7 @@ def _probabilities(logits: Tensor, temperature: Tensor) -> Tensor:
     return eo.softmax(logits / temperature.to(logits.device))
 
 
-def _draw_filtered(
+def _draw_among(
     descending: Tensor, tokens: Tensor, uniform: Tensor, last: Tensor | None, limits: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Draw from a shortlist, and tell whether a token beyond it could have mattered."""
