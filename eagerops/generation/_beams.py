@@ -1,11 +1,12 @@
 """Beam search.
 
 The model's device narrows each row of logits down to a few candidates. All that follows is on
-tensors of a few dozen elements, so it runs on the host.
+tensors of a few dozen elements, so it runs on the host, as one graph.
 """
 
 from __future__ import annotations
 
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
@@ -16,26 +17,34 @@ from eagerops._runtime.devices import CPU
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._schedule import Schedule, last_logits
 
+_on_host = partial(eo.asarray, device=CPU)
+
 
 class _Beams(NamedTuple):
-    """A score is -inf where there is no such beam or hypothesis yet."""
+    """A score is -inf where there is no such beam or hypothesis."""
 
-    ids: Tensor  # [batch * beams, length]: the beams that go on.
+    length: Tensor  # In new tokens.
+    ids: Tensor  # [batch * beams, tokens]: the beams that go on.
     sums: Tensor  # [batch, beams]: their log-probabilities.
-    finished_ids: Tensor  # [batch, beams, length]: the best that have ended, padded.
+    finished_ids: Tensor  # [batch, beams, tokens]: the best that have ended, padded.
     finished_scores: Tensor  # [batch, beams], best first, with the length penalty.
-    finished_lengths: Tensor  # [batch, beams], in new tokens.
+    finished_lengths: Tensor  # [batch, beams]
     searching: Tensor  # [batch, 1]: whether a better hypothesis may yet come.
 
 
-class _Step(NamedTuple):
-    """What is known of a step beforehand, as tensors so that one trace serves every step."""
+class _Settings(NamedTuple):
+    """As tensors, so that one trace serves every search."""
 
-    first_rows: Tensor  # [batch, 1]: the row of each prompt's first beam.
+    count: Tensor  # [1]: of beams.
+    width: Tensor  # [1]: how many candidates each prompt ranks.
+    may_finish: Tensor  # [width]: true for the best `count` of them.
+    rows: Tensor  # [batch, beams * offers]: the row that each offered token would continue.
     ends: Tensor
-    length: Tensor  # In new tokens, this step's included.
-    most: Tensor
+    padding: Tensor
+    longest: Tensor
     length_penalty: Tensor
+    horizon: Tensor  # A beam's promise is judged at this length, or at its own if that is more.
+    patient: Tensor  # Whether to go on once there are `count` hypotheses.
 
 
 def search(
@@ -45,35 +54,39 @@ def search(
     options, prompt_length = schedule.options, ids.shape[1]
     count, batch = options.num_beams, len(ids) // options.num_beams
     # Enough candidates that `count` go on even if every beam's best ones are end tokens.
-    width = min(max(2, 1 + len(options.eos_token_id)) * count, logits.shape[1] * count)
-    per_beam = min(width, logits.shape[1])
+    width = min(max(2, 1 + len(options.eos_token_id)), logits.shape[1]) * count
+    offers = min(width, logits.shape[1])
+    longer_is_better = options.early_stopping == "never" and options.length_penalty > 0
+    settings = _Settings(
+        count=_on_host([count]),
+        width=_on_host([width]),
+        may_finish=eo.arange(width, device=CPU) < count,
+        rows=eo.repeat(eo.arange(len(ids), device=CPU), offers).reshape(batch, -1),
+        ends=_on_host(options.eos_token_id or (-1,)),
+        padding=_on_host(options.padding),
+        longest=_on_host(schedule.new_tokens),
+        length_penalty=_on_host(options.length_penalty),
+        horizon=_on_host(schedule.new_tokens if longer_is_better else 0),
+        patient=_on_host(options.early_stopping is not True),
+    )
     beams = _Beams(
-        ids,
+        length=_on_host(0),
+        ids=ids,
         # A prompt's beams start out alike, so only the first counts.
-        sums=eo.asarray([[0.0] + [-inf] * (count - 1)] * batch, eo.float32, device=CPU),
+        sums=_on_host([[0.0] + [-inf] * (count - 1)] * batch, eo.float32),
         finished_ids=ids.reshape(batch, count, prompt_length),
-        finished_scores=eo.full((batch, count), -inf, eo.float32, device=CPU),
-        finished_lengths=eo.zeros((batch, count), eo.int64, device=CPU),
-        searching=eo.ones((batch, 1), eo.bool, device=CPU),
+        finished_scores=_on_host([[-inf] * count] * batch, eo.float32),
+        finished_lengths=_on_host([[0] * count] * batch),
+        searching=_on_host([[True]] * batch),
     )
-    step = _Step(
-        first_rows=eo.arange(0, batch * count, count, device=CPU)[:, None],
-        ends=eo.asarray(options.eos_token_id or (-1,), device=CPU),
-        length=eo.asarray(0, device=CPU),
-        most=eo.asarray(schedule.new_tokens, device=CPU),
-        length_penalty=eo.asarray(options.length_penalty, device=CPU),
-    )
-    for length in range(1, schedule.new_tokens + 1):
+    while True:
         log_probabilities = schedule.apply(beams.ids, eo.log_softmax(logits))
         if options.renormalize_logits:
             log_probabilities = eo.log_softmax(log_probabilities)
         if scores is not None:
             scores.append(log_probabilities)
-        gains, tokens = (x.to(CPU) for x in ops.TopK(log_probabilities, per_beam))
-        step = step._replace(length=eo.asarray(length, device=CPU))
-        beams, rows, searching = _advanced(
-            beams, gains, tokens, step, count, width, options.padding, options.early_stopping
-        )
+        gains, tokens = (x.to(CPU) for x in ops.TopK(log_probabilities, offers))
+        beams, rows, searching = _advanced(beams, gains, tokens, settings)
         if not searching:
             break
         decoder.reorder(rows)
@@ -84,52 +97,42 @@ def search(
     return sequences, beams.finished_scores[:, best].flatten()
 
 
+@eo.fuse
 def _advanced(
-    beams: _Beams,
-    gains: Tensor,
-    tokens: Tensor,
-    step: _Step,
-    count: int,
-    width: int,
-    padding: int,
-    early_stopping: bool | str,
+    beams: _Beams, gains: Tensor, tokens: Tensor, settings: _Settings
 ) -> tuple[_Beams, Tensor, Tensor]:
     """The beams after a step, the rows that they continue, and whether any prompt goes on."""
-    per_beam = gains.shape[1]
-    totals = (beams.sums.reshape(-1, 1) + gains).reshape(-1, count * per_beam)
-    sums, places = ops.TopK(totals, width)
-    tokens = _picked(tokens.reshape(-1, count * per_beam), places)
-    rows = step.first_rows + places // per_beam
+    length, by_prompt = beams.length + 1, ops.Shape(settings.rows)
+    totals = ops.Reshape(beams.sums.reshape(-1, 1) + gains, by_prompt)
+    sums, places = ops.TopK(totals, settings.width)
+    tokens, rows = _picked(ops.Reshape(tokens, by_prompt), places), _picked(settings.rows, places)
     ids = eo.concat([beams.ids[rows], tokens[:, :, None]], axis=2)
-    ended = (tokens[:, :, None] == step.ends).any(axis=2) | (step.length == step.most)
+    ended = (tokens[:, :, None] == settings.ends).any(axis=2) | (length == settings.longest)
 
-    # Only a candidate among the best `count` may finish, and it must beat an earlier hypothesis.
-    offered = eo.where(ended & beams.searching, sums / _penalty(step.length, step), -inf)
-    scores = eo.concat([beams.finished_scores, offered[:, :count]], axis=1)
-    finished_scores, kept = ops.TopK(scores, count)
-    padded = eo.pad(beams.finished_ids, ((0, 0), (0, 0), (0, 1)), constant_values=padding)
-    finished_ids = eo.concat([padded, ids[:, :count]], axis=1)
-    lengths = eo.pad(beams.finished_lengths, ((0, 0), (0, count)))
-    finished_lengths = eo.where(kept < count, _picked(lengths, kept), step.length)
+    finishing = ended & settings.may_finish & beams.searching
+    offered = eo.where(finishing, sums / _penalty(length, settings), -inf)
+    scores, kept = ops.TopK(eo.concat([beams.finished_scores, offered], axis=1), settings.count)
+    padded = ops.Pad(beams.finished_ids, [0, 1], settings.padding, [2])
+    hypotheses = _picked_ids(eo.concat([padded, ids], axis=1), kept)
+    lengths = eo.concat([beams.finished_lengths, eo.zeros_like(tokens) + length], axis=1)
 
-    sums, going_on = ops.TopK(eo.where(ended, -inf, sums), count)
-    rows = _picked(rows, going_on).flatten()
-    next_ids = eo.concat([beams.ids[rows], _picked(tokens, going_on).reshape(-1, 1)], axis=1)
+    sums, going_on = ops.TopK(eo.where(ended, -inf, sums), settings.count)
+    next_ids = ops.Flatten(_picked_ids(ids, going_on), axis=2)
 
-    worst, horizon = finished_scores[:, -1:], step.length
-    if early_stopping == "never":
-        horizon = eo.where(step.length_penalty > 0, step.most, step.length)
-    searching = beams.searching & (sums[:, :1] / _penalty(horizon, step) > worst)
-    if early_stopping is True:
-        searching = searching & (worst == -inf)
-    finished_ids = ops.GatherND(finished_ids, kept[:, :, None], batch_dims=1)
-    advanced = _Beams(next_ids, sums, finished_ids, finished_scores, finished_lengths, searching)
-    return advanced, rows, searching.any()
+    worst = scores[:, -1:]
+    promise = sums[:, :1] / _penalty(eo.maximum(length, settings.horizon), settings)
+    searching = beams.searching & (promise > worst) & (settings.patient | (worst == -inf))
+    advanced = _Beams(length, next_ids, sums, hypotheses, scores, _picked(lengths, kept), searching)
+    return advanced, _picked(rows, going_on).flatten(), searching.any()
 
 
 def _picked(x: Tensor, places: Tensor) -> Tensor:
     return ops.GatherElements(x, places, axis=1)
 
 
-def _penalty(length: Tensor, step: _Step) -> Tensor:
-    return (length**step.length_penalty).astype(eo.float32)
+def _picked_ids(ids: Tensor, places: Tensor) -> Tensor:
+    return ops.GatherND(ids, places[:, :, None], batch_dims=1)
+
+
+def _penalty(length: Tensor, settings: _Settings) -> Tensor:
+    return (length**settings.length_penalty).astype(eo.float32)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -169,14 +170,22 @@ class Decoder:
     def _rows_of(self, tensors: dict[str, Tensor], index: Tensor) -> dict[str, Tensor]:
         cache = self._wiring.cache
         axes = tuple(cache[name].batch_axis if name in cache else 0 for name in tensors)
-        gathered = _gathered([*tensors.values()], index, axes) if tensors else []
+        gathered = _gatherer(axes)(index, *tensors.values()) if tensors else []
         return dict(zip(tensors, gathered, strict=True))
 
 
+@eo.fuse
 def _positions(mask: Tensor) -> Tensor:
     """Each token's place among the real ones of its row, so that padding moves none of them."""
     return (mask.cumsum(axis=1) - 1) * mask
 
 
-def _gathered(tensors: list[Tensor], index: Tensor, axes: tuple[int, ...]) -> list[Tensor]:
-    return [ops.Gather(x, index, axis=axis) for x, axis in zip(tensors, axes, strict=True)]
+@lru_cache(maxsize=64)
+def _gatherer(axes: tuple[int, ...]) -> Callable[..., list[Tensor]]:
+    """A function for each layout of cache, since one with many traces would warn the user."""
+
+    @eo.fuse
+    def reorder(index: Tensor, *tensors: Tensor) -> list[Tensor]:
+        return [ops.Gather(x, index, axis=axis) for x, axis in zip(tensors, axes, strict=True)]
+
+    return reorder

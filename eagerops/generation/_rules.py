@@ -5,7 +5,8 @@ Each gives a new tensor, in which a token that it rules out is -inf.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from math import inf
 from typing import Any
 
@@ -51,13 +52,15 @@ def min_p(logits: Any, p: float, /) -> Tensor:
 
 def repetition_penalty(logits: Any, input_ids: Any, penalty: float, /) -> Tensor:
     """Make the tokens in `input_ids` less likely, for a `penalty` above 1."""
-    return _penalized(*_with_history(logits, input_ids), positive("repetition_penalty", penalty))
+    logits, ids = _with_history(logits, input_ids)
+    factor = eo.asarray(positive("repetition_penalty", penalty), logits.dtype, device=logits.device)
+    return _penalized(logits, ids, factor)
 
 
 def no_repeat_ngram(logits: Any, input_ids: Any, size: int, /) -> Tensor:
     """Rule out each token that would repeat a run of `size` tokens of `input_ids`."""
     size = whole("no_repeat_ngram_size", size, least=1)
-    return _without_repeats(*_with_history(logits, input_ids), size)
+    return _repeat_rule(size)(*_with_history(logits, input_ids))
 
 
 def bad_words(logits: Any, input_ids: Any, words: Iterable[Iterable[int]], /) -> Tensor:
@@ -123,19 +126,25 @@ def _filled(logits: Tensor, tokens: Sequence[int], value: float) -> Tensor:
     return ops.ScatterElements(logits, places, fill, axis=1)
 
 
-def _penalized(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+@eo.fuse
+def _penalized(logits: Tensor, ids: Tensor, penalty: Tensor) -> Tensor:
     seen = ops.GatherElements(logits, ids, axis=1)
     lowered = eo.where(seen < 0, seen * penalty, seen / penalty)
     return ops.ScatterElements(logits, ids, lowered, axis=1)
 
 
-def _without_repeats(logits: Tensor, ids: Tensor, size: int) -> Tensor:
-    """A token is ruled out if it once followed the `size - 1` tokens that the row ends with."""
-    followers = ids[:, size - 1 :]
-    repeats = eo.ones_like(followers, eo.bool)
-    for back in range(1, size):
-        repeats = repeats & (ids[:, size - 1 - back : -back] == ids[:, -back:][:, :1])
-    return _ruled_out(logits, followers, repeats)
+@lru_cache(maxsize=16)
+def _repeat_rule(size: int) -> Callable[[Tensor, Tensor], Tensor]:
+    @eo.fuse
+    def without_repeats(logits: Tensor, ids: Tensor) -> Tensor:
+        """A token is ruled out if it once followed the `size - 1` that the row ends with."""
+        followers = ids[:, size - 1 :]
+        repeats = eo.ones_like(followers, eo.bool)
+        for back in range(1, size):
+            repeats = repeats & (ids[:, size - 1 - back : -back] == ids[:, -back:][:, :1])
+        return _ruled_out(logits, followers, repeats)
+
+    return without_repeats
 
 
 def _ruled_out(logits: Tensor, tokens: Tensor, condition: Tensor) -> Tensor:

@@ -37,10 +37,10 @@ class Distribution(NamedTuple):
         """A token for each row, as [batch, 1] on the host."""
         batch, vocabulary = logits.shape
         uniform = eo.asarray(random.random((batch, 1)), device=CPU)
-        probabilities = _probabilities(logits, eo.asarray(self.temperature, eo.float32, device=CPU))
+        probabilities = eo.softmax(logits if self.temperature == 1 else logits / self.temperature)
         k = self.top_k if self.top_k < vocabulary else 0
         if not k and self.top_p == 1 and not self.min_p:
-            tokens, possible = _inverse_cdf(probabilities.to(CPU).astype(eo.float64), uniform)
+            tokens, possible = _inverse_cdf(probabilities.to(CPU), uniform)
         else:
             limits = eo.asarray([self.top_p, self.min_p], device=CPU)
             last = eo.asarray([k - 1], device=CPU) if k else None
@@ -82,10 +82,7 @@ def sample(
     return distribution.draw(logits, random or np.random.default_rng())[:, 0].to(logits.device)
 
 
-def _probabilities(logits: Tensor, temperature: Tensor) -> Tensor:
-    return eo.softmax(logits / temperature.to(logits.device))
-
-
+@eo.fuse
 def _draw_among(
     descending: Tensor, tokens: Tensor, uniform: Tensor, last: Tensor | None, limits: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -102,9 +99,10 @@ def _draw_among(
     return ops.GatherElements(tokens, place, axis=1), possible, cut_short
 
 
+@eo.fuse
 def _inverse_cdf(weights: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
     """The place that each uniform number in [0, 1) falls on, and whether every row has weight."""
-    running = ops.CumSum(weights, 1)
+    running = ops.CumSum(weights.astype(eo.float64), 1)  # In float32, it would drop the tail.
     total = running[:, -1:]
     # The target is above 0 and at most the total, so the place found has a weight of its own.
     reached = running >= (1 - uniform) * total

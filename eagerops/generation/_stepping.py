@@ -26,6 +26,7 @@ def extend(
     distribution = Distribution(options.temperature, options.top_k, options.top_p, options.min_p)
     random = np.random.default_rng(options.seed) if options.do_sample else None
     ends = eo.asarray(options.eos_token_id or (-1,), device=CPU)
+    padding = eo.asarray(options.padding, device=CPU)
     finished = eo.zeros((len(ids), 1), eo.bool, device=CPU)
     for remaining in reversed(range(schedule.new_tokens)):
         logits = schedule.apply(ids, logits)
@@ -36,15 +37,16 @@ def extend(
             tokens = distribution.draw(logits, random)
         else:
             tokens = logits.argmax(axis=1, keepdims=True).to(CPU)
-        ids, finished, done = _appended(ids, tokens, finished, ends, options.padding)
+        ids, finished, done = _appended(ids, tokens, finished, ends, padding)
         yield ids
         if done or not remaining:
             return
         logits = last_logits(decoder.step(ids[:, -1:]))
 
 
+@eo.fuse
 def _appended(
-    ids: Tensor, tokens: Tensor, finished: Tensor, ends: Tensor, padding: int
+    ids: Tensor, tokens: Tensor, finished: Tensor, ends: Tensor, padding: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
     ids = eo.concat([ids, eo.where(finished, padding, tokens)], axis=1)
     finished = finished | (tokens == ends).any(axis=1, keepdims=True)

@@ -1,17 +1,26 @@
 """Token for token with what transformers generated from the same weights."""
 
+import importlib
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub import hf_hub_download
 
+import eagerops as eo
 from eagerops import generation
-from tests.helpers import DATA
+from tests.helpers import DATA, ROOT
 from tests.pretrained import exported
 
 pytestmark = pytest.mark.models
 
-T5, GPT2 = (json.loads((DATA / f"{name}.json").read_bytes()) for name in ("t5-small", "distilgpt2"))
+T5, GPT2, WHISPER = (
+    json.loads((DATA / f"{name}.json").read_bytes())
+    for name in ("t5-small", "distilgpt2", "whisper-tiny.en")
+)
 
 
 @pytest.fixture(scope="module", params=[False, True], ids=["three files", "merged"])
@@ -48,3 +57,29 @@ def test_t5_beams(t5, case):
 def test_gpt2(gpt2, case, config):
     ids = gpt2.generate(**inputs_of(case), **GPT2["configs"][config])
     assert ids.tolist() == case[config]["ids"]
+
+
+def test_whisper_from_the_hubs_layout(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    example = importlib.import_module("transcribe")
+    files = ("onnx/encoder_model.onnx", "onnx/decoder_model_merged.onnx", "generation_config.json")
+    *_, config = (hf_hub_download(example.REPOSITORY, name) for name in files)
+    samples = example.read_mono(example.CLIP)
+    features = example.log_mel(eo.pad(samples, (0, example.WINDOW_SAMPLES - len(samples)))[None])
+    ids = generation.load(Path(config).parent).generate(input_features=features)
+    assert ids.tolist() == [WHISPER["ids"]]
+
+
+def run_example(name, *arguments):
+    command = [sys.executable, ROOT / "examples" / name, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_transcription_example(device):
+    assert run_example("transcribe.py", f"--device={device}") == WHISPER["text"] + "\n"
+
+
+@pytest.mark.parametrize(("beams", "config"), [(1, "greedy"), (4, "beam4")])
+def test_the_translation_example(device, beams, config):
+    printed = run_example("translate.py", f"--beams={beams}", f"--device={device}")
+    assert printed == T5["cases"][0][config]["text"][0] + "\n"
