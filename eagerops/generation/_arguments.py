@@ -69,6 +69,10 @@ def token_lists(name: str, value: Any) -> tuple[tuple[int, ...], ...]:
     return lists
 
 
+def on_cpu(x: Tensor) -> Tensor:
+    return x if x.device is CPU else x.to(CPU)
+
+
 def host_matrix(name: str, value: Any, *, bools: bool = False) -> Tensor:
     """Tokens or their mask, as int64 [batch, length] on the host."""
     try:

@@ -56,11 +56,7 @@ class Decoder:
         wiring.check_given(given)
         self._wiring = wiring
         # These dicts are replaced and never changed, so `copy.copy` forks a decoder.
-        self._growing = {
-            name: given.pop(name)
-            for name, entry in wiring.cache.items()
-            if name in given and not entry.cross
-        }
+        self._growing = {name: given.pop(name) for name in wiring.growing if name in given}
         for name, entry in self._growing.items():
             if entry.size:
                 raise InvalidValueError(f"{name} must start empty, but it is {describe(entry)}")
@@ -108,9 +104,12 @@ class Decoder:
         order = [whole("a row", row) for row in items("rows", rows)]
         if not order or max(order) >= len(self._origins):
             raise InvalidIndexError(f"cannot take rows {order} of {len(self._origins)}")
+        self._take_rows(order, eo.asarray(order, device=CPU))
+
+    def _take_rows(self, order: list[int], index: Tensor) -> None:
+        """`reorder` for rows that are known to be right, given as a list and as a host tensor."""
         if order == list(range(len(self._origins))):
             return
-        index = eo.asarray(order, device=CPU)
         self._history = self._rows_of(self._history, index)
         index = index.to(self._wiring.device)
         self._growing = self._rows_of(self._growing, index)
@@ -121,29 +120,38 @@ class Decoder:
             self._fixed = {**self._fixed, **self._rows_of(batched, index)}
         self._origins = origins
 
+    def _next_logits(self, tokens: Tensor) -> Tensor:
+        """`step` for one column that is known to be right; gives float32 [batch, vocabulary]."""
+        logits = self._run(tokens, None)[:, -1]
+        return logits if logits.dtype is eo.float32 else logits.astype(eo.float32)
+
     def _run(self, tokens: Tensor, mask: Tensor | None) -> Tensor:
-        wiring, started, (batch, count) = self._wiring, self._length > 0, tokens.shape
-        stage = wiring.later if started else wiring.first
+        wiring, count = self._wiring, tokens.shape[1]
         step_inputs, history = self._step_inputs(tokens, mask)
         values = {**self._fixed, **self._growing, **step_inputs}
-        # After the first step, a merged decoder's cross-attention outputs are placeholders.
-        renewed = {
-            name: entry
-            for name, entry in wiring.cache.items()
-            if not (entry.cross and name in self._fixed)
-        }
-        if not started:
-            absent = (name for name in renewed if name in stage.inputs and name not in values)
-            values.update({name: wiring.empty(name, batch) for name in absent})
-        logits, *presents = stage.run(values, ["logits", *(x.present for x in renewed.values())])
-        self._growing = dict(zip(renewed, presents, strict=True))
-        if not started:
-            cross = {name: self._growing.pop(name) for name, x in renewed.items() if x.cross}
-            self._fixed, self._origins = {**self._fixed, **cross}, list(range(batch))
+        if self._length:
+            # A merged decoder's cross-attention outputs are only placeholders from here on.
+            logits, *presents = wiring.later.run(values, wiring.later_outputs)
+            self._growing = dict(zip(wiring.growing, presents, strict=True))
+        else:
+            logits = self._run_first(values, len(tokens))
         self._history, self._length = history, self._length + count
         if logits.ndim == 2:
             return logits[:, None]
         return logits if wiring.cache else logits[:, -count:]
+
+    def _run_first(self, values: dict[str, Any], batch: int) -> Tensor:
+        wiring, stage = self._wiring, self._wiring.first
+        wanted = [name for name in wiring.cache if name not in self._fixed]
+        absent = [name for name in wanted if name in stage.inputs and name not in values]
+        logits, *presents = stage.run(
+            {**values, **{name: wiring.empty(name, batch) for name in absent}},
+            ["logits", *(wiring.cache[name].present for name in wanted)],
+        )
+        cache = dict(zip(wanted, presents, strict=True))
+        self._growing = {name: cache.pop(name) for name in wiring.growing}
+        self._fixed, self._origins = {**self._fixed, **cache}, list(range(batch))
+        return logits
 
     def _step_inputs(
         self, tokens: Tensor, mask: Tensor | None

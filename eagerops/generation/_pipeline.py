@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -18,7 +17,7 @@ from eagerops.generation import _beams, _stepping
 from eagerops.generation._arguments import host_mask, host_tokens
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._options import Options, resolve
-from eagerops.generation._schedule import Schedule, last_logits
+from eagerops.generation._schedule import Schedule
 from eagerops.generation._wiring import Stage, Wiring
 
 
@@ -78,11 +77,12 @@ class Pipeline:
         scores: list[Tensor] | None = None
         if chosen.output_scores and chosen.return_dict_in_generate:
             scores = []
-        totals = None
+        decoder, ids, logits, schedule = self._prompted(given, chosen)
         if chosen.num_beams > 1:
-            ids, totals = _beams.search(*self._prompted(given, chosen), scores)
+            ids, totals = _beams.search(decoder, ids, logits, schedule, scores)
         else:
-            ids = deque(_stepping.extend(*self._prompted(given, chosen), scores), maxlen=1).pop()
+            rows = zip(*_stepping.steps(decoder, ids, logits, schedule, scores), strict=True)
+            ids, totals = eo.concat([ids, eo.asarray([*rows], device=CPU)], axis=1), None
         if not chosen.return_dict_in_generate:
             return ids.to(self.device)
         return Generated(
@@ -101,8 +101,8 @@ class Pipeline:
             raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
         if options.get("return_dict_in_generate"):
             raise UnsupportedError("stream yields tokens alone; for scores, call generate")
-        steps = _stepping.extend(*self._prompted(given, chosen), None)
-        return (ids[:, -1].to(self.device) for ids in steps)
+        steps = _stepping.steps(*self._prompted(given, chosen), None)
+        return (eo.asarray(tokens, device=self.device) for tokens in steps)
 
     def start(self, **inputs: Any) -> Decoder:
         """Run the encoder, if there is one, and give a `Decoder` for a loop of one's own."""
@@ -183,7 +183,7 @@ class Pipeline:
         if ids is None or self._encoder:
             ids, mask = _completed(ids, mask, len(decoder._origins) or 1, options)
         schedule = Schedule(options, ids.shape[1])
-        logits = last_logits(decoder.step(ids, mask))
+        logits = decoder.step(ids, mask)[:, -1].astype(eo.float32)
         copies = options.num_return_sequences if options.do_sample else options.num_beams
         if copies > 1:
             rows = [row for row in range(len(ids)) for _ in range(copies)]

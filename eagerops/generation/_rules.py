@@ -121,9 +121,13 @@ def _check_vocabulary(tokens: Sequence[int], logits: Tensor) -> None:
 
 def _filled(logits: Tensor, tokens: Sequence[int], value: float) -> Tensor:
     _check_vocabulary(tokens, logits)
-    places = np.broadcast_to(np.array(tokens, eo.int64), (len(logits), len(tokens)))
-    fill = eo.full(places.shape, value, logits.dtype, device=logits.device)
-    return ops.ScatterElements(logits, places, fill, axis=1)
+    return _scattered(logits, np.array(tokens, eo.int64), np.array(value, logits.dtype))
+
+
+@eo.fuse
+def _scattered(logits: Tensor, tokens: Any, value: Any) -> Tensor:
+    shape = ops.Concat(ops.Shape(logits, end=1), ops.Shape(tokens), axis=0)
+    return ops.ScatterElements(logits, ops.Expand(tokens, shape), ops.Expand(value, shape), axis=1)
 
 
 @eo.fuse

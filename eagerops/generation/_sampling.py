@@ -2,52 +2,53 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 import eagerops as eo
 from eagerops import ops
-from eagerops._core.tensor import Tensor
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.devices import CPU
 from eagerops.generation import _rules as rules
-from eagerops.generation._arguments import fraction, positive, whole
+from eagerops.generation._arguments import fraction, on_cpu, positive, whole
 
 # The filters keep a few of the likeliest tokens as a rule, so those are looked at first.
 _SHORTLIST = 64
 _WIDENING = 16
 
 
-class Distribution(NamedTuple):
-    """How logits become probabilities. The fields apply in this order."""
+class Distribution:
+    """How logits become probabilities. The settings apply in the order of the arguments."""
 
-    temperature: float
-    top_k: int
-    top_p: float
-    min_p: float
+    def __init__(self, temperature: float, top_k: int, top_p: float, min_p: float) -> None:
+        self._temperature, self._top_k, self._top_p, self._min_p = temperature, top_k, top_p, min_p
+        self._limits = [eo.asarray(x, device=CPU) for x in (top_p, min_p)]
+        self._last = eo.asarray([top_k - 1], device=CPU)
 
     def applied(self, logits: Tensor) -> Tensor:
         """The logits whose softmax `draw` samples."""
-        logits = rules.temperature(logits, self.temperature)
-        logits = rules.top_k(logits, self.top_k) if self.top_k else logits
-        return rules.min_p(rules.top_p(logits, self.top_p), self.min_p)
+        logits = rules.temperature(logits, self._temperature)
+        logits = rules.top_k(logits, self._top_k) if self._top_k else logits
+        return rules.min_p(rules.top_p(logits, self._top_p), self._min_p)
 
     def draw(self, logits: Tensor, random: np.random.Generator) -> Tensor:
         """A token for each row, as [batch, 1] on the host."""
         batch, vocabulary = logits.shape
-        uniform = eo.asarray(random.random((batch, 1)), device=CPU)
-        probabilities = eo.softmax(logits if self.temperature == 1 else logits / self.temperature)
-        k = self.top_k if self.top_k < vocabulary else 0
-        if not k and self.top_p == 1 and not self.min_p:
-            tokens, possible = _inverse_cdf(probabilities.to(CPU), uniform)
+        uniform = wrap(random.random((batch, 1)), CPU)
+        if self._temperature != 1:
+            logits = logits / self._temperature
+        k = self._top_k if self._top_k < vocabulary else 0
+        if not k and self._top_p == 1 and not self._min_p:
+            tokens, possible = _inverse_cdf(on_cpu(eo.softmax(logits)), uniform)
         else:
-            limits = eo.asarray([self.top_p, self.min_p], device=CPU)
-            last = eo.asarray([k - 1], device=CPU) if k else None
+            limits = [*self._limits, self._last] if k else self._limits
             width = min(max(_SHORTLIST, 2 * k), vocabulary)
             while True:
-                likeliest, listed = (x.to(CPU) for x in ops.TopK(probabilities, width))
-                tokens, possible, cut_short = _draw_among(likeliest, listed, uniform, last, limits)
+                count = wrap(np.array([width]), logits.device)
+                likeliest, listed = map(on_cpu, _shortlist(logits, count))
+                tokens, possible, cut_short = _draw_among(uniform, likeliest, listed, *limits)
                 if width == vocabulary or not cut_short:
                     break
                 width = min(width * _WIDENING, vocabulary)
@@ -83,11 +84,21 @@ def sample(
 
 
 @eo.fuse
+def _shortlist(logits: Tensor, width: Tensor) -> tuple[Tensor, Tensor]:
+    return ops.TopK(eo.softmax(logits), width)
+
+
+@eo.fuse
 def _draw_among(
-    descending: Tensor, tokens: Tensor, uniform: Tensor, last: Tensor | None, limits: Tensor
+    uniform: Tensor,
+    descending: Tensor,
+    tokens: Tensor,
+    top_p: Tensor,
+    min_p: Tensor,
+    last: Tensor | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Draw from a shortlist, and tell whether a token beyond it could have mattered."""
-    weights, top_p, min_p = descending.astype(eo.float64), limits[0], limits[1]
+    weights = descending.astype(eo.float64)
     if last is not None:
         weights = eo.where(weights < weights[:, last], 0.0, weights)
         top_p = top_p * weights.sum(axis=1, keepdims=True)

@@ -26,10 +26,16 @@ class Schedule:
             self._first_free += 1
         ends = [(token,) for token in options.eos_token_id]
         self._bad_words = [word for word in options.bad_words_ids if word not in ends]
+        self.reads_history = bool(
+            options.repetition_penalty != 1
+            or options.no_repeat_ngram_size
+            or self._bad_words
+            or options.logits_processor
+        )
 
-    def apply(self, ids: Tensor, logits: Tensor) -> Tensor:
-        """The logits for the token that follows `ids`, which are on the host."""
-        options, position = self.options, ids.shape[1]
+    def apply(self, position: int, ids: Tensor, logits: Tensor) -> Tensor:
+        """The logits for the token at `position`. `ids` are those before it, if `reads_history`."""
+        options = self.options
         if options.repetition_penalty != 1:
             logits = rules.repetition_penalty(logits, ids, options.repetition_penalty)
         if options.no_repeat_ngram_size:
@@ -55,11 +61,6 @@ class Schedule:
             + options.eos_token_id * (position < self._first_end)
             + options.begin_suppress_tokens * (position == self._first_free)
         )
-
-
-def last_logits(logits: Tensor) -> Tensor:
-    """Of the last position, in float32 whatever the model computes in."""
-    return logits[:, -1].astype(eo.float32, copy=False)
 
 
 def _checked(result: object, logits: Tensor) -> Tensor:

@@ -15,39 +15,34 @@ from eagerops._core.tensor import Tensor
 from eagerops._runtime.devices import CPU
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._sampling import Distribution
-from eagerops.generation._schedule import Schedule, last_logits
+from eagerops.generation._schedule import Schedule
+
+_likeliest = eo.op("ArgMax", axis=1)
 
 
-def extend(
+def steps(
     decoder: Decoder, ids: Tensor, logits: Tensor, schedule: Schedule, scores: list[Tensor] | None
-) -> Iterator[Tensor]:
-    """Yield `ids` with one more column each time. `logits` are those that follow `ids`."""
-    options = schedule.options
+) -> Iterator[list[int]]:
+    """Yield the token that each row of `ids` gets next. `logits` are those that follow `ids`."""
+    options, prompt_length = schedule.options, ids.shape[1]
     distribution = Distribution(options.temperature, options.top_k, options.top_p, options.min_p)
     random = np.random.default_rng(options.seed) if options.do_sample else None
-    ends = eo.asarray(options.eos_token_id or (-1,), device=CPU)
-    padding = eo.asarray(options.padding, device=CPU)
-    finished = eo.zeros((len(ids), 1), eo.bool, device=CPU)
-    for remaining in reversed(range(schedule.new_tokens)):
-        logits = schedule.apply(ids, logits)
+    ends, running = set(options.eos_token_id), set(range(len(ids)))
+    last = prompt_length + schedule.new_tokens - 1
+    for position in range(prompt_length, last + 1):
+        logits = schedule.apply(position, ids, logits)
         if scores is not None:
             shown = distribution.applied(logits) if random else logits
             scores.append(eo.log_softmax(shown) if options.renormalize_logits else shown)
-        if random:
-            tokens = distribution.draw(logits, random)
-        else:
-            tokens = logits.argmax(axis=1, keepdims=True).to(CPU)
-        ids, finished, done = _appended(ids, tokens, finished, ends, padding)
-        yield ids
-        if done or not remaining:
+        column = distribution.draw(logits, random) if random else _likeliest(logits)
+        tokens = [token for (token,) in column.tolist()]
+        if len(running) < len(tokens) or column.device is not CPU:
+            tokens = [x if row in running else options.padding for row, x in enumerate(tokens)]
+            column = eo.asarray([[token] for token in tokens], device=CPU)
+        running = {row for row in running if tokens[row] not in ends}
+        yield tokens
+        if not running or position == last:
             return
-        logits = last_logits(decoder.step(ids[:, -1:]))
-
-
-@eo.fuse
-def _appended(
-    ids: Tensor, tokens: Tensor, finished: Tensor, ends: Tensor, padding: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    ids = eo.concat([ids, eo.where(finished, padding, tokens)], axis=1)
-    finished = finished | (tokens == ends).any(axis=1, keepdims=True)
-    return ids, finished, finished.all()
+        if schedule.reads_history:
+            ids = eo.concat([ids, column], axis=1)
+        logits = decoder._next_logits(column)

@@ -38,8 +38,7 @@ class Stage:
     def run(self, values: Mapping[str, object], outputs: Collection[str]) -> list[Tensor]:
         """Feed those of `values` that the model takes."""
         feeds = {own: values[name] for name, own in self.inputs.items() if name in values}
-        results = self.model.run(feeds, [self.outputs[name] for name in outputs])
-        return [results[name] for name in results]
+        return [*self.model.run(feeds, [self.outputs[name] for name in outputs]).values()]
 
 
 class Wiring:
@@ -58,6 +57,8 @@ class Wiring:
             _require("input_ids", "input", stage.inputs)
             _require("logits", "output", stage.outputs)
         self.cache = {name: self._entry(name) for name in self.later.inputs if _PAST.match(name)}
+        self.growing = [name for name, entry in self.cache.items() if not entry.cross]
+        self.later_outputs = ["logits", *(self.cache[name].present for name in self.growing)]
         self.inputs = {**self.first.inputs, **self.later.inputs}
         self.constants = [
             name for name in self.inputs if name not in STEP_INPUTS and name not in self.cache
