@@ -9,9 +9,9 @@ START, END = 0, 1
 
 
 class ByHand:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, options: ort.SessionOptions | None = None) -> None:
         self.encoder, self.first, self.later = (
-            ort.InferenceSession(folder / f"{name}_model.onnx", providers=["CPUExecutionProvider"])
+            ort.InferenceSession(folder / f"{name}_model.onnx", options, ["CPUExecutionProvider"])
             for name in ("encoder", "decoder", "decoder_with_past")
         )
         self.first_pasts, self.later_pasts = (

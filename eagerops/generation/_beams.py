@@ -17,10 +17,10 @@ from eagerops._core.tensor import Tensor
 from eagerops._runtime.devices import CPU
 from eagerops.generation._arguments import on_cpu
 from eagerops.generation._decoder import Decoder
+from eagerops.generation._rules import ranked
 from eagerops.generation._schedule import Schedule
 
 _host = partial(eo.asarray, device=CPU)
-_top = eo.op("TopK", axis=1)
 
 
 class _Candidates(NamedTuple):
@@ -69,9 +69,9 @@ def search(
             gains = eo.log_softmax(gains)
         if scores is not None:
             scores.append(gains)
-        gains, tokens = map(on_cpu, _top(gains, offers))
-        ids, sums, rows, ending, *ranked = _continued(ids, sums, gains, tokens, *ranking)
-        candidates = _Candidates(*ranked)
+        gains, tokens = map(on_cpu, ranked(gains, offers))
+        ids, sums, rows, ending, *found = _continued(ids, sums, gains, tokens, *ranking)
+        candidates = _Candidates(*found)
         if last := length == schedule.new_tokens:
             candidates = candidates._replace(ended=eo.ones_like(candidates.ended))
         if any_ended := any_ended or last or bool(ending):

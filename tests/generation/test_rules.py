@@ -59,7 +59,7 @@ def test_suppressing_and_forcing(chosen, dtype):
     + [(name, p) for name in ("top_p", "min_p") for p in (0, 0.1, 0.6, 0.95, 1)],
 )
 def test_filters(name, value):
-    logits = np.float32([[1, 3, 1, -np.inf, 2, 0], [0.5, -1, 4, 3.5, 3, -2]])
+    logits = np.float32([[1, 3, 1, -np.inf, 2, 0], [0.5, -np.inf, -np.inf, 3.5, 3, 4]])
     got = oracle.softmax(getattr(generation, name)(logits, value).numpy())
     expected = [oracle.distribution(row, **{name: value}) for row in logits]
     np.testing.assert_allclose(got, expected, rtol=1e-5)
