@@ -58,7 +58,7 @@ def files() -> dict[str, str]:
         for name, ops in parts.items()
     )
     sources["eagerops/ops/__init__.py"] = (
-        f"# {catalogue.NOTICE}\n# ruff: noqa: I001, RUF022\n"
+        f"# {catalogue.NOTICE}\n"
         '"""A function for each ONNX op: inputs by position, attributes by keyword."""\n\n'
         f"from eagerops.ops import ml\n{imports}{_all([*(op.name for op in standard), 'ml'])}"
     )
@@ -79,7 +79,7 @@ def _module(doc: str, ops: list[Schema], exported: str = "") -> str:
     imports = imports.replace("\n\n\n", "\n\n")
     header = (
         f'# {catalogue.NOTICE}\n# mypy: disable-error-code="no-any-return"\n'
-        f'# ruff: noqa: I001, RUF022\n"""{doc}"""\n\n{imports.strip()}\n{exported}'
+        f'"""{doc}"""\n\n{imports.strip()}\n{exported}'
     )
     return header + "".join(f"\n\n{_signature(op)}{_docstring(op)}{_body(op)}" for op in ops)
 

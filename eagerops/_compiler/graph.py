@@ -93,7 +93,10 @@ class Graph:
             self.opsets[node.domain] = max(version, self.opsets.get(node.domain, 0))
         self._nodes.append(proto)
         on_host = node.op_type in ("Shape", "Size") or self.is_host_work(node)
-        return [Value(self, *each, on_host=on_host) for each in zip(names, types, strict=True)]
+        values = [Value(self, *each, on_host=on_host) for each in zip(names, types, strict=True)]
+        if node.op_type == "Mul":
+            values[0].factors = node.present
+        return values
 
     def splice(self, nodes: Iterable[onnx.NodeProto]) -> None:
         """Add nodes whose names and opset have been seen to."""

@@ -31,6 +31,8 @@ class Value:
         self.on_host = on_host
         # The value that this one is an exact copy of, in a wider dtype.
         self.widened_from: Value | None = None
+        # The two values that this one is the product of.
+        self.factors: list[Value] = []
         self._root = graph.root
 
     @property

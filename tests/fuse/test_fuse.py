@@ -77,6 +77,13 @@ def test_a_length_that_python_reads_is_never_stale(function):
         assert_same(fused(x), function(x).numpy(), ulps=1)
 
 
+@pytest.mark.parametrize("shapes", [(3, 3), (3, 1), (1, 3), (600, 600)])
+def test_pooling_as_a_matrix_product(shapes):
+    mean_pool(ramp(2, 3, 4), ramp(2, 3) + 1)
+    hidden, mask = ramp(2, shapes[0], 4), ramp(2, shapes[1]) + 1
+    assert_same(mean_pool(hidden, mask), mean_pool.__wrapped__(hidden, mask).numpy(), ulps=8)
+
+
 def test_only_the_length_that_was_read_is_pinned():
     fused, traces = counting(lambda x: (x + 1) / (x * 2).shape[-1] / x.shape[1])
     for rows in range(1, 5):

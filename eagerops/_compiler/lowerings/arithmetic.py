@@ -1,4 +1,4 @@
-"""Elementwise arithmetic on floats."""
+"""Elementwise arithmetic on floats, and logic."""
 
 from __future__ import annotations
 
@@ -51,3 +51,17 @@ def _clip(g: Graph, node: Node) -> Value:
 def _sum(g: Graph, node: Node) -> Value:
     total = sum(node.present[1:], node.present[0])
     return total / len(node.present) if node.op_type == "Mean" else total
+
+
+@stands_in("IsNaN", dtypes=[dt.float32])
+def _is_nan(g: Graph, node: Node) -> Value:
+    # Not x != x, which shader compilers take to be false.
+    (x,) = node.present
+    return ~(x < 1) & ~(x > 0)
+
+
+@stands_in("Or", "Xor")
+def _or(g: Graph, node: Node) -> Value:
+    x, y = node.present
+    either = ~(~x & ~y)
+    return either if node.op_type == "Or" else either & ~(x & y)

@@ -101,13 +101,6 @@ def _top_k_on_device(g: Graph, node: Node) -> list[Value] | None:
     return [g.GatherElements(x, indices, axis=node["axis"]), indices]
 
 
-@stands_in("IsNaN", dtypes=[dt.float32])
-def _is_nan(g: Graph, node: Node) -> Value:
-    # Not x != x, which shader compilers take to be false.
-    (x,) = node.present
-    return ~((x < 1) | (x > 0))
-
-
 @stands_in("Shape")
 def _part_of_shape(g: Graph, node: Node) -> Value | None:
     # For an export to an opset before `start` and `end`.

@@ -171,7 +171,7 @@ def _int64_sign(g: Graph, node: Node) -> Value:
 
 @mends("ReduceMax", "ReduceMin", dtypes=[dt.int64])
 def _int64_reduction(g: Graph, node: Node) -> Value:
-    # CUDA rounds through float64 too. The high halves decide, and then the low halves of those that tie.
+    # CUDA rounds through float64. The high halves decide, then the low halves of those that tie.
     x, *axes = node.present
 
     def reduced(half: Value, **changes: int) -> Value:

@@ -88,6 +88,32 @@ def count_of(g: Graph, x: Value, axes: list[int]) -> Value:
     return g.Squeeze(math.prod(lengths[1:], start=lengths[0])) if axes else g.constant(1, dt.int64)
 
 
+@mends("ReduceSum", dtypes=[dt.float32], cpu_only=True)
+def _weighted_sum_of_rows(g: Graph, node: Node) -> Value | None:
+    # Not a fault, but the commonest glue there is: as a MatMul, pooling never stores the product.
+    x, axes = node.present[0], node.optional(1)
+    if node.variant is not None or not x.factors or axes is None or axes.constant is None:
+        return None
+    rows, weights = sorted(x.factors, key=_is_column)
+    same_rank = rows.type.rank == weights.type.rank == x.type.rank
+    if not (same_rank and _is_column(weights) and axes.constant.tolist() in ([-2], [x.rank - 2])):
+        return None
+
+    def as_matmul(g: Graph) -> Value:
+        order = [*range(x.rank - 2), x.rank - 1, x.rank - 2]
+        total = g.MatMul(g.Transpose(weights, perm=order), rows)
+        return total if node["keepdims"] else g.Squeeze(total, [-2])
+
+    count = g.size_of(rows, -2)
+    fits = count.equals(g.size_of(weights, -2)) & (count <= variants.LONG_SUM)
+    return g.branch(fits, as_matmul, lambda g: g.emit(node.on(rows * weights, axes))[0])
+
+
+def _is_column(x: Value) -> bool:
+    dimensions = x.proto.tensor_type.shape.dim
+    return len(dimensions) > 1 and dimensions[-1].dim_value == 1
+
+
 @mends(*variants.CONTRACTIONS, dtypes=_SINGLE_OR_LESS, cpu_only=True)
 def _long_contraction(g: Graph, node: Node) -> list[Value] | None:
     return _in_float64(g, node) if node.variant else None
