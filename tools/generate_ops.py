@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tools import python_ops
+from tools import java_ops, python_ops
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 def generated_files() -> dict[Path, str]:
-    return {ROOT / path: text for path, text in python_ops.files().items()}
+    files = {**python_ops.files(), **java_ops.files()}
+    return {ROOT / path: text for path, text in files.items()}
 
 
 def main() -> None:

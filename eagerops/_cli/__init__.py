@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 import eagerops
-from eagerops._cli import doctor, ops
+from eagerops._cli import doctor, java, ops
 from eagerops._errors import Error
 
 
@@ -25,7 +25,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     checking = commands.add_parser("doctor", help="show which devices work, and why others do not")
     checking.set_defaults(run=lambda given: doctor.run())
 
-    given = parser.parse_args(arguments)
+    # Every word after "java" is the JVM's or the program's, "--" and "-h" included.
+    words = [*(sys.argv[1:] if arguments is None else arguments)]
+    ours = 1 if words[:1] == ["java"] else len(words)
+    launching = commands.add_parser("java", help="run a Java program that uses org.eagerops")
+    launching.set_defaults(run=lambda given: java.run(words[ours:]))
+
+    locating = commands.add_parser("classpath", help="print the path of the jar, building it once")
+    locating.set_defaults(run=lambda given: java.print_classpath())
+
+    given = parser.parse_args(words[:ours])
     try:
         return int(given.run(given) or 0)
     except Error as error:

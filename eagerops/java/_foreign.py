@@ -1,0 +1,41 @@
+"""Python inside a JVM that `java` started. `ForeignHost.java` imports this and calls `start`."""
+
+from __future__ import annotations
+
+import ctypes
+from functools import cache
+
+from eagerops.java import _functions
+from eagerops.java._mailbox import Mailbox
+
+_mailbox_at = cache(Mailbox)
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_int64)
+def _serve(address: int) -> None:
+    _mailbox_at(address).serve()
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+def _leave_ort(_: object) -> None:
+    _functions.leave_ort()
+
+
+def start() -> int:
+    """The address of the C function that serves a mailbox."""
+    _functions.warn_as_a_library()
+    guard_exit()
+    return ctypes.cast(_serve, ctypes.c_void_p).value or 0
+
+
+@_functions.adapter
+def guard_exit() -> None:
+    """Have C's `exit` get all threads out of ORT before it destroys ORT's static objects.
+
+    A Java shutdown hook would be too early, since the program's own hooks run beside it and may
+    need ops. Exit handlers run last first, so Java calls this again as it starts to shut down.
+    """
+    register = ctypes.CDLL(None)["__cxa_atexit"]
+    # Python is never finalized. Taking its lock for good is what stops the other threads.
+    register(ctypes.pythonapi.PyGILState_Ensure, None, None)
+    register(_leave_ort, None, None)
