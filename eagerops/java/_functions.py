@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import math
 import warnings
 import weakref
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
 
 import eagerops as eo
 from eagerops import _dtypes as dt
+from eagerops import generation
 from eagerops._array import indexing
 from eagerops._compiler import schemas
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import Array, DType
 from eagerops._errors import InvalidTypeError, InvalidValueError, suggestion
 from eagerops._runtime import lifecycle
+from eagerops.generation import Pipeline
 from eagerops.java._wire import hold
+
+Named: TypeAlias = Mapping[str, Any]
 
 _PROTOS: dict[int, Any] = {
     onnx.AttributeProto.GRAPH: onnx.GraphProto,
@@ -53,23 +58,21 @@ def adapter(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 _adapters.update(
-    attribute=getattr, describe=describe, index=indexing.read, repr=repr, to=Tensor.to
+    assigned=indexing.assigned,
+    attribute=getattr,
+    describe=describe,
+    index=indexing.read,
+    reorder=generation.Decoder.reorder,
+    repr=repr,
+    run_model=eo.Model.run,
+    step=generation.Decoder.step,
+    to=Tensor.to,
 )
 
 
 @adapter
 def nothing() -> None:
     """A call that only carries releases."""
-
-
-@adapter
-def method(owner: Any, name: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
-    return getattr(owner, name)(*arguments, **keywords)
-
-
-@adapter
-def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
-    return indexing.assigned(x, key, value)
 
 
 @adapter
@@ -96,8 +99,11 @@ def from_loan(
 
 @adapter
 def returned_loans() -> list[int]:
-    """Java asks from one thread at a time."""
-    return [_returned_loans.popleft() for _ in range(len(_returned_loans))]
+    loans = []
+    with contextlib.suppress(IndexError):  # Other threads take from it too.
+        while True:
+            loans.append(_returned_loans.popleft())
+    return loans
 
 
 @adapter
@@ -133,9 +139,10 @@ def _values(x: Tensor, dtype: DType) -> Array:
         return array.view(dtype)
     if x.dtype in dt.INTEGERS and dtype in dt.INTEGERS:
         return dt.exact_integers(array, dtype)
-    if dt.string not in (x.dtype, dtype) and dt.bits(x.dtype) < dt.bits(dtype):
-        if x.dtype not in dt.FLOATS or dtype in dt.FLOATS:
-            return array.astype(dtype)
+    if dtype in (dt.FLOATS if x.dtype in dt.FLOATS else dt.FLOATS | dt.INTEGERS) and (
+        x.dtype == dt.bool_ or dt.bits(x.dtype) < dt.bits(dtype)
+    ):
+        return array.astype(dtype)
     raise InvalidTypeError(
         f"{describe(x)} cannot be read as {dt.name_of(dtype)} without loss; cast it first"
     )
@@ -172,6 +179,47 @@ def device_of(owner: Any) -> Any:
 @cache
 def _described(device: eo.Device) -> tuple[int, str, str, Mapping[str, str]]:
     return hold(device), str(device), device.provider, device.options
+
+
+@adapter
+def make_decoder(
+    model: eo.Model, with_past: eo.Model | None, inputs: Named, names: Mapping[str, str]
+) -> generation.Decoder:
+    return generation.Decoder(model, with_past, names=names, **inputs)
+
+
+@adapter
+def load_pipeline(folder: str, device: eo.Device | None, variant: str | None) -> Pipeline:
+    return generation.load(folder, device=device, variant=variant or "")
+
+
+@adapter
+def start(pipeline: Pipeline, inputs: Named) -> generation.Decoder:
+    return pipeline.start(**inputs)
+
+
+@adapter
+def generate(pipeline: Pipeline, inputs: Named, options: Named) -> Any:
+    if options.get("return_dict_in_generate"):
+        raise InvalidValueError("for return_dict_in_generate, call generateWithScores")
+    return pipeline.generate(**inputs, **options)
+
+
+@adapter
+def generate_with_scores(pipeline: Pipeline, inputs: Named, options: Named) -> Any:
+    result = pipeline.generate(**inputs, **{**options, "return_dict_in_generate": True})
+    return result.sequences, result.sequences_scores, [*(result.scores or ())]
+
+
+@adapter
+def stream(pipeline: Pipeline, inputs: Named, options: Named) -> Iterator[Tensor]:
+    return pipeline.stream(**inputs, **options)
+
+
+@adapter
+def next_tokens(steps: Iterator[Tensor]) -> Any:
+    tokens = next(steps, None)
+    return None if tokens is None else tokens.tolist()
 
 
 @adapter

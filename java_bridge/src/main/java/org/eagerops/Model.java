@@ -1,0 +1,95 @@
+package org.eagerops;
+
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** An ONNX model on a device. Threads may share one. */
+public final class Model extends Resource {
+    /** Its real size is unknown. This is enough for closing it to take effect at once. */
+    static final long NOMINAL_BYTES = 2 << 20;
+
+    /**
+     * An input or output of a model.
+     *
+     * @param dtype null for a sequence, a map or an optional
+     * @param shape -1 for each length that is not fixed
+     * @param dimensionNames the name of each length, or an empty string
+     */
+    public record Spec(DType dtype, List<Long> shape, List<String> dimensionNames) {}
+
+    private Model(Handle handle) {
+        super(handle, NOMINAL_BYTES);
+    }
+
+    /** Loads a file onto the device of the current {@link Scope}, or else the CPU. */
+    public static Model load(Path file) {
+        return load(file, null);
+    }
+
+    /** Loads a file onto this device. */
+    public static Model load(Path file, Device device) {
+        return new Model(Bridge.call("load", file, device));
+    }
+
+    /** Loads a serialized model onto the device of the current {@link Scope}, or else the CPU. */
+    public static Model load(byte[] model) {
+        return load(model, null);
+    }
+
+    /** Loads a serialized model onto this device. */
+    public static Model load(byte[] model, Device device) {
+        return new Model(Bridge.call("load", model, device));
+    }
+
+    /**
+     * Runs the model, computing only the named outputs if there are any. An input is cast to the dtype
+     * that the model declares, unless that would turn floats into integers or overflow.
+     *
+     * @return the outputs by name, in order
+     */
+    public Map<String, Tensor> run(Map<String, Tensor> inputs, String... outputs) {
+        Map<String, Object> results = runValues(inputs, outputs);
+        results.forEach((name, value) -> {
+            if (!(value instanceof Tensor)) {
+                throw new EagerOpsException("the output '" + name + "' is not a tensor; use runValues, or name the others");
+            }
+        });
+        return Wire.cast(results);
+    }
+
+    /** Like {@link #run}, for a model that has sequences, maps or optionals; see {@link Op#invokeValues}. */
+    public Map<String, Object> runValues(Map<String, ?> inputs, String... outputs) {
+        return Bridge.call("run_model", this, inputs, outputs.length == 0 ? null : outputs);
+    }
+
+    /** The inputs by name, in order. */
+    public Map<String, Spec> inputs() {
+        return specs("inputs");
+    }
+
+    /** The outputs by name, in order. */
+    public Map<String, Spec> outputs() {
+        return specs("outputs");
+    }
+
+    /** Where it runs. */
+    public Device device() {
+        return Device.holding(this);
+    }
+
+    private Map<String, Spec> specs(String which) {
+        Map<String, Spec> specs = new LinkedHashMap<>();
+        Bridge.<Map<String, Object[]>>call("attribute", this, which).forEach((name, spec) -> {
+            Object[] lengths = (Object[]) spec[1];
+            specs.put(name, new Spec(
+                    (DType) spec[0],
+                    Stream.of(lengths).map(length -> length instanceof Long fixed ? fixed : -1L).toList(),
+                    Stream.of(lengths).map(length -> length instanceof String named ? named : "").toList()));
+        });
+        return Collections.unmodifiableMap(specs);
+    }
+}

@@ -1,0 +1,57 @@
+package org.eagerops;
+
+import java.lang.ref.Cleaner;
+
+/**
+ * Something that holds memory outside the Java heap. It is freed by {@link #close}, by the
+ * {@link Scope} that it was made in or, much later, by the garbage collector. Using it after that
+ * throws {@link EagerOpsException}.
+ */
+public abstract class Resource implements AutoCloseable {
+    private final long id;
+    private final Ledger.Entry entry;
+    private final Cleaner.Cleanable cleanable;
+    /** The scope that will close it, if any. */
+    volatile Scope scope;
+
+    Resource(Handle handle, long bytes) {
+        id = handle.id();
+        entry = Ledger.open(handle, bytes, this instanceof Tensor);
+        cleanable = Ledger.CLEANER.register(this, entry);
+        Scope current = ThreadState.current().scope;
+        if (current != null) {
+            current.adopt(this);
+        }
+    }
+
+    /** Whether it has been closed, by itself or by its scope. */
+    public final boolean isClosed() {
+        return entry.isReleased();
+    }
+
+    /** Frees it. Any thread may do so, more than once; calls that are using it finish safely. */
+    @Override
+    public final void close() {
+        release();
+        Ledger.flushIfHeavy();
+    }
+
+    final void release() {
+        entry.release();
+        cleanable.clean();
+    }
+
+    final long handle() {
+        if (isClosed()) {
+            String advice = scope != null && scope.isClosed() ? " along with its Scope; keep it with scope.keep" : "";
+            throw new EagerOpsException("this " + getClass().getSimpleName() + " was closed" + advice);
+        }
+        return id;
+    }
+
+    /** A short description, which for a tensor has its values. */
+    @Override
+    public final String toString() {
+        return isClosed() ? getClass().getSimpleName() + "(closed)" : Bridge.call("repr", this);
+    }
+}

@@ -1,0 +1,393 @@
+package org.eagerops;
+
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.List;
+import java.util.stream.Stream;
+import org.eagerops.internal.Backdoor;
+
+/**
+ * An array on a device. Its methods give NumPy 2's values, dtypes and shapes. A tensor never changes,
+ * so threads may share one.
+ *
+ * <p><b>Making one.</b> Elements are in row-major order, and without a shape they make a vector. A
+ * Java array or a heap buffer is copied. A buffer gives its elements from position to limit, in its own
+ * byte order, and keeps its position. A direct buffer in the machine's byte order is shared, not copied:
+ * do not change or free it while the tensor, or a view of the tensor, is in use.
+ *
+ * <p><b>Reading one.</b> {@code toFloatArray} and its kin convert the elements if no value can change,
+ * and otherwise ask for a {@link #cast}. {@code asFloatBuffer} and its kin give a read-only view, which
+ * for a contiguous CPU tensor of that dtype is no copy, and which stays valid after the tensor is closed.
+ */
+public final class Tensor extends AlongAxes {
+    static {
+        Backdoor.set(new Bridge.Opening());
+    }
+
+    /**
+     * The greatest elements along an axis.
+     *
+     * @param values the elements
+     * @param indices their positions
+     */
+    public record TopK(Tensor values, Tensor indices) {}
+
+    private final DType dtype;
+    private final long size;
+    private volatile long[] shape;
+
+    Tensor(Handle handle, DType dtype, long size) {
+        super(handle, Math.min(size, Long.MAX_VALUE / Long.BYTES) * dtype.bytes);
+        this.dtype = dtype;
+        this.size = size;
+    }
+
+    /** A float32 tensor of these elements. */
+    public static Tensor of(float[] values, long... shape) {
+        return Transfer.copied(values, values.length, DType.FLOAT32, orVector(shape, values.length),
+                (to, from, start, count) -> to.asFloatBuffer().put(from, start, count));
+    }
+
+    /** A float64 tensor of these elements. */
+    public static Tensor of(double[] values, long... shape) {
+        return Transfer.copied(values, values.length, DType.FLOAT64, orVector(shape, values.length),
+                (to, from, start, count) -> to.asDoubleBuffer().put(from, start, count));
+    }
+
+    /** An int64 tensor of these elements. */
+    public static Tensor of(long[] values, long... shape) {
+        return Transfer.copied(values, values.length, DType.INT64, orVector(shape, values.length),
+                (to, from, start, count) -> to.asLongBuffer().put(from, start, count));
+    }
+
+    /** An int32 tensor of these elements. */
+    public static Tensor of(int[] values, long... shape) {
+        return Transfer.copied(values, values.length, DType.INT32, orVector(shape, values.length),
+                (to, from, start, count) -> to.asIntBuffer().put(from, start, count));
+    }
+
+    /** An int16 tensor of these elements. */
+    public static Tensor of(short[] values, long... shape) {
+        return Transfer.copied(values, values.length, DType.INT16, orVector(shape, values.length),
+                (to, from, start, count) -> to.asShortBuffer().put(from, start, count));
+    }
+
+    /** An int8 tensor of these elements. */
+    public static Tensor of(byte[] values, long... shape) {
+        return Transfer.copied(values, values.length, DType.INT8, orVector(shape, values.length),
+                (to, from, start, count) -> to.put(from, start, count));
+    }
+
+    /** A bool tensor of these elements. */
+    public static Tensor of(boolean[] values, long... shape) {
+        return Transfer.copied(values, values.length, DType.BOOL, orVector(shape, values.length), (to, from, start, count) -> {
+            for (int i = 0; i < count; i++) {
+                to.put(i, (byte) (from[start + i] ? 1 : 0));
+            }
+        });
+    }
+
+    /** A string tensor of these elements. */
+    public static Tensor of(String[] values, long... shape) {
+        Transfer.checkShape(values.length, orVector(shape, values.length));
+        return Bridge.call("from_strings", values, orVector(shape, values.length));
+    }
+
+    /** A float32 tensor of what remains in this buffer. */
+    public static Tensor of(FloatBuffer values, long... shape) {
+        return Transfer.of(values.slice(), values.order(), values.remaining(), DType.FLOAT32, orVector(shape, values.remaining()),
+                (to, from, start, count) -> to.asFloatBuffer().put(from.slice(start, count)));
+    }
+
+    /** A float64 tensor of what remains in this buffer. */
+    public static Tensor of(DoubleBuffer values, long... shape) {
+        return Transfer.of(values.slice(), values.order(), values.remaining(), DType.FLOAT64, orVector(shape, values.remaining()),
+                (to, from, start, count) -> to.asDoubleBuffer().put(from.slice(start, count)));
+    }
+
+    /** An int64 tensor of what remains in this buffer. */
+    public static Tensor of(LongBuffer values, long... shape) {
+        return Transfer.of(values.slice(), values.order(), values.remaining(), DType.INT64, orVector(shape, values.remaining()),
+                (to, from, start, count) -> to.asLongBuffer().put(from.slice(start, count)));
+    }
+
+    /** An int32 tensor of what remains in this buffer. */
+    public static Tensor of(IntBuffer values, long... shape) {
+        return Transfer.of(values.slice(), values.order(), values.remaining(), DType.INT32, orVector(shape, values.remaining()),
+                (to, from, start, count) -> to.asIntBuffer().put(from.slice(start, count)));
+    }
+
+    /** An int16 tensor of what remains in this buffer. */
+    public static Tensor of(ShortBuffer values, long... shape) {
+        return Transfer.of(values.slice(), values.order(), values.remaining(), DType.INT16, orVector(shape, values.remaining()),
+                (to, from, start, count) -> to.asShortBuffer().put(from.slice(start, count)));
+    }
+
+    /** A tensor of any dtype but string, such as uint8 or float16, from the bytes that remain in this buffer. */
+    public static Tensor of(ByteBuffer bytes, DType dtype, long... shape) {
+        if (dtype == DType.STRING || bytes.remaining() % dtype.bytes != 0) {
+            throw new EagerOpsException(bytes.remaining() + " bytes cannot be read as " + dtype);
+        }
+        int length = bytes.remaining() / dtype.bytes;
+        return Transfer.of(bytes.slice().order(bytes.order()), bytes.order(), length, dtype, orVector(shape, length),
+                (to, from, start, count) -> Transfer.copyRaw(to, from, start, count, dtype));
+    }
+
+    /** A float32 tensor with no axes. */
+    public static Tensor scalar(float value) {
+        return Bridge.call("asarray", value, DType.FLOAT32);
+    }
+
+    /** A float64 tensor with no axes. */
+    public static Tensor scalar(double value) {
+        return Bridge.call("asarray", value, DType.FLOAT64);
+    }
+
+    /** An int64 tensor with no axes. */
+    public static Tensor scalar(long value) {
+        return Bridge.call("asarray", value, DType.INT64);
+    }
+
+    /** An int32 tensor with no axes. */
+    public static Tensor scalar(int value) {
+        return Bridge.call("asarray", value, DType.INT32);
+    }
+
+    /** A bool tensor with no axes. */
+    public static Tensor scalar(boolean value) {
+        return Bridge.call("asarray", value, DType.BOOL);
+    }
+
+    /** A string tensor with no axes. */
+    public static Tensor scalar(String value) {
+        return Bridge.call("asarray", value);
+    }
+
+    /** All zeros. */
+    public static Tensor zeros(DType dtype, long... shape) {
+        return Bridge.call("zeros", shape, dtype);
+    }
+
+    /** All ones. */
+    public static Tensor ones(DType dtype, long... shape) {
+        return Bridge.call("ones", shape, dtype);
+    }
+
+    /** This value everywhere. */
+    public static Tensor full(DType dtype, long value, long... shape) {
+        return Bridge.call("full", shape, value, dtype);
+    }
+
+    /** This value everywhere. */
+    public static Tensor full(DType dtype, double value, long... shape) {
+        return Bridge.call("full", shape, value, dtype);
+    }
+
+    /** The int64 values from {@code start} up to, but without, {@code stop}. */
+    public static Tensor arange(long start, long stop) {
+        return Bridge.call("arange", start, stop);
+    }
+
+    /** These tensors, one after another along an axis. */
+    public static Tensor concat(List<Tensor> tensors, int axis) {
+        return Bridge.call("concat", tensors, axis);
+    }
+
+    /** These tensors, along a new axis. */
+    public static Tensor stack(List<Tensor> tensors, int axis) {
+        return Bridge.call("stack", tensors, axis);
+    }
+
+    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    public static Tensor where(Tensor condition, Tensor ifTrue, Tensor ifFalse) {
+        return Bridge.call("where", condition, ifTrue, ifFalse);
+    }
+
+    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    public static Tensor where(Tensor condition, Tensor ifTrue, long ifFalse) {
+        return Bridge.call("where", condition, ifTrue, ifFalse);
+    }
+
+    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    public static Tensor where(Tensor condition, Tensor ifTrue, double ifFalse) {
+        return Bridge.call("where", condition, ifTrue, ifFalse);
+    }
+
+    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    public static Tensor where(Tensor condition, long ifTrue, Tensor ifFalse) {
+        return Bridge.call("where", condition, ifTrue, ifFalse);
+    }
+
+    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    public static Tensor where(Tensor condition, double ifTrue, Tensor ifFalse) {
+        return Bridge.call("where", condition, ifTrue, ifFalse);
+    }
+
+    /** A sum of products in Einstein's notation, such as {@code "bij,bjk->bik"}. */
+    public static Tensor einsum(String subscripts, Tensor... operands) {
+        return Bridge.call("einsum", OpBuilder.joined(operands, subscripts));
+    }
+
+    /** The type of its elements. */
+    public DType dtype() {
+        return dtype;
+    }
+
+    /** The number of its elements. */
+    public long size() {
+        return size;
+    }
+
+    /** The length of each axis. */
+    public long[] shape() {
+        return lengths().clone();
+    }
+
+    /** The length of one axis. A negative axis counts from the last. */
+    public long shape(int axis) {
+        if (axis < -ndim() || axis >= ndim()) {
+            throw new EagerOpsException("axis " + axis + " is out of bounds for a tensor of " + ndim() + " axes");
+        }
+        return lengths()[Math.floorMod(axis, ndim())];
+    }
+
+    /** The number of its axes. */
+    public int ndim() {
+        return lengths().length;
+    }
+
+    /** Where it lives. */
+    public Device device() {
+        return Device.holding(this);
+    }
+
+    /** This tensor on another device. */
+    public Tensor to(Device device) {
+        return Bridge.call("to", this, device);
+    }
+
+    /** A copy of its elements. */
+    public float[] toFloatArray() {
+        return Transfer.toArray(this, DType.FLOAT32, float[]::new, (from, to, start, count) -> from.asFloatBuffer().get(to, start, count));
+    }
+
+    /** A copy of its elements. */
+    public double[] toDoubleArray() {
+        return Transfer.toArray(this, DType.FLOAT64, double[]::new, (from, to, start, count) -> from.asDoubleBuffer().get(to, start, count));
+    }
+
+    /** A copy of its elements. */
+    public long[] toLongArray() {
+        return Transfer.toArray(this, DType.INT64, long[]::new, (from, to, start, count) -> from.asLongBuffer().get(to, start, count));
+    }
+
+    /** A copy of its elements. */
+    public int[] toIntArray() {
+        return Transfer.toArray(this, DType.INT32, int[]::new, (from, to, start, count) -> from.asIntBuffer().get(to, start, count));
+    }
+
+    /** A copy of its elements. */
+    public short[] toShortArray() {
+        return Transfer.toArray(this, DType.INT16, short[]::new, (from, to, start, count) -> from.asShortBuffer().get(to, start, count));
+    }
+
+    /** A copy of its elements. Those of a uint8 tensor keep their bits. */
+    public byte[] toByteArray() {
+        return Transfer.toArray(this, DType.INT8, byte[]::new, (from, to, start, count) -> from.get(to, start, count));
+    }
+
+    /** A copy of its elements. */
+    public boolean[] toBooleanArray() {
+        return Transfer.toArray(this, DType.BOOL, boolean[]::new, (from, to, start, count) -> {
+            for (int i = 0; i < count; i++) {
+                to[start + i] = from.get(i) != 0;
+            }
+        });
+    }
+
+    /** A copy of its elements. */
+    public String[] toStringArray() {
+        Transfer.arrayLength(this);
+        return Bridge.<List<String>>call("to_strings", this).toArray(String[]::new);
+    }
+
+    /** Its only element. */
+    public float floatValue() {
+        return single().toFloatArray()[0];
+    }
+
+    /** Its only element. */
+    public double doubleValue() {
+        return single().toDoubleArray()[0];
+    }
+
+    /** Its only element. */
+    public long longValue() {
+        return single().toLongArray()[0];
+    }
+
+    /** Its only element. */
+    public int intValue() {
+        return single().toIntArray()[0];
+    }
+
+    /** Its only element. */
+    public boolean booleanValue() {
+        return single().toBooleanArray()[0];
+    }
+
+    /** A view of its elements. */
+    public FloatBuffer asFloatBuffer() {
+        return Transfer.toBuffer(this, DType.FLOAT32).asFloatBuffer();
+    }
+
+    /** A view of its elements. */
+    public DoubleBuffer asDoubleBuffer() {
+        return Transfer.toBuffer(this, DType.FLOAT64).asDoubleBuffer();
+    }
+
+    /** A view of its elements. */
+    public LongBuffer asLongBuffer() {
+        return Transfer.toBuffer(this, DType.INT64).asLongBuffer();
+    }
+
+    /** A view of its elements. */
+    public IntBuffer asIntBuffer() {
+        return Transfer.toBuffer(this, DType.INT32).asIntBuffer();
+    }
+
+    /** A view of its elements. */
+    public ShortBuffer asShortBuffer() {
+        return Transfer.toBuffer(this, DType.INT16).asShortBuffer();
+    }
+
+    /** A view of its elements' bytes, in the machine's byte order. */
+    public ByteBuffer asByteBuffer() {
+        if (dtype == DType.STRING) {
+            throw new EagerOpsException("a string tensor has no buffer; use toStringArray");
+        }
+        return Transfer.toBuffer(this, dtype);
+    }
+
+    private long[] lengths() {
+        if (shape == null || isClosed()) {
+            shape = Stream.of(Bridge.<Object[]>call("attribute", this, "shape")).mapToLong(Long.class::cast).toArray();
+        }
+        return shape;
+    }
+
+    private Tensor single() {
+        if (size != 1) {
+            throw new EagerOpsException(Bridge.<String>call("describe", this) + " has " + size + " elements, not one");
+        }
+        return this;
+    }
+
+    private static long[] orVector(long[] shape, int length) {
+        return shape.length == 0 ? new long[] {length} : shape;
+    }
+}

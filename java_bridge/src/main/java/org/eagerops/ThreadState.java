@@ -1,0 +1,14 @@
+package org.eagerops;
+
+/** What belongs to one Java thread. Python cannot keep it, since it may see each call as a new thread. */
+final class ThreadState {
+    private static final ThreadLocal<ThreadState> STATES = ThreadLocal.withInitial(ThreadState::new);
+
+    /** The innermost open scope. */
+    Scope scope;
+    long calls;
+
+    static ThreadState current() {
+        return STATES.get();
+    }
+}
