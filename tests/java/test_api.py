@@ -1,0 +1,75 @@
+"""The checks in programs/*Checks.java, all in one JVM for each host, and their oracle, NumPy."""
+
+import json
+import re
+
+import numpy as np
+import onnx
+import onnxruntime_extensions
+import pytest
+import scipy.special
+
+from tests.helpers import model_from
+from tests.java.hosts import JPYPE, JPYPE_NEW, PLAIN, PROGRAMS
+
+pytestmark = pytest.mark.cpu_only
+
+# What the expressions in OracleChecks.java may name.
+NAMESPACE = {
+    "np": np,
+    "special": scipy.special,
+    "x": np.array([[1, -3, 2.5], [6, 5, -4]], np.float32),
+    "y": np.array([2, -3, 0.5], np.float32),
+    "n": np.array([[7, -2, 0], [1, 1, 5]], np.int32),
+}
+
+
+def assigned(array, key, value):
+    copy = array.copy()
+    copy[key] = value
+    return copy
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("modèles ici")
+    pair = "g (float[N, 2] x, int64[1] k) => (float[N, 2] twice, int64[1] next) {twice = Add(x, x) next = Add(k, k)}"
+    onnx.save(model_from(pair), folder / "pair.onnx")
+    listing = "g (float[N] x) => (seq(float[N]) both) {both = SequenceConstruct(x, x)}"
+    onnx.save(model_from(listing), folder / "sequence.onnx")
+    # A language model whose next token is always the last one plus one, and which ends at 5.
+    counter = model_from("g (int64[B, L] input_ids) => (float[B, L, 8] logits) {logits = Gather(table, input_ids)}")  # fmt: skip
+    table = 9 * np.roll(np.eye(8, dtype=np.float32), 1, axis=1)
+    counter.graph.initializer.append(onnx.numpy_helper.from_array(table, "table"))
+    (folder / "counter").mkdir()
+    onnx.save(counter, folder / "counter" / "model.onnx")
+    (folder / "counter" / "generation_config.json").write_text('{"eos_token_id": 5}')
+    return folder
+
+
+@pytest.mark.parametrize("host", [JPYPE, JPYPE_NEW, PLAIN], ids=["jpype", "jpype-new", "foreign"])
+def test_checks(host, classes, models):
+    sources = sorted(PROGRAMS.glob("*Checks.java"))
+    library = onnxruntime_extensions.get_library_path()
+    options = ["-Xmx256m", f"-Dmodels={models}", f"-Dlibrary={library}"]
+    done = host.run(classes, *options, "Check", *(source.stem for source in sources))
+    assert done.returncode == 0, done.stderr
+
+    lines = [line.split("\t") for line in done.stdout.splitlines()]
+    assert {line[1] for line in lines if line[0] == "passed"} == {
+        f"{source.stem}.{name}"
+        for source in sources
+        for name in re.findall(r"public static void (\w+)\(\)", source.read_text())
+    }
+    # MemoryChecks leaks on purpose, and that is all that anything may print.
+    assert re.fullmatch(r"eagerops: warning: \d+ MiB of tensors were never closed.*\n", done.stderr)
+
+    values = [line[1:] for line in lines if line[0] == "value"]
+    assert len(values) > 100
+    for expression, dtype, shape, elements in values:
+        with np.errstate(all="ignore"):
+            expected = np.asarray(eval(expression, {**NAMESPACE, "assigned": assigned}))
+        assert (dtype, json.loads(shape)) == (expected.dtype.name, [*expected.shape]), expression
+        np.testing.assert_allclose(
+            json.loads(elements), expected.ravel().astype(float), rtol=1e-5, err_msg=expression
+        )

@@ -1,0 +1,75 @@
+"""The jar: how it is built and kept, and what it shows."""
+
+import re
+import zipfile
+
+import pytest
+
+import eagerops as eo
+from eagerops import java
+from eagerops.java import _jar
+from tests.helpers import ROOT, run_python
+from tests.java import hosts
+
+pytestmark = pytest.mark.cpu_only
+
+
+def test_the_public_face():
+    assert java.__all__ == ["classpath", "from_java", "start", "to_java"]
+    sources = (_jar.SOURCES / "org" / "eagerops").glob("*.java")
+    public = [path.stem for path in sources if re.search(r"^public ", path.read_text(), re.M)]
+    assert sorted(public) == (
+        "DType Decoder Device EagerOps EagerOpsException Index MlOps Model Op OpOptions Ops "
+        "Pipeline Resource Scope Tensor TokenStream".split()
+    )
+
+
+def test_other_commands_do_not_import_jpype():
+    done = run_python("import sys, eagerops._cli; print('jpype' in sys.modules)")
+    assert done.stdout == "False\n"
+
+
+def test_the_sources_and_their_javadoc_have_no_warnings(tmp_path):
+    jdk = hosts.new_jdk()  # Its warnings include those of the older ones.
+    checks = ["-Xlint:all", "-Xdoclint:all,-missing", "-Werror", "--release", "17"]
+    javac = [jdk / "bin" / "javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", *checks]
+    sources = _jar.SOURCES.rglob("*.java")
+    done = hosts.run([*javac, "-d", tmp_path, *sources], hosts.environment(jdk))
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_jar_is_built_once_for_each_content(tmp_path, monkeypatch):
+    source = tmp_path / "my sources" / "A.java"
+    source.parent.mkdir()
+    source.write_text("class A {}")
+    monkeypatch.setattr(_jar, "SOURCES", source.parent)
+    monkeypatch.setenv("EAGEROPS_CACHE", str(tmp_path / "my cache"))
+    monkeypatch.setenv("JAVA_HOME", str(hosts.old_jdk()))
+    jar = java.classpath()
+    assert "A.class" in zipfile.ZipFile(jar).namelist()
+    assert [*jar.parent.iterdir()] == [jar]
+
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    assert java.classpath() == jar
+    source.write_text("class A { int changed; }")
+    with pytest.raises(eo.Error, match="which has no bin/java; install a JDK 17 or later"):
+        java.classpath()
+    monkeypatch.delenv("JAVA_HOME")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(eo.Error, match="there is no Java here"):
+        java.classpath()
+
+
+def test_the_examples_and_the_manual_compile(tmp_path):
+    """And the manual's first program prints what it says."""
+    manual = (ROOT / "docs" / "java.md").read_text()
+    program, *snippets = re.findall(r"```java\n(.*?)```", manual, re.S)
+    (tmp_path / "Hello.java").write_text(program)
+    given = "Tensor x, Tensor ids, Tensor mask, Tensor weights, FloatBuffer direct"
+    methods = [f"void snippet{at}({given}) {{\n{code}}}" for at, code in enumerate(snippets)]
+    imports = "import java.nio.*; import java.nio.file.*; import java.util.*; import org.eagerops.*;"
+    (tmp_path / "Manual.java").write_text(f"{imports} class Manual {{ {''.join(methods)} }}")
+    others = [*(ROOT / "examples" / "java").glob("*.java"), *(ROOT / "benchmarks").rglob("*.java")]
+    hosts.compile_java([*tmp_path.glob("*.java"), *others], tmp_path)
+    printed = hosts.PLAIN.run(tmp_path, "Hello").stdout
+    assert printed.splitlines() == re.findall(r"println.*// (.*)", program)
