@@ -117,6 +117,7 @@ def _methods(op: Schema) -> str:
 
 def _method(op: Schema, constant: str, inputs: tuple[Parameter, ...], with_options: bool) -> str:
     required = [each for each in op.attributes.values() if each.required]
+    required.sort(key=lambda each: each.name == "else_branch")  # The schema has it first.
     variadic = bool(inputs) and inputs[-1].variadic
     as_varargs = variadic and not required and not _has_options(op)
     names = [_camel(each.name) for each in inputs]

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import jpype
+import jpype.config
 import numpy as np
 
 import eagerops as eo
@@ -34,8 +35,7 @@ def start(
     """
     entries = [classpath] if isinstance(classpath, str | os.PathLike) else classpath
     boot(options, [os.fspath(entry) for entry in entries], java_owns_process=False)
-    # This must precede the handler that shuts threads out of ORT, since it waits for Java's.
-    atexit.register(lambda: jpype.isJVMStarted() and jpype.shutdownJVM())
+    atexit.register(_end_jvm)
 
 
 def to_java(tensor: Any, /) -> Any:
@@ -76,6 +76,13 @@ def boot(options: Sequence[str], classpath: Sequence[str], *, java_owns_process:
     host = jpype.JClass("org.eagerops.internal.JPypeHost")
     host.install(_connect, _address_of, _view, java_owns_process)
     _host = host
+
+
+def _end_jvm() -> None:
+    """Wait for Java's threads while they can still run ops. JPype's own handler may be too late."""
+    if jpype.config.onexit and jpype.isJVMStarted():
+        jpype.shutdownJVM()
+        jpype.config.onexit = False
 
 
 def _started() -> Any:

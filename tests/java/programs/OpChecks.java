@@ -19,7 +19,7 @@ public class OpChecks extends Check {
 
     public static void graphsSequencesAndMaps() {
         String branch = "g () => (float y) {y = Constant<value = float {%s}>()}";
-        same(Ops.ifElse(Tensor.scalar(true), branch.formatted(1), branch.formatted(2)).get(0).floatValue(), 2f);
+        same(Ops.ifElse(Tensor.scalar(true), branch.formatted(1), branch.formatted(2)).get(0).floatValue(), 1f);
         fails("use invokeValues", () -> Op.create("SequenceConstruct").invoke(Tensor.scalar(1f)));
         same(MlOps.zipMap(Tensor.of(floats(0.25f, 0.75f), 1, 2), o -> o.classlabelsStrings("a", "b")), List.of(Map.of("a", 0.25, "b", 0.75)));
     }

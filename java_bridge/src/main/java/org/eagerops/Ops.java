@@ -1975,24 +1975,24 @@ public final class Ops {
     private static final Op IF = Op.create("If");
 
     /** If, with defaults for what is left out. */
-    public static List<Tensor> ifElse(Tensor cond, String elseBranch, String thenBranch) {
-        return IF.attr("else_branch", elseBranch).attr("then_branch", thenBranch).tensors(cond);
+    public static List<Tensor> ifElse(Tensor cond, String thenBranch, String elseBranch) {
+        return IF.attr("then_branch", thenBranch).attr("else_branch", elseBranch).tensors(cond);
     }
 
     /**
      * If conditional
      *
      * @param cond Condition for the if. The tensor must contain a single element.
-     * @param elseBranch Graph to run if condition is false. Has N outputs: values you wish to be live-out to the
-     * enclosing scope. The number of outputs must match the number of outputs in the then_branch.
      * @param thenBranch Graph to run if condition is true. Has N outputs: values you wish to be live-out to the
      * enclosing scope. The number of outputs must match the number of outputs in the else_branch.
+     * @param elseBranch Graph to run if condition is false. Has N outputs: values you wish to be live-out to the
+     * enclosing scope. The number of outputs must match the number of outputs in the then_branch.
      * @param options Sets the others.
      * @return outputs
      * @see <a href="https://onnx.ai/onnx/operators/onnx__If.html">If, version 25</a>
      */
-    public static List<Tensor> ifElse(Tensor cond, String elseBranch, String thenBranch, Consumer<OpOptions.If> options) {
-        return OpBuilder.configured(IF.attr("else_branch", elseBranch).attr("then_branch", thenBranch), new OpOptions.If(), options).tensors(cond);
+    public static List<Tensor> ifElse(Tensor cond, String thenBranch, String elseBranch, Consumer<OpOptions.If> options) {
+        return OpBuilder.configured(IF.attr("then_branch", thenBranch).attr("else_branch", elseBranch), new OpOptions.If(), options).tensors(cond);
     }
 
     private static final Op IMAGE_DECODER = Op.create("ImageDecoder");
