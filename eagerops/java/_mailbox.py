@@ -18,11 +18,11 @@ from eagerops._dtypes import TO_ONNX
 from eagerops._errors import Error, InvalidValueError
 from eagerops._runtime.devices import current_default
 from eagerops.java import _functions, _wire
-from eagerops.java._wire import READERS, SPILLED, TENSOR, handles, objects
+from eagerops.java._wire import SPILLED, TENSOR, handles, objects
 
 SIZE = 1 << 16
 _LARGEST_REPLY = 2**31 - 9
-_pack_tensor = _wire.FOUR_WORDS.pack_into
+_FIRST_ARGUMENT = 4
 
 # Java knows this one handle, and asks it for the others.
 FIND = 2**63 - 1
@@ -40,35 +40,39 @@ class Mailbox:
         self._spilled_reply: bytearray | None = None
 
     def serve(self) -> None:
-        memory, words = self._memory, self._words
+        # Plain indexing throughout: slices, iterators and structs made this twice as slow.
+        request = reply = self._words
         self._spilled_reply = None
         try:
-            if words[0] == SPILLED:
-                memory = _wire.memory_at(words[1], words[2])
-                words = memory.cast("q")
-            end = words[0]
-            for handle in words[end : words[1]]:
-                del objects[handle]
-            values = iter(words[2:end])
+            if request[0] == SPILLED:
+                request = _wire.memory_at(request[1], request[2]).cast("q")
+            end, at = request[0], request[1]
+            while at > end:
+                at -= 1
+                del objects[request[at]]
+            arguments, at = [], _FIRST_ARGUMENT
             try:
-                device, function, *arguments = [
-                    objects[word] if word > 0 else READERS[word](values, memory) for word in values
-                ]
+                while at < end:
+                    if (word := request[at]) > 0:
+                        value, at = objects[word], at + 1
+                    else:
+                        value, at = _wire.read(request, at)
+                    arguments.append(value)
             except KeyError:
                 raise InvalidValueError("another thread closed an argument of this call") from None
-            if device is None:
-                result = function(*arguments)
-            else:
-                token = current_default.set(device)
+            if device := request[2]:
+                token = current_default.set(objects[device])
                 try:
-                    result = function(*arguments)
+                    result = objects[request[3]](*arguments)
                 finally:
                     current_default.reset(token)
+            else:
+                result = objects[request[3]](*arguments)
             if type(result) is Tensor:
                 # This is `_wire.write`, spelt out for the hot path.
                 objects[handle := next(handles)] = result
-                code = TO_ONNX[result._kind.dtype]
-                _pack_tensor(self._memory, 0, TENSOR, handle, code, result._size)
+                reply[0], reply[1] = TENSOR, handle
+                reply[2], reply[3] = TO_ONNX[result._kind.dtype], result._size
             else:
                 self._reply(bytearray(), result)
         except BaseException as error:

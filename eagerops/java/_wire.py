@@ -9,7 +9,7 @@ from __future__ import annotations
 import ctypes
 import itertools
 import struct
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,12 @@ SLICE, ELLIPSIS, TENSOR, OBJECT, ERROR, SPILLED = range(-10, -16, -1)
 
 WORD, TWO_WORDS, FOUR_WORDS = struct.Struct("q"), struct.Struct("2q"), struct.Struct("4q")
 _DOUBLE = struct.Struct("d")
+_GROUPS: dict[int, Callable[[list[Any]], Any]] = {
+    LIST: list,
+    TUPLE: tuple,
+    MAP: lambda items: dict(zip(items[::2], items[1::2], strict=True)),
+    SLICE: lambda items: slice(*items),
+}
 
 # Handles are never used twice, so a stale one is an error and not some other tensor.
 objects: dict[int, Any] = {}
@@ -37,37 +43,31 @@ def memory_at(address: int, size: int) -> memoryview:
     return memoryview((ctypes.c_char * size).from_address(address)).cast("B")
 
 
-def read(words: Iterator[int], memory: memoryview) -> Any:
-    word = next(words)
-    return objects[word] if word > 0 else READERS[word](words, memory)
-
-
-def _items(words: Iterator[int], memory: memoryview) -> list[Any]:
-    return [read(words, memory) for _ in range(next(words))]
-
-
-def _blob(words: Iterator[int], memory: memoryview) -> memoryview:
-    # Words fill a request from its start, and bytes from its end.
-    start = len(memory) - next(words)
-    return memory[start : start + next(words)]
-
-
-READERS: dict[int, Callable[[Iterator[int], memoryview], Any]] = {
-    NONE: lambda words, memory: None,
-    BOOL: lambda words, memory: bool(next(words)),
-    INT: lambda words, memory: next(words),
-    FLOAT: lambda words, memory: _DOUBLE.unpack(WORD.pack(next(words)))[0],
-    TEXT: lambda words, memory: str(_blob(words, memory), "utf-8"),
-    BYTES: lambda words, memory: bytes(_blob(words, memory)),
-    LIST: _items,
-    TUPLE: lambda words, memory: tuple(_items(words, memory)),
-    MAP: lambda words, memory: {
-        read(words, memory): read(words, memory) for _ in range(next(words))
-    },
-    DTYPE: lambda words, memory: dt.FROM_ONNX[next(words)],
-    SLICE: lambda words, memory: slice(*(read(words, memory) for _ in range(3))),
-    ELLIPSIS: lambda words, memory: ...,
-}
+def read(words: memoryview, at: int) -> tuple[Any, int]:
+    """The value that starts at word `at`, and where the next one starts."""
+    tag = words[at]
+    if tag > 0:
+        return objects[tag], at + 1
+    if tag in (NONE, ELLIPSIS):
+        return None if tag == NONE else ..., at + 1
+    word, at = words[at + 1], at + 2
+    if tag == INT:
+        return word, at
+    if tag == FLOAT:
+        return _DOUBLE.unpack(WORD.pack(word))[0], at
+    if tag == BOOL:
+        return bool(word), at
+    if tag == DTYPE:
+        return dt.FROM_ONNX[word], at
+    if tag in (TEXT, BYTES):
+        # Words fill a request from its start, and bytes from its end.
+        blob = words.cast("B")[words.nbytes - word :][: words[at]]
+        return str(blob, "utf-8") if tag == TEXT else bytes(blob), at + 1
+    items = []
+    for _ in range(2 * word if tag == MAP else word):
+        item, at = read(words, at)
+        items.append(item)
+    return _GROUPS[tag](items), at
 
 
 def write(value: Any, reply: bytearray) -> None:

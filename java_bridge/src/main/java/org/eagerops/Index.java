@@ -85,7 +85,7 @@ public final class Index {
 
     private static Index slice(Long start, Long stop, Long step) {
         return new Index(out -> {
-            Wire.write(start, out.word(Wire.SLICE));
+            Wire.write(start, out.word(Wire.SLICE).word(3));
             Wire.write(stop, out);
             Wire.write(step, out);
         });
