@@ -9,16 +9,8 @@ from eagerops.java import _functions
 from eagerops.java._mailbox import Mailbox
 
 _mailbox_at = cache(Mailbox)
-
-
-@ctypes.CFUNCTYPE(None, ctypes.c_int64)
-def _serve(address: int) -> None:
-    _mailbox_at(address).serve()
-
-
-@ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-def _leave_ort(_: object) -> None:
-    _functions.leave_ort()
+_serve = ctypes.CFUNCTYPE(None, ctypes.c_int64)(lambda address: _mailbox_at(address).serve())
+_leave_ort = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: _functions.leave_ort())
 
 
 def start() -> int:

@@ -92,7 +92,7 @@ def from_loan(
     """A tensor over a direct buffer, which Java keeps alive until no array uses it any more."""
     memory = (ctypes.c_char * (math.prod(shape) * dtype.itemsize)).from_address(address)
     weakref.finalize(memory, _returned_loans.append, loan)
-    array = np.frombuffer(memory, dtype).reshape(shape)
+    array = np.frombuffer(memoryview(memory), dtype).reshape(shape)
     array.flags.writeable = False
     return eo.asarray(array.byteswap() if swapped else array)
 

@@ -1,10 +1,10 @@
 """Text to token ids and back, a sentence to a line, for the Java examples.
 
-    echo "translate English to German: Thanks." | python tokens.py encode t5-small |
-        eagerops java Translate.java t5-small | python tokens.py decode t5-small
+echo "translate English to German: Thanks." | python tokens.py encode t5-small |
+    eagerops java Translate.java t5-small | python tokens.py decode t5-small
 
-    hf download Xenova/all-MiniLM-L6-v2 tokenizer.json onnx/model.onnx --local-dir minilm
-    python tokens.py encode minilm < sentences.txt | eagerops java Embed.java minilm/onnx/model.onnx
+hf download Xenova/all-MiniLM-L6-v2 tokenizer.json onnx/model.onnx --local-dir minilm
+python tokens.py encode minilm < sentences.txt | eagerops java Embed.java minilm/onnx/model.onnx
 """
 
 import argparse

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import pytest
 
-
 from eagerops.java import _jdk, classpath
 from tests.helpers import ROOT
 

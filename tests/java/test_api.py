@@ -10,7 +10,7 @@ import pytest
 import scipy.special
 
 from tests.helpers import model_from
-from tests.java.hosts import JPYPE, JPYPE_NEW, PLAIN, PROGRAMS
+from tests.java.hosts import PROGRAMS, on_both_hosts
 
 pytestmark = pytest.mark.cpu_only
 
@@ -33,12 +33,17 @@ def assigned(array, key, value):
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("modèles ici")
-    pair = "g (float[N, 2] x, int64[1] k) => (float[N, 2] twice, int64[1] next) {twice = Add(x, x) next = Add(k, k)}"
+    pair = """g (float[N, 2] x, int64[1] k) => (float[N, 2] twice, int64[1] next) {
+        twice = Add(x, x)
+        next = Add(k, k)
+    }"""
     onnx.save(model_from(pair), folder / "pair.onnx")
     listing = "g (float[N] x) => (seq(float[N]) both) {both = SequenceConstruct(x, x)}"
     onnx.save(model_from(listing), folder / "sequence.onnx")
     # A language model whose next token is always the last one plus one, and which ends at 5.
-    counter = model_from("g (int64[B, L] input_ids) => (float[B, L, 8] logits) {logits = Gather(table, input_ids)}")  # fmt: skip
+    counter = model_from(
+        "g (int64[B, L] input_ids) => (float[B, L, 8] logits) {logits = Gather(table, input_ids)}"
+    )
     table = 9 * np.roll(np.eye(8, dtype=np.float32), 1, axis=1)
     counter.graph.initializer.append(onnx.numpy_helper.from_array(table, "table"))
     (folder / "counter").mkdir()
@@ -47,7 +52,7 @@ def models(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("host", [JPYPE, JPYPE_NEW, PLAIN], ids=["jpype", "jpype-new", "foreign"])
+@on_both_hosts
 def test_checks(host, classes, models):
     sources = sorted(PROGRAMS.glob("*Checks.java"))
     library = onnxruntime_extensions.get_library_path()

@@ -67,7 +67,9 @@ def test_the_examples_and_the_manual_compile(tmp_path):
     (tmp_path / "Hello.java").write_text(program)
     given = "Tensor x, Tensor ids, Tensor mask, Tensor weights, FloatBuffer direct"
     methods = [f"void snippet{at}({given}) {{\n{code}}}" for at, code in enumerate(snippets)]
-    imports = "import java.nio.*; import java.nio.file.*; import java.util.*; import org.eagerops.*;"
+    imports = (
+        "import java.nio.*; import java.nio.file.*; import java.util.*; import org.eagerops.*;"
+    )
     (tmp_path / "Manual.java").write_text(f"{imports} class Manual {{ {''.join(methods)} }}")
     others = [*(ROOT / "examples" / "java").glob("*.java"), *(ROOT / "benchmarks").rglob("*.java")]
     hosts.compile_java([*tmp_path.glob("*.java"), *others], tmp_path)

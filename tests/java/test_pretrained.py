@@ -35,7 +35,8 @@ def test_translate(host, tmp_path):
     ids = tokens("encode", folder, "\n".join(case["text"][0] for case in cases))
     done = host.run(tmp_path, EXAMPLES / "Translate.java", folder, input=ids)
     assert rows(done) == [case["greedy"]["ids"][0] for case in cases]
-    texts = tokens("decode", folder, done.stdout).splitlines()
+    # transformers removes the space before a full stop, and tokenizers leaves it.
+    texts = tokens("decode", folder, done.stdout).replace(" .", ".").splitlines()
     assert texts == [case["greedy"]["text"][0] for case in cases]
 
 

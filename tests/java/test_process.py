@@ -1,6 +1,7 @@
 """A program starts and ends as it would under `java`, on either host."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -37,7 +38,7 @@ def test_a_source_file_runs(host, classes, tmp_path):
         "import org.eagerops.*; class Hello { public static void main(String[] args) {"
         "System.out.print(Library.doubled(Tensor.arange(0, 3)) + args[0]); } }"
     )
-    done = host.run(classes, source, "!")
+    done = host.run(shutil.copytree(classes, tmp_path / "clässes"), source, "!")
     assert (done.returncode, done.stdout, done.stderr) == (0, "Tensor([0, 2, 4], dtype=int64)!", "")
 
 
@@ -52,7 +53,7 @@ def test_exit_with_ops_in_flight_lets_hooks_use_ops(host, classes):
     assert (done.returncode, done.stdout, done.stderr) == (7, "busy\nhook 6\n", "")
 
 
-@on_both_hosts
+@pytest.mark.parametrize("host", [JPYPE_NEW, PLAIN], ids=["jpype", "foreign"])
 def test_ctrl_c_runs_hooks_and_gives_130(host, classes):
     with subprocess.Popen(
         host.command(classes, "Busy", "wait"),

@@ -20,7 +20,7 @@ final class Ledger {
     private static long[] waiting = new long[64];
     private static volatile int waitingCount;
     private static volatile long waitingBytes;
-    private static long held, entries, leaked;
+    private static long held, entries, loose, leaked;
     private static long collectAt = LEAST_BEFORE_COLLECTING;
     private static boolean warned;
 
@@ -32,6 +32,7 @@ final class Ledger {
         private final long bytes;
         private final boolean needsClosing;
         private volatile boolean released;
+        private boolean loose;
 
         private Entry(long id, long bytes, boolean needsClosing) {
             this.id = id;
@@ -50,26 +51,36 @@ final class Ledger {
         @Override
         public void run() {
             if (!released) {
-                settle(this, needsClosing);
+                settle(this, true);
                 flushIfHeavy();
             }
         }
     }
 
-    static Entry open(Handle handle, long bytes, boolean needsClosing) {
+    /** One that {@code needsClosing} is a leak if the collector gets to it first. */
+    static synchronized Entry open(Handle handle, long bytes, boolean needsClosing) {
         // A broadcast view has any size at no cost, so keep the sums far from overflowing.
         Entry entry = new Entry(handle.id(), Math.min(bytes, 1L << 36) + OVERHEAD, needsClosing);
+        held += entry.bytes;
+        if (++entries > ENTRIES_BEFORE_WARNING && held > HELD_BEFORE_WARNING) {
+            warnOnce(held, "are open");
+        }
+        return entry;
+    }
+
+    /** Notes that no scope will close this entry, so that it may be the collector's to find. */
+    static Entry loosen(Entry entry) {
         boolean collect;
         synchronized (Ledger.class) {
-            // Without the new entry, so that a loop over one huge tensor does not collect each time.
-            collect = held > collectAt && entries >= 16;
-            held += entry.bytes;
-            entries++;
-            if (collect) {
-                collectAt = 2 * held;
+            if (entry.loose || entry.released) {
+                return entry;
             }
-            if (held > HELD_BEFORE_WARNING && entries > ENTRIES_BEFORE_WARNING) {
-                warnOnce(held, "are open");
+            // Without the new entry, so that a loop over one huge tensor does not collect each time.
+            collect = loose > collectAt;
+            entry.loose = true;
+            loose += entry.bytes;
+            if (collect) {
+                collectAt = 2 * loose;
             }
         }
         if (collect) {
@@ -100,7 +111,7 @@ final class Ledger {
         }
     }
 
-    private static synchronized void settle(Entry entry, boolean isLeak) {
+    private static synchronized void settle(Entry entry, boolean collected) {
         if (entry.released) {
             return;
         }
@@ -112,10 +123,13 @@ final class Ledger {
         waitingBytes += entry.bytes;
         held -= entry.bytes;
         entries--;
-        if (!entry.needsClosing || isLeak) {
-            collectAt = Math.max(LEAST_BEFORE_COLLECTING, Math.min(collectAt, 2 * held));
+        if (entry.loose) {
+            loose -= entry.bytes;
+            // A program that closes what it makes gains nothing from collections, so it gets more room.
+            long least = collected ? LEAST_BEFORE_COLLECTING : 4 * LEAST_BEFORE_COLLECTING;
+            collectAt = Math.min(collectAt, Math.max(least, 2 * loose));
         }
-        if (isLeak && (leaked += entry.bytes) > LEAKED_BEFORE_WARNING) {
+        if (collected && entry.needsClosing && (leaked += entry.bytes) > LEAKED_BEFORE_WARNING) {
             warnOnce(leaked, "were never closed");
         }
     }

@@ -18,10 +18,7 @@ public abstract class Resource implements AutoCloseable {
         id = handle.id();
         entry = Ledger.open(handle, bytes, this instanceof Tensor);
         cleanable = Ledger.CLEANER.register(this, entry);
-        Scope current = ThreadState.current().scope;
-        if (current != null) {
-            current.adopt(this);
-        }
+        passTo(ThreadState.current().scope);
     }
 
     /** Whether it has been closed, by itself or by its scope. */
@@ -34,6 +31,16 @@ public abstract class Resource implements AutoCloseable {
     public final void close() {
         release();
         Ledger.flushIfHeavy();
+    }
+
+    /** Null is the caller. */
+    final void passTo(Scope owner) {
+        scope = owner;
+        if (owner == null) {
+            Ledger.loosen(entry);
+        } else {
+            owner.adopt(this);
+        }
     }
 
     final void release() {

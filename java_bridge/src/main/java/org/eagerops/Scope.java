@@ -54,10 +54,7 @@ public final class Scope implements AutoCloseable {
         resource.handle();
         for (Scope inner = thread.scope; inner != parent; inner = inner.parent) {
             if (resource.scope == inner) {
-                resource.scope = null;
-                if (parent != null) {
-                    parent.adopt(resource);
-                }
+                resource.passTo(parent);
                 break;
             }
         }
@@ -79,7 +76,7 @@ public final class Scope implements AutoCloseable {
     /** Takes a resource out of whichever scope has it, so that the caller must close it. */
     public static <T extends Resource> T detach(T resource) {
         resource.handle();
-        resource.scope = null;
+        resource.passTo(null);
         return resource;
     }
 
@@ -114,7 +111,6 @@ public final class Scope implements AutoCloseable {
             made.removeIf(other -> other.scope != this || other.isClosed());
             sweepAt = 2 * made.size() + FIRST_SWEEP;
         }
-        resource.scope = this;
         made.add(resource);
     }
 

@@ -74,7 +74,7 @@ final class Transfer {
         }
         int size = (int) tensor.size() * dtype.bytes;
         Object[] memory = Bridge.call("to_memory", tensor, dtype);
-        Ledger.Entry array = Ledger.open((Handle) memory[0], size, false);
+        Ledger.Entry array = Ledger.loosen(Ledger.open((Handle) memory[0], size, false));
         return Bridge.host().view((Long) memory[1], size, array).asReadOnlyBuffer().order(ByteOrder.nativeOrder());
     }
 

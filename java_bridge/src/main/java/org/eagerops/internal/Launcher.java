@@ -6,6 +6,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.jar.Attributes;
@@ -24,6 +26,11 @@ public final class Launcher {
 
     /** The mode is "class", "jar" or "source". */
     public static void launch(String mode, String target, String[] arguments) {
+        // JPype moves a class path that is not ASCII out of the property where javac and others look.
+        String moved = System.getProperty("jpype.class.path");
+        if (moved != null) {
+            System.setProperty("java.class.path", URLDecoder.decode(moved, StandardCharsets.UTF_8));
+        }
         // A thread of its own, so that -Xss holds for it and other threads can join it.
         Thread main = new Thread(() -> run(mode, target, arguments), "main");
         main.setDaemon(false);
