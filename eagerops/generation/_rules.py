@@ -5,7 +5,8 @@ Each gives a new tensor, in which a token that it rules out is -inf.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from math import inf
 from typing import Any
 
@@ -17,6 +18,7 @@ from eagerops import ops
 from eagerops._array.composite import lengths_of
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
+from eagerops._runtime.devices import CPU
 from eagerops.generation._arguments import fraction, positive, token_list, token_lists, whole
 
 
@@ -28,7 +30,7 @@ def temperature(logits: Any, value: float, /) -> Tensor:
 def top_k(logits: Any, k: int, /) -> Tensor:
     """Keep the `k` likeliest tokens, and those that tie with the last of them."""
     logits = as_logits(logits)
-    best, _ = ops.TopK(logits, min(whole("top_k", k, least=1), logits.shape[1]))
+    best, _ = ranked(logits, min(whole("top_k", k, least=1), logits.shape[1]))
     return eo.where(logits < best[:, -1:], -inf, logits)
 
 
@@ -37,7 +39,7 @@ def top_p(logits: Any, p: float, /) -> Tensor:
     logits = as_logits(logits)
     if fraction("top_p", p) == 1:
         return eo.array(logits)
-    ordered, tokens = ops.TopK(logits, logits.shape[1])
+    ordered, tokens = ranked(logits, logits.shape[1])
     kept = within_mass(eo.softmax(ordered.astype(eo.float64)), p)
     return ops.ScatterElements(logits, tokens, eo.where(kept, ordered, -inf), axis=1)
 
@@ -51,13 +53,15 @@ def min_p(logits: Any, p: float, /) -> Tensor:
 
 def repetition_penalty(logits: Any, input_ids: Any, penalty: float, /) -> Tensor:
     """Make the tokens in `input_ids` less likely, for a `penalty` above 1."""
-    return _penalized(*_with_history(logits, input_ids), positive("repetition_penalty", penalty))
+    logits, ids = _with_history(logits, input_ids)
+    factor = eo.asarray(positive("repetition_penalty", penalty), logits.dtype, device=logits.device)
+    return _penalized(logits, ids, factor)
 
 
 def no_repeat_ngram(logits: Any, input_ids: Any, size: int, /) -> Tensor:
     """Rule out each token that would repeat a run of `size` tokens of `input_ids`."""
     size = whole("no_repeat_ngram_size", size, least=1)
-    return _without_repeats(*_with_history(logits, input_ids), size)
+    return _repeat_rule(size)(*_with_history(logits, input_ids))
 
 
 def bad_words(logits: Any, input_ids: Any, words: Iterable[Iterable[int]], /) -> Tensor:
@@ -94,6 +98,15 @@ def as_logits(value: Any) -> Tensor:
     return logits
 
 
+def ranked(logits: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """The `count` greatest of each row, greatest first, and their tokens."""
+    if logits.device is CPU:
+        return ops.TopK(logits, count)
+    # WebGPU's TopK pads a row with the least finite number, and prefers that padding to -inf.
+    _, tokens = ops.TopK(ops.Max(logits, 0.99 * float(eo.finfo(logits.dtype).min)), count)
+    return ops.GatherElements(logits, tokens, axis=1), tokens
+
+
 def within_mass(descending: Tensor, mass: Tensor | float) -> Tensor:
     """Which of these probabilities it takes to reach `mass`. The first always counts."""
     before = ops.CumSum(descending, 1, exclusive=1)
@@ -118,24 +131,34 @@ def _check_vocabulary(tokens: Sequence[int], logits: Tensor) -> None:
 
 def _filled(logits: Tensor, tokens: Sequence[int], value: float) -> Tensor:
     _check_vocabulary(tokens, logits)
-    places = np.broadcast_to(np.array(tokens, eo.int64), (len(logits), len(tokens)))
-    fill = eo.full(places.shape, value, logits.dtype, device=logits.device)
-    return ops.ScatterElements(logits, places, fill, axis=1)
+    return _scattered(logits, np.array(tokens, eo.int64), np.array(value, logits.dtype))
 
 
-def _penalized(logits: Tensor, ids: Tensor, penalty: float) -> Tensor:
+@eo.fuse
+def _scattered(logits: Tensor, tokens: Any, value: Any) -> Tensor:
+    shape = ops.Concat(ops.Shape(logits, end=1), ops.Shape(tokens), axis=0)
+    return ops.ScatterElements(logits, ops.Expand(tokens, shape), ops.Expand(value, shape), axis=1)
+
+
+@eo.fuse
+def _penalized(logits: Tensor, ids: Tensor, penalty: Tensor) -> Tensor:
     seen = ops.GatherElements(logits, ids, axis=1)
     lowered = eo.where(seen < 0, seen * penalty, seen / penalty)
     return ops.ScatterElements(logits, ids, lowered, axis=1)
 
 
-def _without_repeats(logits: Tensor, ids: Tensor, size: int) -> Tensor:
-    """A token is ruled out if it once followed the `size - 1` tokens that the row ends with."""
-    followers = ids[:, size - 1 :]
-    repeats = eo.ones_like(followers, eo.bool)
-    for back in range(1, size):
-        repeats = repeats & (ids[:, size - 1 - back : -back] == ids[:, -back:][:, :1])
-    return _ruled_out(logits, followers, repeats)
+@lru_cache(maxsize=16)
+def _repeat_rule(size: int) -> Callable[[Tensor, Tensor], Tensor]:
+    @eo.fuse
+    def without_repeats(logits: Tensor, ids: Tensor) -> Tensor:
+        """A token is ruled out if it once followed the `size - 1` that the row ends with."""
+        followers = ids[:, size - 1 :]
+        repeats = eo.ones_like(followers, eo.bool)
+        for back in range(1, size):
+            repeats = repeats & (ids[:, size - 1 - back : -back] == ids[:, -back:][:, :1])
+        return _ruled_out(logits, followers, repeats)
+
+    return without_repeats
 
 
 def _ruled_out(logits: Tensor, tokens: Tensor, condition: Tensor) -> Tensor:
