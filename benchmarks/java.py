@@ -119,7 +119,7 @@ def t5(hosts: Mapping[str, Jvm], folder: Path, case: dict) -> None:
     translate = python_translator(folder, case["input_ids"][0])
     assert translate() == case["greedy"]["ids"][0]
     timers = {"Python": in_python(translate), **{k: jvm.timer("t5") for k, jvm in hosts.items()}}
-    row = beside_python(race(timers, rounds=41, warm_up=4), hosts, lambda s: f"{s * 1e3:.0f}")
+    row = beside_python(race(timers, rounds=25, warm_up=2), hosts, lambda s: f"{s * 1e3:.0f}")
     label = f"t5-small, greedy, {len(translate()) - 1} tokens"
     table("A decode loop from Java", ["ms", "Python", *hosts], [[label, *row]])
 
