@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -26,6 +25,8 @@ PARTS = ("ops", "t5", "memory")
 SCOPED_OPS = 200_000
 # Seconds for this many calls.
 Timer = Callable[[int], float]
+# Seconds for one call, by contender and round.
+Samples = dict[str, np.ndarray]
 
 
 class Jvm(subprocess.Popen):
@@ -47,7 +48,7 @@ def in_python(call: Callable[[], object]) -> Timer:
     return seconds
 
 
-def race(timers: Mapping[str, Timer], rounds: int, warm_up: float = 0.5) -> dict[str, float]:
+def race(timers: Mapping[str, Timer], rounds: int, warm_up: float = 0.5) -> Samples:
     """Like the harness's, but each side has its own clock, and the JIT gets time to finish."""
     counts = {}
     for name, timer in timers.items():
@@ -59,12 +60,13 @@ def race(timers: Mapping[str, Timer], rounds: int, warm_up: float = 0.5) -> dict
         {name: timer(counts[name]) / counts[name] for name, timer in timers.items()}
         for _ in range(rounds)
     ]
-    return {name: statistics.median(sample[name] for sample in samples) for name in timers}
+    return {name: np.array([sample[name] for sample in samples]) for name in timers}
 
 
-def beside_python(seconds: Mapping[str, float], hosts: Mapping[str, Jvm], show=micros) -> list[str]:
+def beside_python(seconds: Samples, hosts: Mapping[str, Jvm], show=micros) -> list[str]:
+    """Ratios are taken within each round, since a shared machine's speed drifts between them."""
     python = seconds["Python"]
-    return [show(python), *(f"{show(seconds[x])} ({seconds[x] / python:.2f}x)" for x in hosts)]
+    return [show(np.median(python)), *(f"{np.median(seconds[x] / python):.2f}x" for x in hosts)]
 
 
 def ops(hosts: Mapping[str, Jvm]) -> None:
@@ -84,10 +86,10 @@ def ops(hosts: Mapping[str, Jvm]) -> None:
     for name, (label, call) in cases.items():
         timers = {"Python": in_python(call), **{k: jvm.timer(name) for k, jvm in hosts.items()}}
         others = ("arrays", "loop") if name in ("softmax", "top-k", "pooling") else ()
-        seconds = race({**timers, **{k: last.timer(f"{name}-{k}") for k in others}}, rounds=15)
-        extra = [micros(seconds[k]) for k in others] or ["", ""]
+        seconds = race({**timers, **{k: last.timer(f"{name}-{k}") for k in others}}, rounds=31)
+        extra = [f"{np.median(seconds[k] / seconds['Python']):.2f}x" for k in others] or ["", ""]
         rows.append([label, *beside_python(seconds, hosts), *extra])
-    header = ["µs, freeing included", "Python", *hosts, "from and to arrays", "Java loop"]
+    header = ["freeing included", "Python, µs", *hosts, "from and to arrays", "Java loop"]
     table("Ops from Java", header, rows)
 
 
@@ -121,7 +123,7 @@ def t5(hosts: Mapping[str, Jvm], folder: Path, case: dict) -> None:
     timers = {"Python": in_python(translate), **{k: jvm.timer("t5") for k, jvm in hosts.items()}}
     row = beside_python(race(timers, rounds=25, warm_up=2), hosts, lambda s: f"{s * 1e3:.0f}")
     label = f"t5-small, greedy, {len(translate()) - 1} tokens"
-    table("A decode loop from Java", ["ms", "Python", *hosts], [[label, *row]])
+    table("A decode loop from Java", ["", "Python, ms", *hosts], [[label, *row]])
 
 
 def memory(hosts: Mapping[str, Jvm]) -> None:

@@ -48,20 +48,23 @@ def read(words: memoryview, at: int) -> tuple[Any, int]:
     tag = words[at]
     if tag > 0:
         return objects[tag], at + 1
-    if tag in (NONE, ELLIPSIS):
-        return None if tag == NONE else ..., at + 1
+    if tag == NONE:
+        return None, at + 1
+    if tag == ELLIPSIS:
+        return ..., at + 1
     word, at = words[at + 1], at + 2
     if tag == INT:
         return word, at
     if tag == FLOAT:
-        return _DOUBLE.unpack(WORD.pack(word))[0], at
+        return _DOUBLE.unpack_from(words, (at - 1) * 8)[0], at
     if tag == BOOL:
         return bool(word), at
     if tag == DTYPE:
         return dt.FROM_ONNX[word], at
     if tag in (TEXT, BYTES):
         # Words fill a request from its start, and bytes from its end.
-        blob = words.cast("B")[words.nbytes - word :][: words[at]]
+        start = words.nbytes - word
+        blob = words.cast("B")[start : start + words[at]]
         return str(blob, "utf-8") if tag == TEXT else bytes(blob), at + 1
     items = []
     for _ in range(2 * word if tag == MAP else word):
@@ -72,7 +75,10 @@ def read(words: memoryview, at: int) -> tuple[Any, int]:
 
 def write(value: Any, reply: bytearray) -> None:
     if isinstance(value, Tensor):
-        reply += FOUR_WORDS.pack(TENSOR, hold(value), dt.TO_ONNX[value.dtype], value.size)
+        reply += FOUR_WORDS.pack(TENSOR, hold(value), dt.TO_ONNX[value.dtype], value._size)
+    elif isinstance(value, str):
+        encoded = value.encode(errors="backslashreplace")
+        reply += TWO_WORDS.pack(TEXT, len(encoded)) + encoded
     elif value is None:
         reply += WORD.pack(NONE)
     elif isinstance(value, int):
@@ -81,9 +87,6 @@ def write(value: Any, reply: bytearray) -> None:
         reply += WORD.pack(FLOAT) + _DOUBLE.pack(value)
     elif isinstance(value, bytes):
         reply += TWO_WORDS.pack(BYTES, len(value)) + value
-    elif isinstance(value, str):
-        encoded = value.encode(errors="backslashreplace")
-        reply += TWO_WORDS.pack(TEXT, len(encoded)) + encoded
     elif isinstance(value, list | tuple):
         reply += TWO_WORDS.pack(LIST if isinstance(value, list) else TUPLE, len(value))
         for item in value:

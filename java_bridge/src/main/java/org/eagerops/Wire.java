@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -108,11 +106,11 @@ final class Wire {
     }
 
     private static ByteBuffer utf8(String text) {
-        try {
-            return UTF_8.newEncoder().encode(CharBuffer.wrap(text));
-        } catch (CharacterCodingException e) {
-            throw new EagerOpsException("ONNX strings are UTF-8, and this one has half of a surrogate pair", e);
+        byte[] bytes = text.getBytes(UTF_8);
+        if (new String(bytes, UTF_8).equals(text)) {
+            return ByteBuffer.wrap(bytes);
         }
+        throw new EagerOpsException("ONNX strings are UTF-8, and this one has half of a surrogate pair");
     }
 
     private static byte[] bytes(ByteBuffer in) {
