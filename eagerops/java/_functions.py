@@ -64,7 +64,6 @@ _adapters.update(
     index=indexing.read,
     reorder=generation.Decoder.reorder,
     repr=repr,
-    run_model=eo.Model.run,
     step=generation.Decoder.step,
     to=Tensor.to,
 )
@@ -159,6 +158,17 @@ def make_op(op_type: str, options: Mapping[str, Any], attributes: dict[str, Any]
         elif declared.kind == onnx.AttributeProto.GRAPH and isinstance(value, str):
             attributes[name] = onnx.parser.parse_graph(value)
     return eo.op(op_type, **options, **attributes)
+
+
+@adapter
+def model_runner(inputs: Sequence[str], outputs: Sequence[str]) -> Callable[..., list[Any]]:
+    """A run by position, so that a decode loop does not send dozens of names with each step."""
+
+    def run(model: eo.Model, *values: Any) -> list[Any]:
+        results = model.run(dict(zip(inputs, values, strict=True)), outputs)
+        return [results[name] for name in outputs]
+
+    return run
 
 
 @adapter

@@ -1,16 +1,19 @@
 package org.eagerops;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** An ONNX model on a device. Threads may share one. */
 public final class Model extends Resource {
     /** Its real size is unknown. This is enough for closing it to take effect at once. */
     static final long NOMINAL_BYTES = 2 << 20;
+    private static final int MOST_RUNNERS = 64;
 
     /**
      * An input or output of a model.
@@ -21,8 +24,13 @@ public final class Model extends Resource {
      */
     public record Spec(DType dtype, List<Long> shape, List<String> dimensionNames) {}
 
+    private final List<String> allOutputs;
+    /** By the names of a run's inputs and outputs. */
+    private final Map<List<List<String>>, Callee> runners = new ConcurrentHashMap<>();
+
     private Model(Handle handle) {
         super(handle, NOMINAL_BYTES);
+        allOutputs = List.copyOf(outputs().keySet());
     }
 
     /** Loads a file onto the device of the current {@link Scope}, or else the CPU. */
@@ -63,7 +71,23 @@ public final class Model extends Resource {
 
     /** Like {@link #run}, for a model that has sequences, maps or optionals; see {@link Op#invokeValues}. */
     public Map<String, Object> runValues(Map<String, ?> inputs, String... outputs) {
-        return Bridge.call("run_model", this, inputs, outputs.length == 0 ? null : outputs);
+        List<String> names = new ArrayList<>(inputs.size());
+        List<Object> arguments = new ArrayList<>(List.of(this));
+        inputs.forEach((name, value) -> {
+            names.add(name);
+            arguments.add(value);
+        });
+        List<String> wanted = outputs.length == 0 ? allOutputs : Stream.of(outputs).distinct().toList();
+        if (runners.size() > MOST_RUNNERS) {
+            runners.clear();
+        }
+        Callee runner = runners.computeIfAbsent(List.of(names, wanted), key -> new Callee(Bridge.call("model_runner", names, wanted)));
+        List<Object> values = runner.call(arguments.toArray());
+        Map<String, Object> results = new LinkedHashMap<>();
+        for (int i = 0; i < wanted.size(); i++) {
+            results.put(wanted.get(i), values.get(i));
+        }
+        return Collections.unmodifiableMap(results);
     }
 
     /** The inputs by name, in order. */

@@ -1,6 +1,5 @@
 package org.eagerops;
 
-import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,21 +25,16 @@ public final class Op {
     private static final int MOST_REMEMBERED = 2048;
     private static final int LONGEST_REMEMBERED_LIST = 16;
     // So that an op that is created anew for each call is still made only once in Python.
-    private static final Map<Recipe, Made> REMEMBERED = new ConcurrentHashMap<>();
+    private static final Map<Recipe, Callee> REMEMBERED = new ConcurrentHashMap<>();
 
-    private record Recipe(String type, Map<String, Object> options, Map<String, Object> attributes) {}
-
-    private static final class Made {
-        final Handle handle;
-
-        Made(Recipe recipe) {
-            handle = Bridge.call("make_op", recipe.type(), recipe.options(), recipe.attributes());
-            Ledger.CLEANER.register(this, Ledger.open(handle, 0, false));
+    private record Recipe(String type, Map<String, Object> options, Map<String, Object> attributes) {
+        Callee make() {
+            return new Callee(Bridge.call("make_op", type, options, attributes));
         }
     }
 
     private final Recipe recipe;
-    private volatile Made made;
+    private volatile Callee made;
 
     private Op(String type, Map<String, Object> options, Map<String, Object> attributes) {
         recipe = new Recipe(type, options, attributes);
@@ -115,31 +109,27 @@ public final class Op {
 
     /** One output comes back bare, and several as an array. */
     <T> T run(Object... inputs) {
-        Made op = made;
+        Callee op = made;
         if (op == null) {
             made = op = make(recipe);
         }
-        try {
-            return Bridge.call(op.handle, inputs);
-        } finally {
-            Reference.reachabilityFence(op);
-        }
+        return op.call(inputs);
     }
 
     private Op option(String name, Object value) {
         return new Op(recipe.type(), plus(recipe.options(), name, value), recipe.attributes());
     }
 
-    private static Made make(Recipe recipe) {
+    private static Callee make(Recipe recipe) {
         if (!recipe.attributes().values().stream().allMatch(Op::isSmall)) {
-            return new Made(recipe);
+            return recipe.make();
         }
-        Made known = REMEMBERED.get(recipe);
+        Callee known = REMEMBERED.get(recipe);
         if (known == null) {
             if (REMEMBERED.size() >= MOST_REMEMBERED) {
                 REMEMBERED.clear();
             }
-            REMEMBERED.put(recipe, known = new Made(recipe));
+            REMEMBERED.put(recipe, known = recipe.make());
         }
         return known;
     }

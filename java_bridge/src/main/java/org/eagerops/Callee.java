@@ -1,0 +1,21 @@
+package org.eagerops;
+
+import java.lang.ref.Reference;
+
+/** A Python function that is small enough to leave to the collector. */
+final class Callee {
+    private final Handle handle;
+
+    Callee(Handle handle) {
+        this.handle = handle;
+        Ledger.CLEANER.register(this, Ledger.open(handle, 0, false));
+    }
+
+    <T> T call(Object[] arguments) {
+        try {
+            return Bridge.call(handle, arguments);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+}
