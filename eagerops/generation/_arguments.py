@@ -76,7 +76,7 @@ def on_cpu(x: Tensor) -> Tensor:
 def host_matrix(name: str, value: Any, *, bools: bool = False) -> Tensor:
     """Tokens or their mask, as int64 [batch, length] on the host."""
     try:
-        matrix = eo.asarray(value, device=CPU)
+        matrix = eo.array(value, device=CPU)  # A copy, as the caller may fill its array again.
     except eo.Error as error:
         raise error.within(name) from None
     if matrix.ndim != 2 or not matrix.size:

@@ -83,6 +83,13 @@ def test_the_cache_stays_on_the_device(pipeline_of, layout, device):
         assert isinstance(entry._data, np.ndarray) == (str(device) == "cpu")
 
 
+def test_the_callers_arrays_can_be_filled_again(pipeline_of):
+    decoder, tokens = pipeline_of("llama, no cache").start(), np.array([[3]])
+    decoder.step(tokens)
+    tokens[:] = 4
+    assert_logits(decoder.step(tokens), [[3, 4]])
+
+
 def test_a_copy_goes_its_own_way(llama):
     decoder = llama.start()
     decoder.step([[3, 4]])

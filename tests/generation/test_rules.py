@@ -65,6 +65,18 @@ def test_filters(name, value):
     np.testing.assert_allclose(got, expected, rtol=1e-5)
 
 
+def test_rules_can_be_fused():
+    def ruled(logits, ids):
+        logits = generation.repetition_penalty(logits, ids, 1.3)
+        logits = generation.no_repeat_ngram(generation.suppress_tokens(logits, [4]), ids, 2)
+        logits = generation.top_k(generation.temperature(logits, 2), 3)
+        return generation.min_p(generation.top_p(logits, 0.9), 0.1)
+
+    fused = eo.fuse(ruled)
+    for ids in ([[0], [1]], [[0, 1, 0], [2, 2, 2]], [[3, 2, 1, 3], [1, 0, 2, 1]]):
+        assert_same(fused(LOGITS, np.array(ids)), ruled(LOGITS, ids).numpy(), ulps=2)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
