@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnxruntime as ort
@@ -18,8 +18,12 @@ from eagerops._runtime.messages import translated
 DLPACK_CPU = 1
 _DLPACK_CUDA_PINNED = 3
 
-InferenceSession = ort.InferenceSession
+InferenceSession: TypeAlias = ort.InferenceSession
 OrtValue = ort.OrtValue
+
+
+def is_session(value: object) -> bool:
+    return isinstance(value, ort.InferenceSession)
 
 
 def from_ort_value(value: ort.OrtValue) -> tuple[Array | Buffer, Device]:
@@ -32,7 +36,7 @@ def from_ort_value(value: ort.OrtValue) -> tuple[Array | Buffer, Device]:
     device = devices.device(f"cuda:{raw.__dlpack_device__()[1]}" if name == "cuda" else name)
     if device._memory is None:
         raise DeviceError(f"cannot use an OrtValue on {name}; pass value.numpy()")
-    return device._memory.adopt(raw, value), device
+    return Buffer(raw, device._memory, value), device
 
 
 def from_dlpack(producer: Any) -> tuple[Array | Buffer, Device]:
