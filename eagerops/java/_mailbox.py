@@ -1,0 +1,92 @@
+"""Serving one call from Java, on either host. `Mailbox.java` is the other half.
+
+A request lies in memory that both sides see, so the call itself needs no arguments:
+
+    end of values | end of releases | default device | function | arguments ... | releases ...
+
+The reply is written over it. Either may be too large for the mailbox, which then holds SPILLED,
+an address and a size.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any
+
+from eagerops._core.tensor import Tensor
+from eagerops._dtypes import TO_ONNX
+from eagerops._errors import Error, InvalidValueError
+from eagerops._runtime.devices import current_default
+from eagerops.java import _functions, _wire
+from eagerops.java._wire import SPILLED, TENSOR, handles, objects
+
+SIZE = 1 << 16
+_LARGEST_REPLY = 2**31 - 9
+_FIRST_ARGUMENT = 4
+
+# Java knows this one handle, and asks it for the others.
+FIND = 2**63 - 1
+objects[FIND] = _functions.find
+
+
+class Mailbox:
+    """One thread uses it at a time."""
+
+    __slots__ = ("_memory", "_spilled_reply", "_words")
+
+    def __init__(self, address: int) -> None:
+        self._memory = _wire.memory_at(address, SIZE)
+        self._words = self._memory.cast("q")
+        self._spilled_reply: bytearray | None = None
+
+    def serve(self) -> None:
+        # Plain indexing throughout: slices, iterators and structs made this twice as slow.
+        request = reply = self._words
+        self._spilled_reply = None
+        try:
+            if request[0] == SPILLED:
+                request = _wire.memory_at(request[1], request[2]).cast("q")
+            end, at = request[0], request[1]
+            while at > end:
+                at -= 1
+                del objects[request[at]]
+            arguments, at = [], _FIRST_ARGUMENT
+            try:
+                while at < end:
+                    if (word := request[at]) > 0:
+                        value, at = objects[word], at + 1
+                    else:
+                        value, at = _wire.read(request, at)
+                    arguments.append(value)
+            except KeyError:
+                raise InvalidValueError("another thread closed an argument of this call") from None
+            if device := request[2]:
+                token = current_default.set(objects[device])
+                try:
+                    result = objects[request[3]](*arguments)
+                finally:
+                    current_default.reset(token)
+            else:
+                result = objects[request[3]](*arguments)
+            if type(result) is Tensor:
+                # This is `_wire.write`, spelt out for the hot path.
+                objects[handle := next(handles)] = result
+                reply[0], reply[1] = TENSOR, handle
+                reply[2], reply[3] = TO_ONNX[result._kind.dtype], result._size
+            else:
+                self._reply(bytearray(), result)
+        except BaseException as error:
+            # Neither host can carry an exception into Java with its message.
+            message = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+            self._reply(bytearray(_wire.WORD.pack(_wire.ERROR)), message)
+
+    def _reply(self, reply: bytearray, value: Any) -> None:
+        _wire.write(value, reply)
+        if len(reply) <= SIZE:
+            self._memory[: len(reply)] = reply
+        elif len(reply) <= _LARGEST_REPLY:
+            self._spilled_reply = reply
+            address = ctypes.addressof(ctypes.c_char.from_buffer(reply))
+            self._words[0], self._words[1], self._words[2] = SPILLED, address, len(reply)
+        else:
+            raise InvalidValueError(f"a result of {len(reply):,} bytes is too large for Java")

@@ -1,0 +1,102 @@
+"""Values as they cross between Java and Python. `Wire.java` is the other half.
+
+A value is a 64-bit word and what follows it. A positive word is a handle: it stands for an object
+that Python holds until Java releases it. Any other word is a tag.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import struct
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._core.tensor import Tensor
+
+NONE, BOOL, INT, FLOAT, TEXT, BYTES, LIST, TUPLE, MAP, DTYPE = range(0, -10, -1)
+SLICE, ELLIPSIS, TENSOR, OBJECT, ERROR, SPILLED = range(-10, -16, -1)
+
+WORD, TWO_WORDS, FOUR_WORDS = struct.Struct("q"), struct.Struct("2q"), struct.Struct("4q")
+_DOUBLE = struct.Struct("d")
+_GROUPS: dict[int, Callable[[list[Any]], Any]] = {
+    LIST: list,
+    TUPLE: tuple,
+    MAP: lambda items: dict(zip(items[::2], items[1::2], strict=True)),
+    SLICE: lambda items: slice(*items),
+}
+
+# Handles are never used twice, so a stale one is an error and not some other tensor.
+objects: dict[int, Any] = {}
+handles = itertools.count(1)
+
+
+def hold(value: object) -> int:
+    objects[handle := next(handles)] = value
+    return handle
+
+
+def memory_at(address: int, size: int) -> memoryview:
+    return memoryview((ctypes.c_char * size).from_address(address)).cast("B")
+
+
+def read(words: memoryview, at: int) -> tuple[Any, int]:
+    """The value that starts at word `at`, and where the next one starts."""
+    tag = words[at]
+    if tag > 0:
+        return objects[tag], at + 1
+    if tag == NONE:
+        return None, at + 1
+    if tag == ELLIPSIS:
+        return ..., at + 1
+    word, at = words[at + 1], at + 2
+    if tag == INT:
+        return word, at
+    if tag == FLOAT:
+        return _DOUBLE.unpack_from(words, (at - 1) * 8)[0], at
+    if tag == BOOL:
+        return bool(word), at
+    if tag == DTYPE:
+        return dt.FROM_ONNX[word], at
+    if tag in (TEXT, BYTES):
+        # Words fill a request from its start, and bytes from its end.
+        start = words.nbytes - word
+        blob = words.cast("B")[start : start + words[at]]
+        return str(blob, "utf-8") if tag == TEXT else bytes(blob), at + 1
+    items = []
+    for _ in range(2 * word if tag == MAP else word):
+        item, at = read(words, at)
+        items.append(item)
+    return _GROUPS[tag](items), at
+
+
+def write(value: Any, reply: bytearray) -> None:
+    if isinstance(value, Tensor):
+        reply += FOUR_WORDS.pack(TENSOR, hold(value), dt.TO_ONNX[value.dtype], value._size)
+    elif isinstance(value, str):
+        encoded = value.encode(errors="backslashreplace")
+        reply += TWO_WORDS.pack(TEXT, len(encoded)) + encoded
+    elif value is None:
+        reply += WORD.pack(NONE)
+    elif isinstance(value, int):
+        reply += TWO_WORDS.pack(BOOL if isinstance(value, bool) else INT, value)
+    elif isinstance(value, float):
+        reply += WORD.pack(FLOAT) + _DOUBLE.pack(value)
+    elif isinstance(value, bytes):
+        reply += TWO_WORDS.pack(BYTES, len(value)) + value
+    elif isinstance(value, list | tuple):
+        reply += TWO_WORDS.pack(LIST if isinstance(value, list) else TUPLE, len(value))
+        for item in value:
+            write(item, reply)
+    elif isinstance(value, Mapping):
+        reply += TWO_WORDS.pack(MAP, len(value))
+        for key, item in value.items():
+            write(key, reply)
+            write(item, reply)
+    elif isinstance(value, np.dtype):
+        reply += TWO_WORDS.pack(DTYPE, dt.TO_ONNX[value])
+    else:
+        reply += TWO_WORDS.pack(OBJECT, hold(value))
