@@ -13,6 +13,7 @@ test: .venv/.dev
 	$(PYTEST) -n auto -m "not models" $(ARGS)
 
 test-models: .venv/.dev
+	$(BIN)/python tools/export_models.py
 	$(PYTEST) -m models $(ARGS)
 
 # The oldest ONNX Runtime that we support, in its CPU-only distribution.

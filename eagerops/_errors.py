@@ -12,7 +12,7 @@ import numpy as np
 class Error(Exception):
     """The base class of everything that eagerops raises."""
 
-    def within(self, context: str) -> Self:
+    def _within(self, context: str) -> Self:
         """The same error, with the call that it arose in put first."""
         return type(self)(f"{context}: {self}")
 

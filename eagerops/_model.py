@@ -204,7 +204,7 @@ class Model:
                 placement.common_device([typed], self._device)
             return _cast(typed, dtype)
         except Error as error:
-            raise error.within(f"{self._name}: input {name!r}") from None
+            raise error._within(f"{self._name}: input {name!r}") from None
 
     def _wrong_names(self, inputs: Mapping[str, Any]) -> Error:
         for name in inputs:
@@ -225,7 +225,7 @@ class Model:
             if declared and not fits:
                 return self._refusal(f"input {name!r} has the shape {list(shape)}")
         given = _listed([f"{name}={list(shape)}" for name, shape in shapes.items()])
-        return error.within(f"{self._name}({given})")
+        return error._within(f"{self._name}({given})")
 
     def _refusal(self, cause: str) -> Error:
         takes = _listed([f"{name}: {spec}" for name, spec in self._inputs.items()])
@@ -315,7 +315,7 @@ def _why_not_loaded(name: str, start: bytes, error: Error) -> Error:
         )
     if "not a registered function" in cause:
         return type(error)(f"{name}: {error}; for a custom op, call eo.load_op_library first")
-    return error.within(name)
+    return error._within(name)
 
 
 def _cast(value: Any, dtype: DType) -> Any:

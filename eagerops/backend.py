@@ -66,7 +66,7 @@ class PreparedModel(onnx.backend.base.BackendRep):
             try:
                 values.update(_run(node, values, self._opsets, self._device))
             except Error as error:
-                raise error.within(f"node {position} {node.name!r}") from None
+                raise error._within(f"node {position} {node.name!r}") from None
         return values
 
 

@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from tests.pretrained import exported
 
 from tests.helpers import ROOT, run_python
+from tests.pretrained import exported
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_MODELS = "<!-- needs: models -->"

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 import eagerops as eo
-from eagerops import backend
+from eagerops import backend, generation, java
 from tests.helpers import DATA, ROOT
 from tools.generate_ops import generated_files
 
@@ -26,7 +26,8 @@ def described(name, value):
     if inspect.isfunction(value) or inspect.ismethod(value):
         yield name + parameters(value)
         return
-    yield name
+    made_by_users = value is generation.Decoder or value is generation.Pipeline
+    yield name + (parameters(value) if made_by_users else "")
     if inspect.isclass(value):
         for member in sorted(vars(value)):
             if not member.startswith("_"):
@@ -34,7 +35,7 @@ def described(name, value):
 
 
 def public_interface():
-    for module in eo, backend:
+    for module in eo, backend, generation, java:
         for name in sorted(module.__all__):
             yield from described(f"{module.__name__}.{name}", getattr(module, name))
 

@@ -231,7 +231,7 @@ def take(x: Any, indices: Any, /, axis: int | None = None) -> Tensor:
 def _take_along_axis(g: Graph, x: Value, index: Value, *, axis: int, spread: bool) -> Value:
     def without_axis(value: Value) -> Value:
         others = (np.arange(x.rank) != axis).astype(dt.int64)
-        return g.Shape(value) * others + g.constant(1 - others)
+        return g.Shape(value) * g.constant(others) + g.constant(1 - others)
 
     index = g.Expand(index if index.dtype == dt.int32 else index.astype(dt.int64), without_axis(x))
     return g.GatherElements(g.Expand(x, without_axis(index)) if spread else x, index, axis=axis)

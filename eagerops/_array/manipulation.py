@@ -193,7 +193,7 @@ def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
         try:
             checks.check_joinable([lengths_of(x) for x in operands], axis)
         except InvalidValueError as error:
-            raise error.within(f"concat({', '.join(map(describe, operands[:8]))})") from None
+            raise error._within(f"concat({', '.join(map(describe, operands[:8]))})") from None
     return _concat(*operands, axis=axis)
 
 

@@ -53,7 +53,7 @@ class Call(Function):
             self._outputs = self._output_count(outputs)
             attribute_checks.check(self.node)
         except Error as error:
-            raise error.within(op_type) from None
+            raise error._within(op_type) from None
         self._captures = tuple(captures)
         # A string, because Python keeps its hash.
         self.key = repr(

@@ -100,4 +100,4 @@ def explained(function: Function, inputs: Sequence[Tensor], error: Error) -> Err
     shown = [describe(x) for x in inputs[:_MOST_DESCRIBED]]
     if len(inputs) > _MOST_DESCRIBED:
         shown.append("...")
-    return error.within(f"{function.name}({', '.join(shown)})")
+    return error._within(f"{function.name}({', '.join(shown)})")

@@ -174,7 +174,7 @@ def _operands(function: Call, inputs: Sequence[Any]) -> list[Tensor]:
         function.check_count(len(given))
         return _converted(function, given)
     except Error as error:
-        raise error.within(function.name) from None
+        raise error._within(function.name) from None
 
 
 def _converted(function: Call, given: list[Any]) -> list[Tensor]:

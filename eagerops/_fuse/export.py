@@ -66,7 +66,7 @@ def export(
             model = _build(graph, traced, input_names, parts)
             break
         except UnsupportedError as error:
-            refusals.append(error.within(f"cannot export at opset {candidate}"))
+            refusals.append(error._within(f"cannot export at opset {candidate}"))
     else:
         raise refusals[0]
     model.graph.name = getattr(function, "__name__", "function")

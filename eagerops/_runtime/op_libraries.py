@@ -39,6 +39,6 @@ def load_op_library(path: str | os.PathLike[str]) -> None:
         try:
             ort.SessionOptions().register_custom_ops_library(library)
         except Exception as error:
-            raise translated(error).within(library) from None
+            raise translated(error)._within(library) from None
     if library not in loaded:
         loaded.append(library)

@@ -69,9 +69,10 @@ def find(name: str) -> Provider | None:
 
 def everything() -> dict[str, Provider]:
     _load_installed_plugins()
-    # The user may have registered a library with ORT directly.
+    # The user may have registered a library with ORT directly. A name with a suffix, such as
+    # "OpenVINOExecutionProvider.AUTO", is a mode of a provider and not another one.
     for offer in ort.get_ep_devices():
-        if all(offer.ep_name != provider.ort_name for provider in _providers.values()):
+        if all(offer.ep_name.split(".")[0] != each.ort_name for each in _providers.values()):
             offers = [other for other in ort.get_ep_devices() if other.ep_name == offer.ep_name]
             _providers[short_name(offer.ep_name)] = PluginProvider(offer.ep_name, offers, None)
     return {"cuda": _no_cuda(), **_providers} if "cuda" not in _providers else dict(_providers)
@@ -86,7 +87,9 @@ def add_library(name: str, library: Path) -> Provider:
     if not library.is_file():
         raise DeviceError(f"there is no provider library at {library}")
     offers = _load_library(library.resolve())
-    _providers[name] = PluginProvider(offers[0].ep_name if offers else name, offers, name)
+    ort_name = min((offer.ep_name for offer in offers), key=len, default=name)
+    offers = [offer for offer in offers if offer.ep_name == ort_name]
+    _providers[name] = PluginProvider(ort_name, offers, name)
     return _providers[name]
 
 

@@ -78,7 +78,7 @@ def host_matrix(name: str, value: Any, *, bools: bool = False) -> Tensor:
     try:
         matrix = eo.array(value, device=CPU)  # A copy, as the caller may fill its array again.
     except eo.Error as error:
-        raise error.within(name) from None
+        raise error._within(name) from None
     if matrix.ndim != 2 or not matrix.size:
         raise InvalidValueError(
             f"{name} must be [batch, length] and not empty, but it is {describe(matrix)}"

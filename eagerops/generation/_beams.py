@@ -17,7 +17,6 @@ from eagerops._core.tensor import Tensor
 from eagerops._runtime.devices import CPU
 from eagerops.generation._arguments import on_cpu
 from eagerops.generation._decoder import Decoder
-from eagerops.generation._rules import ranked
 from eagerops.generation._schedule import Schedule
 
 _host = partial(eo.asarray, device=CPU)
@@ -41,11 +40,11 @@ class _Finished(NamedTuple):
 
 
 class _Judging(NamedTuple):
-    count: Tensor
+    beams: Tensor
     padding: Tensor
     length_penalty: Tensor
     horizon: Tensor  # A beam's promise is judged at this length, or at its own if that is more.
-    patient: Tensor  # Whether to go on once there are `count` hypotheses.
+    patient: Tensor  # Whether to go on once there is a hypothesis for each beam.
 
 
 def search(
@@ -69,7 +68,7 @@ def search(
             gains = eo.log_softmax(gains)
         if scores is not None:
             scores.append(gains)
-        gains, tokens = map(on_cpu, ranked(gains, offers))
+        gains, tokens = map(on_cpu, ops.TopK(gains, offers))
         ids, sums, rows, ending, *found = _continued(ids, sums, gains, tokens, *ranking)
         candidates = _Candidates(*found)
         if last := length == schedule.new_tokens:
@@ -89,7 +88,7 @@ def _judging(schedule: Schedule) -> _Judging:
     options = schedule.options
     longer_is_better = options.early_stopping == "never" and options.length_penalty > 0
     return _Judging(
-        count=_host([options.num_beams]),
+        beams=_host([options.num_beams]),
         padding=_host(options.padding),
         length_penalty=_host(options.length_penalty),
         horizon=_host(schedule.new_tokens if longer_is_better else 0),
@@ -139,9 +138,9 @@ def _judged(
         return sums / (length**judging.length_penalty).astype(eo.float32)
 
     ones = eo.ones_like(candidates.ended, eo.int64)
-    finishing = candidates.ended & (ones.cumsum(axis=1) <= judging.count) & finished.searching
+    finishing = candidates.ended & (ones.cumsum(axis=1) <= judging.beams) & finished.searching
     offered = eo.where(finishing, penalized(candidates.sums, length), -inf)
-    scores, kept = ops.TopK(eo.concat([finished.scores, offered], axis=1), judging.count)
+    scores, kept = ops.TopK(eo.concat([finished.scores, offered], axis=1), judging.beams)
     gap = ops.Shape(candidates.ids, start=2) - ops.Shape(finished.ids, start=2)
     padded = ops.Pad(finished.ids, eo.pad(gap, (1, 0)), judging.padding, [2])
     ids = _picked_ids(eo.concat([padded, candidates.ids], axis=1), kept)

@@ -18,7 +18,6 @@ from eagerops import ops
 from eagerops._array.composite import lengths_of
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
-from eagerops._runtime.devices import CPU
 from eagerops.generation._arguments import fraction, positive, token_list, token_lists, whole
 
 
@@ -30,7 +29,7 @@ def temperature(logits: Any, value: float, /) -> Tensor:
 def top_k(logits: Any, k: int, /) -> Tensor:
     """Keep the `k` likeliest tokens, and those that tie with the last of them."""
     logits = as_logits(logits)
-    best, _ = ranked(logits, min(whole("top_k", k, least=1), logits.shape[1]))
+    best, _ = ops.TopK(logits, min(whole("top_k", k, least=1), logits.shape[1]))
     return eo.where(logits < best[:, -1:], -inf, logits)
 
 
@@ -39,7 +38,7 @@ def top_p(logits: Any, p: float, /) -> Tensor:
     logits = as_logits(logits)
     if fraction("top_p", p) == 1:
         return eo.array(logits)
-    ordered, tokens = ranked(logits, logits.shape[1])
+    ordered, tokens = ops.TopK(logits, logits.shape[1])
     kept = within_mass(eo.softmax(ordered.astype(eo.float64)), p)
     return ops.ScatterElements(logits, tokens, eo.where(kept, ordered, -inf), axis=1)
 
@@ -96,15 +95,6 @@ def as_logits(value: Any) -> Tensor:
     if logits.ndim != 2 or 0 in lengths_of(logits):
         raise InvalidValueError(f"logits must be [batch, vocabulary], not {describe(logits)}")
     return logits
-
-
-def ranked(logits: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """The `count` greatest of each row, greatest first, and their tokens."""
-    if logits.device is CPU:
-        return ops.TopK(logits, count)
-    # WebGPU's TopK pads a row with the least finite number, and prefers that padding to -inf.
-    _, tokens = ops.TopK(ops.Max(logits, 0.99 * float(eo.finfo(logits.dtype).min)), count)
-    return ops.GatherElements(logits, tokens, axis=1), tokens
 
 
 def within_mass(descending: Tensor, mass: Tensor | float) -> Tensor:

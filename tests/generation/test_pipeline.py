@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eagerops as eo
-from eagerops import generation
 from tests.generation import oracle, tiny
 
 PROMPTS = [[3, 4, 5, 6, 7], [8], [9, 10, 3]]
@@ -292,16 +291,3 @@ def test_unequal_prompts_and_missing_ones_are_named(translator):
         translator.generate(PROMPTS)
     with pytest.raises(eo.Error, match="missing input_ids"):
         translator.generate()
-
-
-def test_the_public_names():
-    assert sorted(name for name in vars(generation) if name[0] != "_") == generation.__all__
-    expected = """Decoder Generated Pipeline bad_words force_tokens load min_p no_repeat_ngram
-        repetition_penalty sample suppress_tokens temperature top_k top_p"""
-    assert generation.__all__ == expected.split()
-    members = {
-        generation.Decoder: ["cache", "length", "reorder", "step"],
-        generation.Pipeline: ["defaults", "device", "generate", "start", "stream"],
-    }
-    for owner, names in members.items():
-        assert [name for name in dir(owner) if name[0] != "_"] == names

@@ -8,20 +8,26 @@ import pytest
 import eagerops as eo
 from eagerops import java
 from eagerops.java import _jar
-from tests.helpers import ROOT, run_python
+from tests.helpers import DATA, ROOT, run_python
 from tests.java import hosts
 
 pytestmark = pytest.mark.cpu_only
 
 
-def test_the_public_face():
-    assert java.__all__ == ["classpath", "from_java", "start", "to_java"]
-    sources = (_jar.SOURCES / "org" / "eagerops").glob("*.java")
-    public = [path.stem for path in sources if re.search(r"^public ", path.read_text(), re.M)]
-    assert sorted(public) == (
-        "DType Decoder Device EagerOps EagerOpsException Index MlOps Model Op OpOptions Ops "
-        "Pipeline Resource Scope Tensor TokenStream".split()
-    )
+def public_interface():
+    """Each public member, as javap prints it. The generated ops are pinned by their schemas."""
+    names = zipfile.ZipFile(hosts.jar()).namelist()
+    own = sorted(name[:-6] for name in names if re.fullmatch(r"org/eagerops/[\w$]+\.class", name))
+    chosen = [name for name in own if not re.search(r"/(Ops|MlOps|OpOptions)\b|\$\d", name)]
+    javap = [hosts.old_jdk() / "bin" / "javap", "-public", "-cp", hosts.jar(), *chosen]
+    listing = hosts.run(javap, hosts.environment(hosts.old_jdk())).stdout
+    short = re.sub(r"\b(org\.eagerops|java\.\w+(\.[a-z]+)?)\.|Compiled from.*\n", "", listing)
+    return "".join(re.findall(r"^public .*?^}\n", short, re.M | re.S)).splitlines()
+
+
+def test_the_public_interface_is_pinned():
+    """Lines may be added to this file. None may change or go, once released."""
+    assert public_interface() == (DATA / "public_interface_java.txt").read_text().splitlines()
 
 
 def test_other_commands_do_not_import_jpype():
