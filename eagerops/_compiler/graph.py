@@ -25,7 +25,7 @@ _GENERATORS = frozenset(
     "HannWindow RandomNormal RandomUniform OneHot Pad Resize If Loop Scan".split()
 )
 _PRODUCTS = re.compile("MatMul|Gemm|Einsum|Conv|Attention|RNN|GRU|LSTM")
-_SMALL = 16
+_SHARED_CONSTANT_SIZE = 16
 
 
 class Graph:
@@ -103,11 +103,11 @@ class Graph:
         self._nodes.extend(nodes)
 
     def is_host_work(self, node: Node) -> bool:
-        if not node.inputs or not all(value.on_host for value in node.present):
-            return False
-        if node.op_type == "Pad" and (pads := node.optional(1)) and pads.constant is not None:
-            return bool((pads.constant <= _SMALL).all())
-        return node.op_type not in _GENERATORS
+        return (
+            bool(node.inputs)
+            and node.op_type not in _GENERATORS
+            and all(value.on_host for value in node.present)
+        )
 
     def new_name(self) -> str:
         return f"/{next(self._numbers)}"  # No parameter of a function can have such a name.
@@ -119,7 +119,7 @@ class Graph:
 
     def constant(self, value: Any, dtype: DType | None = None) -> Value:
         array = dt.host_array(value, dtype)
-        small = array.size <= _SMALL
+        small = array.size <= _SHARED_CONSTANT_SIZE
         key = (array.dtype, array.shape, array.tobytes()) if small else self.new_name()
         if key not in self._constants:
             proto = onnx.helper.make_tensor_type_proto(dt.TO_ONNX[array.dtype], array.shape)

@@ -9,6 +9,7 @@ import random
 import resource
 import signal
 import sys
+import tempfile
 import warnings
 
 import numpy as np
@@ -28,9 +29,7 @@ def distortions(case):
             continue
         yield from ((position, how) for how in ("more", "fewer", "scalar"))
         yield from ((position, "empty", axis) for axis in range(x.ndim))
-        is_trip_count = (
-            case.node.op_type == "Loop" and position == 0
-        )  # It takes as long as it says.
+        is_trip_count = (case.node.op_type, position) == ("Loop", 0)  # It takes as long as it says.
         if x.dtype.kind == "i" and x.itemsize >= 4 and x.size and not is_trip_count:
             yield from (
                 (position, "value", value, at) for value in EXTREMES for at in {0, x.size - 1}
@@ -70,6 +69,8 @@ def everything():
 def _work(trials, progress):
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     warnings.simplefilter("ignore")
+    printed = tempfile.TemporaryFile()  # noqa: SIM115 - the child never returns
+    os.dup2(printed.fileno(), 2)
     for name, *distortion in trials:
         signal.alarm(SECONDS_CAP)
         try:
@@ -80,12 +81,15 @@ def _work(trials, progress):
         except Exception as error:
             os.write(progress, json.dumps(repr(error)).encode() + b"\n")
             os._exit(1)
+        if os.fstat(2).st_size:
+            os.write(progress, b'"printed to stderr"\n')
+            os._exit(1)
         os.write(progress, b"0\n")
     os._exit(0)
 
 
 def failures(trials):
-    """The trials that ended a child process or raised a foreign error, each with how."""
+    """The trials that ended a child process, printed, or raised a foreign error, each with how."""
     while trials:
         reading, writing = os.pipe()
         if (child := os.fork()) == 0:

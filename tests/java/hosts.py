@@ -1,6 +1,7 @@
 """Finding JDKs, and running the programs in tests/java/programs on each kind of host."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -49,7 +50,9 @@ def _jdk_in(versions: range, wanted: str) -> Path:
 
 
 def environment(jdk: Path, **more: str) -> dict[str, str]:
-    inherited = {k: v for k, v in os.environ.items() if "JAVA_" not in k and k != "CLASSPATH"}
+    # With a software adapter allowed, the WebGPU plugin writes to stderr.
+    left_out = re.compile("JAVA_|^CLASSPATH$|^ORT_WEBGPU_")
+    inherited = {name: value for name, value in os.environ.items() if not left_out.search(name)}
     fixed = {"JAVA_HOME": str(jdk), "PYTHONPATH": str(ROOT), "LC_ALL": "C.UTF-8"}
     return {**inherited, **fixed, **more}
 

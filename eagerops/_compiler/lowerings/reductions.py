@@ -171,6 +171,14 @@ def _instance_normalization(g: Graph, node: Node) -> Value:
     return centred / deviation * g.Unsqueeze(scale, trailing) + g.Unsqueeze(bias, trailing)
 
 
+@stands_in("LogSoftmax", dtypes=[dt.float32])
+def _log_softmax(g: Graph, node: Node) -> Value:
+    # The function body counts in int64, which WebGPU lacks.
+    x, axes = node.present[0], [node["axis"]]
+    shifted = x - g.ReduceMax(x, axes)
+    return shifted - g.Log(g.ReduceSum(g.Exp(shifted), axes))
+
+
 @stands_in("Hardmax")
 def _hardmax(g: Graph, node: Node) -> Value:
     (x,) = node.present
