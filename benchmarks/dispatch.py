@@ -32,8 +32,7 @@ def tiny() -> None:
             "PyTorch": lambda: t + t,
             "onnxscript eager": lambda: onnxscript.opset21.Add(s, s),
             "ndonnx": lambda: n + n,
-        },
-        rounds=25,
+        }
     )
     run, ours = [*seconds.values()][:2]
     rows = [(name, micros(s), f"{s / run:.2f}", f"{s / ours:.2f}") for name, s in seconds.items()]
@@ -61,7 +60,7 @@ def large() -> None:
             "PyTorch": (getattr(torch, name), *map(torch.from_numpy, inputs)),
         }
         seconds = race(
-            {key: partial(*call) for key, call in calls.items()}, rounds=7, turn=0.08, pause=0.15
+            {key: partial(*call) for key, call in calls.items()}, rounds=15, turn=0.08, pause=0.15
         )
         ratios = [f"{s / seconds['session']:.2f}" for s in seconds.values()]
         rows.append((f"{op_type} {list(inputs[0].shape)}", micros(seconds["session"]), *ratios[1:]))

@@ -27,7 +27,7 @@ def workloads() -> None:
         }
         for call in [*calls.values()] * 2:
             np.testing.assert_allclose(first_of(call()), first_of(calls["NumPy"]()), atol=1e-4)
-        times[name] = race(calls, rounds=7, turn=0.04, pause=0.06)
+        times[name] = race(calls, rounds=15, turn=0.04, pause=0.06)
     times["geometric mean"] = {
         key: statistics.geometric_mean(each[key] for each in times.values()) for key in calls
     }
@@ -53,7 +53,7 @@ def weak_spots() -> None:
     rows = []
     for name, function in functions.items():
         calls = {xp: partial(function, xp, xp.asarray(x), xp.asarray(x > 0)) for xp in (eo, np)}
-        seconds = race(calls, rounds=5)
+        seconds = race(calls, rounds=15)
         rows.append((name, micros(seconds[eo]), f"{seconds[eo] / seconds[np]:.2f}"))
     table("Single functions on [8, 50257] float32", ["", "µs", "of NumPy"], rows)
 

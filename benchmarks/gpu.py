@@ -29,7 +29,7 @@ def finished(call, times=1):
 
 
 def report(title: str, contenders: dict, times: int) -> None:
-    seconds = race({name: finished(call, times) for name, call in contenders.items()}, rounds=7)
+    seconds = race({name: finished(call, times) for name, call in contenders.items()}, rounds=15)
     rows = [
         (name, micros(s / times), f"{s / seconds['eagerops']:.2f}") for name, s in seconds.items()
     ]

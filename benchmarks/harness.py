@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 def race(
     contenders: Mapping[str, Callable[[], object]],
-    rounds: int = 15,
-    turn: float = 0.02,
+    rounds: int = 61,
+    turn: float = 0.005,
     pause: float = 0.0,
 ) -> dict[str, float]:
-    """The median seconds per call of each. A `pause` lets the last one's threads stop spinning."""
+    """Seconds per call of each: the lower quartile of its rounds, since neighbours only add time.
+
+    A `pause` lets the last one's threads stop spinning.
+    """
     counts = {}
     for name, call in contenders.items():
-        call()
+        _seconds(call, 2)  # A fused function traces on its first call, and compiles on its second.
         counts[name] = max(1, int(turn / _seconds(call, 3)))
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
@@ -23,7 +26,7 @@ def race(
                 time.sleep(pause)
                 call()
             samples[name].append(_seconds(call, counts[name]))
-    return {name: statistics.median(times) for name, times in samples.items()}
+    return {name: statistics.quantiles(times)[0] for name, times in samples.items()}
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

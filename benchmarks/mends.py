@@ -43,7 +43,7 @@ def cost(op_type: str, inputs: list[np.ndarray], attributes: dict[str, int]) -> 
         f"({parameters}) => ({declared('y', ours().numpy())})"
         f"{{y = {op_type} {settings} ({', '.join(feeds)})}}"
     )
-    seconds = race({"ours": ours, "raw": partial(raw.run, None, feeds)}, rounds=5)
+    seconds = race({"ours": ours, "raw": partial(raw.run, None, feeds)}, rounds=15)
     return seconds["ours"] / seconds["raw"]
 
 

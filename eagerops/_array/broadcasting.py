@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from eagerops._array.data_types import PYTHON_SCALARS, promoted, with_scalar, wo
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.dispatch import dispatch
+from eagerops._core.kind import Kind
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import IntegerOverflowError, InvalidTypeError
@@ -83,10 +85,10 @@ def binary(
             if type(x1) is not Tensor or type(x2) is not Tensor:
                 if type(x2) in PYTHON_SCALARS:
                     x1 = x1 if type(x1) is Tensor else tensor(x1)
-                    x2 = _weak(x2, x1, rule)
+                    x2 = (_remembered if x2 else _weak)(x2, x1._kind, rule)
                 elif type(x1) in PYTHON_SCALARS:
                     x2 = tensor(x2)
-                    x1 = _weak(x1, x2, rule)
+                    x1 = (_remembered if x1 else _weak)(x1, x2._kind, rule)
                 else:
                     x1, x2 = tensors(x1, x2)
             return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
@@ -110,8 +112,8 @@ def _elementwise(build: Callable[..., Value], rule: Rule, one_op: bool) -> Compo
     return Composite(build.__name__, promote_and_build, explain=unbroadcastable)
 
 
-def _weak(number: Any, other: Tensor, rule: Rule | None) -> Tensor:
-    kind = other._kind
+def _weak(number: Any, kind: Kind, rule: Rule | None) -> Tensor:
+    """A Python number as the operand beside a tensor of this kind."""
     python_type: Any = type(number)
     dtype = with_scalar(kind.dtype, python_type)
     try:
@@ -128,6 +130,10 @@ def _weak(number: Any, other: Tensor, rule: Rule | None) -> Tensor:
         return wrap(
             dt.host_array(float(number), dt.float64 if wide == dt.string else wide), kind.device
         )
+
+
+# Not for zeros, since 0.0 and -0.0 are one key.
+_remembered = lru_cache(maxsize=256, typed=True)(_weak)
 
 
 def _name_after(function: Any, build: Callable[..., Value]) -> None:

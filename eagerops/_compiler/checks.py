@@ -124,18 +124,23 @@ def _unique(node: Node, x: Any) -> None:
 def _counts(position: int) -> Check:
     def check(node: Node, *inputs: Any) -> None:
         # ORT logs to stderr when a size in bytes overflows.
-        counts = inputs[position] if position < len(inputs) else None
-        if type(counts) is np.ndarray and counts.size:
-            elements = math.prod(abs(count) or 1 for count in counts.ravel().tolist())
-            if elements > _BEYOND_ANY_MEMORY and counts.all():
-                raise OutOfMemoryError("the result does not fit in memory")
+        given = inputs[position] if position < len(inputs) else None
+        if type(given) is not np.ndarray or not given.size:
+            return
+        counts = given.ravel().tolist()
+        if node.op_type == "Pad":
+            counts = [max(*counts, 0)]
+        elif node["keep_aspect_ratio_policy"] == "not_smaller":
+            counts = [max(counts)] * len(counts)
+        if abs(math.prod(counts)) > _BEYOND_ANY_MEMORY:
+            raise OutOfMemoryError("the result does not fit in memory")
 
     return check
 
 
 for _position, _op_types in {
     0: "ConstantOfShape BlackmanWindow HammingWindow HannWindow MelWeightMatrix",
-    1: "CenterCropPad Col2Im DFT Expand MelWeightMatrix OneHot AffineGrid Tile",
+    1: "CenterCropPad Col2Im DFT Expand MelWeightMatrix OneHot AffineGrid Pad Tile Unpack",
     2: "MaxUnpool",
     3: "Resize",
 }.items():

@@ -16,7 +16,7 @@ from eagerops._compiler import attribute_checks, bodies, schemas, versions, wide
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.lowerings import MENDS, STAND_INS, Lowering
 from eagerops._compiler.node import Node
-from eagerops._compiler.target import NoKernelError
+from eagerops._compiler.target import NoKernelError, no_kernel
 from eagerops._compiler.value import Value
 from eagerops._errors import Error, UnsupportedError
 
@@ -27,7 +27,7 @@ def legalize(graph: Graph, node: Node) -> list[Value]:
         if results := mend():
             return results
     native = versions.restated(graph, node, graph.opset)
-    refusal = refusal_of(graph, native) if native else _no_such_version(graph, node)
+    refusal = refusal_of(graph, native) if native else no_kernel(node, graph.target.device)
     if native and refusal is None:
         return graph.append(native)
     assert refusal is not None
@@ -43,15 +43,10 @@ def legalize(graph: Graph, node: Node) -> list[Value]:
 
 def refusal_of(graph: Graph, node: Node) -> Error | None:
     if not versions.accepts_types(node):
-        return _no_such_version(graph, node)
+        return no_kernel(node, graph.target.device)
     if node.op_type in schemas.CONTROL_FLOW:
         return None  # Its bodies have been fitted, and it cannot be tried apart from them.
     return graph.target.refusal(node, graph.opset, graph.is_host_work(node))
-
-
-def _no_such_version(graph: Graph, node: Node) -> Error:
-    types = ", ".join(str(value.type) for value in node.present)
-    return NoKernelError(f"there is no kernel for {node.op_type}({types}) on {graph.target.device}")
 
 
 def _other_ways(graph: Graph, node: Node) -> Iterator[Callable[[], list[Value] | None]]:

@@ -13,6 +13,7 @@ from eagerops._compiler.schemas import KNOWN_DOMAINS
 from eagerops._errors import Error, InvalidValueError, UnsupportedError
 from eagerops._runtime.device import Device
 from eagerops._runtime.devices import CPU
+from eagerops._runtime.session import Session
 
 _REMEMBERED_ANSWERS = 4096
 _NO_KERNEL = re.compile(
@@ -29,6 +30,18 @@ class Target:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.is_cpu = device._is_cpu
+        self._last_probe: tuple[onnx.ModelProto, Session] | None = None
+
+    def probe_for(self, model: onnx.ModelProto) -> Session | None:
+        """The session that tried a node, if `model` is that very node, to save building one."""
+        if self._last_probe is None or not self.is_cpu:
+            return None
+        probe, session = self._last_probe
+        ours, theirs = (
+            (each.opset_import, each.graph.node, each.graph.input, len(each.graph.output))
+            for each in (probe, model)
+        )
+        return session if ours == theirs and not model.graph.initializer else None
 
     def refusal(self, node: Node, opset: int, host_work: bool = False) -> Error | None:
         """Why the device cannot run `node` as it stands, or None if it can."""
@@ -41,12 +54,45 @@ class Target:
         key = node.op_type, *opsets.items(), types, node.outputs, attributes.key_of(node.attributes)
         if key in device._kernels:
             return device._kernels[key]
-        answer = _try(device, node, opsets)
+        answer = self._try(device, node, opsets)
         if len(device._kernels) >= _REMEMBERED_ANSWERS:
             device._kernels.clear()
         if node.schema:  # A custom op's library may be loaded later.
             device._kernels[key] = answer
         return answer
+
+    def _try(self, device: Device, node: Node, opsets: dict[str, int]) -> Error | None:
+        if not device._is_cpu and not all(value.type.is_tensor for value in node.present):
+            return no_kernel(node, device)  # ORT's Python interface keeps sequences on the host.
+        inputs = {f"x{position}": value for position, value in enumerate(node.inputs) if value}
+        outputs = [f"y{position}" for position in range(node.outputs)]
+        names = [f"x{position}" if value else "" for position, value in enumerate(node.inputs)]
+        graph = onnx.GraphProto(
+            name="probe",
+            node=[node.to_proto(names, outputs)],
+            input=[
+                onnx.helper.make_value_info(name, x.type.to_proto()) for name, x in inputs.items()
+            ],
+            output=[onnx.ValueInfoProto(name=name) for name in outputs],
+        )
+        model = model_of(graph, opsets)
+        custom = node.domain not in KNOWN_DOMAINS
+        try:
+            session = device._session(model.SerializeToString(), custom_ops=custom)
+        except Error as error:
+            text = str(error)
+            if node.schema is None and "not a registered function" in text:
+                return InvalidValueError(
+                    f"there is no such op in the domain {node.domain!r}; "
+                    "load its library with eo.load_op_library"
+                )
+            return (
+                no_kernel(node, device) if _NO_KERNEL.search(text) else error.with_traceback(None)
+            )
+        if not device._is_cpu and any(on_cpu for _, _, on_cpu in session.placement()):
+            return no_kernel(node, device)
+        self._last_probe = model, session
+        return None
 
 
 def model_of(graph: onnx.GraphProto, opsets: dict[str, int]) -> onnx.ModelProto:
@@ -54,34 +100,6 @@ def model_of(graph: onnx.GraphProto, opsets: dict[str, int]) -> onnx.ModelProto:
     return onnx.ModelProto(ir_version=IR_VERSION, graph=graph, opset_import=imports)
 
 
-def _try(device: Device, node: Node, opsets: dict[str, int]) -> Error | None:
-    missing = NoKernelError(f"there is no kernel for {_signature(node)} on {device}")
-    if not device._is_cpu and not all(value.type.is_tensor for value in node.present):
-        return missing  # ORT's Python interface keeps sequences on the host.
-    inputs = {f"x{position}": value for position, value in enumerate(node.inputs) if value}
-    outputs = [f"y{position}" for position in range(node.outputs)]
-    names = [f"x{position}" if value else "" for position, value in enumerate(node.inputs)]
-    graph = onnx.GraphProto(
-        name="probe",
-        node=[node.to_proto(names, outputs)],
-        input=[onnx.helper.make_value_info(name, x.type.to_proto()) for name, x in inputs.items()],
-        output=[onnx.ValueInfoProto(name=name) for name in outputs],
-    )
-    model = model_of(graph, opsets).SerializeToString()
-    try:
-        session = device._session(model, custom_ops=node.domain not in KNOWN_DOMAINS)
-    except Error as error:
-        text = str(error)
-        if node.schema is None and "not a registered function" in text:
-            return InvalidValueError(
-                f"there is no such op in the domain {node.domain!r}; "
-                "load its library with eo.load_op_library"
-            )
-        return missing if _NO_KERNEL.search(text) else error.with_traceback(None)
-    if not device._is_cpu and any(on_cpu for _, _, on_cpu in session.placement()):
-        return missing
-    return None
-
-
-def _signature(node: Node) -> str:
-    return f"{node.op_type}({', '.join(str(value.type) for value in node.present)})"
+def no_kernel(node: Node, device: Device) -> NoKernelError:
+    types = ", ".join(str(value.type) for value in node.present)
+    return NoKernelError(f"there is no kernel for {node.op_type}({types}) on {device}")

@@ -27,16 +27,19 @@ def dispatch(
     """Run `function`. One result comes back bare, and several as a tuple."""
     if watchers and not watched:
         return _record_or_time(function, inputs)
-    if len(inputs) > MOST_INPUTS:
+    key: tuple[Hashable, ...]
+    if len(inputs) == 2:  # The commonest case, without the loop.
+        x, y = inputs
+        key, feeds = (function.key, x._kind, y._kind), {"x0": x._data, "x1": y._data}
+        elements = x._size + y._size
+    elif len(inputs) <= MOST_INPUTS:
+        key, feeds, elements = (function.key,), {}, 0
+        for x in inputs:
+            key += (x._kind,)
+            feeds[_NAMES[len(feeds)]] = x._data
+            elements += x._size
+    else:
         raise InvalidValueError(f"{function.name} takes at most {MOST_INPUTS} inputs")
-    key: tuple[Hashable, ...] = (function.key,)
-    feeds = {}
-    elements = position = 0
-    for x in inputs:
-        key += (x._kind,)
-        feeds[_NAMES[position]] = x._data
-        elements += x._size
-        position += 1  # noqa: SIM113 - enumerate is measurably slower here
     if function.variant is not None:
         key += (function.variant([*feeds.values()]),)
     device = function.device or (inputs[0]._kind.device if inputs else current_default.get())
@@ -56,7 +59,10 @@ def dispatch(
         # This is `wrap`, spelt out for the hot path.
         tensor: Tensor = new_object(Tensor)
         tensor._data = data = results[0]
-        tensor._kind = tensor_kind(data.dtype, data.ndim, device)
+        kind = plan.last_result
+        if kind is None or kind.rank != data.ndim:
+            kind = plan.last_result = tensor_kind(data.dtype, data.ndim, device)
+        tensor._kind = kind
         tensor._size = data.size
         return tensor
     values = [placement.result(data, device) for data in results]

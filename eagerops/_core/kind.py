@@ -13,11 +13,12 @@ from eagerops._runtime.device import Device
 class Kind:
     """There is one of each, so a cache key is hashed and compared by identity alone."""
 
-    __slots__ = ("device", "dtype", "traced", "type")
+    __slots__ = ("device", "dtype", "rank", "traced", "type")
 
     def __init__(self, declared: Type | None, device: Device, traced: bool) -> None:
         self.type = declared  # None for an omitted input.
         self.dtype: DType = dt.as_dtype(declared and declared.dtype)
+        self.rank = declared and declared.rank
         self.device = device
         self.traced = traced
 

@@ -15,6 +15,7 @@ from eagerops._compiler.graph import multiplies
 from eagerops._compiler.schemas import CONTROL_FLOW, KNOWN_DOMAINS
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
+from eagerops._core.kind import Kind
 from eagerops._errors import DeviceError, Error, FallbackWarning
 from eagerops._runtime import meter
 from eagerops._runtime.device import Device
@@ -30,7 +31,8 @@ class Plan(Entry):
     def __init__(
         self, function: Function, types: Sequence[Type | None], variant: Hashable, device: Device
     ) -> None:
-        model = compile_for(Target(device), function, types, variant)
+        target = Target(device)
+        model = compile_for(target, function, types, variant)
         self.multiplies = multiplies(model.graph)
         options = {
             "custom_ops": any(each.domain not in KNOWN_DOMAINS for each in model.opset_import),
@@ -39,16 +41,18 @@ class Plan(Entry):
         }
         serialized = model.SerializeToString()
 
-        def build(threads: int) -> Session:
+        def build(threads: int, ready: Session | None = None) -> Session:
             if meter.current.event:
                 meter.current.event.sessions_built += 1
-            return device._session(serialized, threads=threads, **options)
+            return ready or device._session(serialized, threads=threads, **options)
 
-        super().__init__(build(1), None if device._memory else lambda: build(limits.threads))
+        session = build(1, target.probe_for(model))
+        super().__init__(session, None if device._memory else lambda: build(limits.threads))
         self.outputs = [output.name for output in model.graph.output]
         self.prepare = function.preparation(types)
         declared = self.session.ort_session.get_outputs()
         self.gives_one_tensor = len(declared) == 1 and declared[0].type.startswith("tensor")
+        self.last_result: Kind | None = None
 
 
 class _ByWayOfHost(Session):
