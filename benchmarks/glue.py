@@ -16,7 +16,7 @@ def first_of(result) -> np.ndarray:
 
 
 def workloads() -> None:
-    times = {}
+    times, plain = {}, []
     for name, work in WORKLOADS.items():
         ours = [eo.asarray(x) for x in work.inputs]
         calls = {
@@ -25,11 +25,17 @@ def workloads() -> None:
             "NumPy": partial(work.numpy, *work.inputs),
             "PyTorch": partial(work.torch, *map(torch.from_numpy, work.inputs)),
         }
+        if work.plain_numpy:
+            calls["plain"] = partial(work.plain_numpy, *work.inputs)
         for call in [*calls.values()] * 2:
             np.testing.assert_allclose(first_of(call()), first_of(calls["NumPy"]()), atol=1e-4)
         times[name] = race(calls, rounds=15, turn=0.04, pause=0.06)
-    times["geometric mean"] = {
-        key: statistics.geometric_mean(each[key] for each in times.values()) for key in calls
+        plain.append(times[name].pop("plain", times[name]["NumPy"]))
+    mean = {key: statistics.geometric_mean(each[key] for each in times.values()) for key in calls}
+    times["geometric mean"] = mean
+    times["the same, with the image in plain NumPy"] = {
+        **mean,
+        "NumPy": statistics.geometric_mean(plain),
     }
     pairs = [("eager", "NumPy"), ("fused", "NumPy"), ("eager", "PyTorch"), ("fused", "PyTorch")]
     rows = [

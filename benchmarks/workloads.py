@@ -14,6 +14,8 @@ class Workload(NamedTuple):
     eagerops: Callable
     numpy: Callable
     torch: Callable
+    # As most people write it, where that is not NumPy's fastest way.
+    plain_numpy: Callable | None = None
 
 
 def pool(hidden, mask):
@@ -33,6 +35,11 @@ def image(pixels, mean, deviation):
 def image_numpy(pixels, mean, deviation):
     # A model needs it contiguous, and making it so first is NumPy's fastest way.
     return (pixels.transpose(2, 0, 1).astype("float32", order="C") / 255 - mean) / deviation
+
+
+def image_plain(pixels, mean, deviation):
+    scaled = (pixels.astype("float32") / 255 - mean.ravel()) / deviation.ravel()
+    return np.ascontiguousarray(scaled.transpose(2, 0, 1))
 
 
 def image_torch(pixels, mean, deviation):
@@ -89,7 +96,11 @@ WORKLOADS = {
         [normal(32, 128, 384), rng.integers(0, 2, (32, 128))], pool, pool, pool_torch
     ),
     "720p uint8 to normalised CHW": Workload(
-        [rng.integers(0, 256, (720, 1280, 3), np.uint8), *COLOURS], image, image_numpy, image_torch
+        [rng.integers(0, 256, (720, 1280, 3), np.uint8), *COLOURS],
+        image,
+        image_numpy,
+        image_torch,
+        image_plain,
     ),
     "top-k 50 and top-p, [8, 50257]": Workload([normal(8, 50257)], top_p, top_p_numpy, top_p_torch),
     "beam step, [4, 32128]": Workload(

@@ -25,19 +25,32 @@ from eagerops._compiler.value import Value
 from eagerops._core import placement
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
+from eagerops._runtime.pool import LARGE
 
 
-@composite("argmax")
-def _arg_extreme(g: Graph, x: Value, *, axis: int | None, keepdims: bool, greatest: bool) -> Value:
+@composite("argmax", variant=lambda inputs, **_: inputs[0].size >= LARGE)
+def _arg_extreme(
+    g: Graph, x: Value, *, axis: int | None, keepdims: bool, greatest: bool, variant: Any
+) -> Value:
     y, along = (flat(g, x), 0) if axis is None else (x, axis)
     kept = keepdims and axis is not None
     op_type = "ArgMax" if greatest else "ArgMin"
-    if y.dtype not in dt.FLOATS:
-        (found,) = g.op(op_type, y, axis=along, keepdims=kept)
-    elif g.target.is_cpu:
-        # It is as fast as ArgMax, and takes the first NaN as NumPy does.
+
+    def by_kernel(g: Graph) -> Value:
+        return g.op(op_type, y, axis=along, keepdims=kept)[0]
+
+    def by_top_k(g: Graph) -> Value:
+        # Slower on large inputs, but it takes the first NaN, as NumPy does.
         found = g.op("TopK", y if greatest else -y, [1], axis=along, outputs=2)[1]
-        found = found if kept else g.Squeeze(found, [along])
+        return found if kept else g.Squeeze(found, [along])
+
+    if y.dtype not in dt.FLOATS:
+        found = by_kernel(g)
+    elif g.target.is_cpu and variant and y.dtype.itemsize >= 4:
+        total = reduce(g, "ReduceSum", y, (*range(y.rank),), False)
+        found = g.branch(g.IsNaN(total), by_top_k, by_kernel)
+    elif g.target.is_cpu:
+        found = by_top_k(g)
     else:
         missing = g.IsNaN(y).astype(y.dtype)
         any_missing = reduce(g, "ReduceMax", missing, (along,), True) > 0

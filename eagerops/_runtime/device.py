@@ -75,16 +75,12 @@ class Device:
         options = ort.SessionOptions()
         options.log_severity_level = _FATAL_ONLY
         options.intra_op_num_threads = threads
-        entries = {}
-        if whole_model:
-            # Threads spin between a model's nodes, which is faster, but never outside a run.
-            entries["session.force_spinning_stop"] = "1"
-            entries["session.intra_op.spin_duration_us"] = "1000"
-        else:
+        # Threads spin between a graph's nodes, which is faster, but never outside a run.
+        entries = {"session.force_spinning_stop": "1", "session.intra_op.spin_duration_us": "1000"}
+        if not whole_model:
             options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
             # It saves an allocation for each node, but keeps a plan for every shape that it sees.
             options.enable_mem_pattern = plans_memory
-            entries["session.intra_op.allow_spinning"] = "0"
         if not whole_model or isinstance(self._memory, CudaMemory):
             entries["session.use_env_allocators"] = "1"
         if whole_model or not self._is_cpu:

@@ -121,3 +121,14 @@ def test_a_function_of_several_ops_is_one_call():
     eo.logsumexp(x)
     after = eo.cache_info()
     assert after.hits + after.misses == before.hits + before.misses + 1
+
+
+@pytest.mark.parametrize("name", ["argmax", "argmin"])
+@pytest.mark.parametrize("axis", [None, 0, 1])
+@pytest.mark.parametrize("special", [[], [np.nan, np.nan], [np.inf, -np.inf]], ids=str)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_first_extreme_of_a_large_tensor(name, axis, special, dtype):
+    rng = np.random.default_rng(0)
+    x = rng.integers(-50, 50, (4, 20_000)).astype(dtype)
+    x[2, rng.integers(20_000, size=len(special))] = special
+    assert_like_numpy(lambda xp, x: getattr(xp, name)(x, axis), x)
