@@ -17,7 +17,7 @@ from eagerops._compiler.node import Node
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
-from eagerops._dtypes import DType
+from eagerops._dtypes import Array, DType
 
 # Ops that can make a large tensor from small inputs.
 _GENERATORS = frozenset(
@@ -84,7 +84,9 @@ class Graph:
         return self._legalize(self, node)
 
     def append(self, node: Node) -> list[Value]:
-        """Add `node` just as it is."""
+        """Add `node` with no lowering."""
+        if not self.target.is_cpu:
+            node = self._with_roles_apart(node)
         names = [self.new_name() for _ in range(node.outputs)]
         proto = node.to_proto([value.name if value else "" for value in node.inputs], names)
         types = inference.output_types(node, proto, self.opset)
@@ -97,6 +99,22 @@ class Graph:
         if node.op_type == "Mul":
             values[0].factors = node.present
         return values
+
+    def _with_roles_apart(self, node: Node) -> Node:
+        """ORT puts a name in one memory for a whole node, so CUDA dies of Squeeze(a, a)."""
+        if (schema := node.schema) is None:
+            return node
+        inputs = list(node.inputs)
+        data = {x.name for at, x in enumerate(inputs) if x and not schema.input(at).shape_like}
+        for at, x in enumerate(inputs):
+            if x and x.name in data and schema.input(at).shape_like:
+                known = x.constant
+                inputs[at] = self._copy(x) if known is None else self._new_constant(known)
+        return node.on(*inputs)
+
+    def _copy(self, x: Value) -> Value:
+        identity = Node("Identity", "", schemas.find("Identity", "", self.opset), [x])
+        return self.append(identity)[0].known_as(x.type)
 
     def splice(self, nodes: Iterable[onnx.NodeProto]) -> None:
         """Add nodes whose names and opset have been seen to."""
@@ -119,12 +137,16 @@ class Graph:
 
     def constant(self, value: Any, dtype: DType | None = None) -> Value:
         array = dt.host_array(value, dtype)
-        small = array.size <= _SHARED_CONSTANT_SIZE
-        key = (array.dtype, array.shape, array.tobytes()) if small else self.new_name()
-        if key not in self._constants:
-            proto = onnx.helper.make_tensor_type_proto(dt.TO_ONNX[array.dtype], array.shape)
-            self._constants[key] = Value(self, self.new_name(), proto, array, on_host=small)
-        return self._constants[key]
+        if array.size > _SHARED_CONSTANT_SIZE:
+            return self._new_constant(array)
+        key = array.dtype, array.shape, array.tobytes()
+        return self._constants.get(key) or self._new_constant(array, key)
+
+    def _new_constant(self, array: Array, key: Hashable = None) -> Value:
+        proto = onnx.helper.make_tensor_type_proto(dt.TO_ONNX[array.dtype], array.shape)
+        value = Value(self, self.new_name(), proto, array, array.size <= _SHARED_CONSTANT_SIZE)
+        self._constants[key or value.name] = value
+        return value
 
     def full_like(self, like: Value, fill: float, dtype: DType | None = None) -> Value:
         return self.Expand(self.constant(fill, dtype or like.dtype), self.Shape(like))
@@ -191,8 +213,7 @@ class Graph:
         for value in outputs:
             # An input, a constant or a repeated value needs a node of its own to be an output.
             if value.name not in unclaimed:
-                identity = Node("Identity", "", schemas.find("Identity", "", self.opset), [value])
-                value = self.append(identity)[0].known_as(value.type)  # noqa: PLW2901
+                value = self._copy(value)  # noqa: PLW2901
             unclaimed.discard(value.name)
             distinct.append(value)
         needed = {value.name for value in distinct}

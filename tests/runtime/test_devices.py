@@ -11,6 +11,9 @@ import pytest
 
 import eagerops as eo
 from eagerops import ops
+from eagerops._compiler.function import new_graph
+from eagerops._compiler.target import Target
+from eagerops._compiler.types import Type
 from eagerops._runtime import providers
 from eagerops._runtime.memory import Buffer
 from tests.helpers import assert_same, model_from, run_python
@@ -63,6 +66,20 @@ def test_everyday_glue_needs_no_fallback(other, strict):
     assert logits.argmax(-1).tolist() == [2, 0]
     assert eo.topk(eo.log_softmax(logits), 1).indices.tolist() == [[2], [0]]
     assert eo.where(logits > 0, logits, 0).mean(1).tolist() == [1.5, 5]
+
+
+def test_a_value_that_is_both_data_and_shape_gets_a_name_for_each(other):
+    g = new_graph(Target(other), 21)
+    zero, shape = g.constant([0]), g.Shape(g.input(Type(eo.float32, 1)))
+    graph = g.finish([g.Squeeze(zero, zero), g.Reshape(shape, shape)])
+    assert [len({*node.input}) for node in graph.node if len(node.input) == 2] == [2, 2]
+
+    @eo.fuse
+    def both(x):
+        return ops.Squeeze([0], [0], device=other) + ops.Expand(*[ops.Shape(x)] * 2)
+
+    x = eo.ones(2, eo.float32, device=other)
+    assert both(x).tolist() == both(x).tolist() == [2, 2]
 
 
 def test_shape_like_inputs_may_be_on_the_host(other):
