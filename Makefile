@@ -18,7 +18,8 @@ test-models: .venv/.dev
 
 # The oldest ONNX Runtime that we support, in its CPU-only distribution.
 test-oldest: .cache/oldest/.ready
-	.cache/oldest/bin/python -m pytest -q -n auto tests/core tests/runtime tests/array tests/test_model.py
+	.cache/oldest/bin/python -m pytest -q -n auto tests/array tests/compiler tests/core tests/fuse \
+		tests/runtime tests/test_backend.py tests/test_model.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -41,5 +42,5 @@ $(BIN)/python:
 
 .cache/oldest/.ready: pyproject.toml
 	$(PYTHON) -m venv .cache/oldest
-	.cache/oldest/bin/pip install -q onnxruntime==1.30.0 onnx einops hypothesis psutil pytest pytest-xdist scipy
+	.cache/oldest/bin/pip install -q onnxruntime==1.30.0 onnx einops hypothesis mpmath psutil pytest pytest-xdist scipy
 	touch $@

@@ -147,6 +147,16 @@ for _position, _op_types in {
     _checks(*_op_types.split())(_counts(_position))
 
 
+@_checks("DFT")
+def _dft(node: Node, x: Any, length: Any = None, axis: Any = None) -> None:
+    # ORT 1.30 divides by a length of 0, or never returns.
+    position = node["axis"] if axis is None else _number(axis, "axis")
+    position = -2 if position is None else position
+    if length is None and -x.ndim <= position < x.ndim:
+        least = 2 if node["inverse"] and node["onesided"] else 1
+        _require(x.shape[position] >= least, f"the axis must have at least {least} elements")
+
+
 @_checks("STFT")
 def _stft(node: Node, signal: Any, step: Any, window: Any = None, length: Any = None) -> None:
     _require(signal.ndim == 3 and signal.size, "the signal is [batch, length, 1 or 2], not empty")

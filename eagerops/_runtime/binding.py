@@ -16,6 +16,8 @@ RawSession: TypeAlias = Any
 RawValue: TypeAlias = Any
 RawDevice: TypeAlias = Any
 
+RELEASE = tuple(map(int, ort.__version__.split(".")[:2]))
+
 Binding = compiled.SessionIOBinding
 ValueVector = compiled.OrtValueVector
 operator_schemas = compiled.get_all_operator_schema

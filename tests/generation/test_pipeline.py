@@ -213,6 +213,7 @@ def test_longer_and_larger_generations_compile_nothing(pipeline_of, layout, kind
         pipeline_of(layout).generate(prompts, **lengths, **rules, **kind)
         return eo.cache_info("cpu").misses, eo.cache_info(device).misses
 
+    compiled_after([[3, 4], [5, 6]], 5)  # A fused function is compiled on its second call.
     assert compiled_after([[3, 4], [5, 6]], 5) == compiled_after([[5, 6, 7]] * 3, 40)
 
 
@@ -223,6 +224,7 @@ def test_other_settings_need_no_other_trace(llama):
         llama.generate([[1]], do_sample=True, top_k=count, top_p=1 / count, **common)
         return eo.cache_info("cpu").misses
 
+    compiled_after(2)
     assert len({compiled_after(count) for count in range(2, 12)}) == 1
 
 

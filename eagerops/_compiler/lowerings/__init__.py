@@ -8,6 +8,7 @@ from eagerops._compiler.lowerings import (  # noqa: F401 - importing them regist
     indexing,
     integers,
     layers,
+    older_runtimes,
     random,
     reductions,
     signal,

@@ -6,6 +6,7 @@ import functools
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.lowerings.older_runtimes import IS_OLDER
 from eagerops._compiler.lowerings.registry import mends, stands_in
 from eagerops._compiler.node import Node
 from eagerops._compiler.value import Value
@@ -103,9 +104,9 @@ def _integer_gemm(g: Graph, node: Node) -> Value:
 
 @mends("Range", dtypes=[dt.int64])
 def _int64_range(g: Graph, node: Node) -> Value | None:
-    # CUDA counts the steps in float64.
+    # CUDA counts the steps in float64, and so did the CPU.
     start, limit, step = node.present
-    if g.target.is_cpu or (start.constant is not None and start.constant == 0):
+    if (g.target.is_cpu and not IS_OLDER) or (start.constant is not None and start.constant == 0):
         return None
     return g.Range(0, limit - start, step) + start
 
