@@ -102,7 +102,8 @@ def _integer(x: Tensor, item: int, axis: int) -> Tensor:
 
 def _check(x: Tensor, index: Tensor, shape: tuple[int, ...], axis: int) -> None:
     if index.dtype == dt.bool_:
-        if lengths_of(index) != shape[axis : axis + index.ndim]:
+        lengths = zip(lengths_of(index), shape[axis:], strict=False)
+        if any(own not in (0, length) for own, length in lengths):
             raise InvalidIndexError(
                 f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}"
             )

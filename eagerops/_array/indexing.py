@@ -186,7 +186,7 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
         value = dt.host_array(value, x.dtype)
     update = tensors(x, value)[1]
     others = [item for item in pattern if item not in (WHOLE, GAP)]
-    if not update.ndim and len(others) == 1 and isinstance(others[0], int):
+    if not update.ndim and len(others) == 1 and isinstance(others[0], int) and indices[0]._size:
         trailing = pattern[pattern.index(others[0]) + 1 :].count(WHOLE)
         return _assign_where(x, update, indices[0], trailing=trailing)
     try:

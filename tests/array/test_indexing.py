@@ -157,3 +157,15 @@ def test_take(data):
     indices = rng.integers(-x.shape[axis], x.shape[axis], shape)
     assert_like_numpy(lambda xp, x, i: xp.take(x, i, axis=axis), x, indices)
     assert_like_numpy(lambda xp, x, i: xp.take_along_axis(x, i, axis=axis), x, indices)
+
+
+@pytest.mark.parametrize("shape", [(0,), (2, 0), (0, 3), (0, 0, 0), (2, 3, 0), (5, 0)])
+def test_a_mask_may_have_no_length_at_all(shape):
+    def assigned(xp, x, mask):
+        x = xp.array(x)
+        x[mask] = 1
+        return x
+
+    x, mask = np.arange(24.0).reshape(2, 3, 4), np.zeros(shape, bool)
+    assert_like_numpy(lambda xp, x, mask: x[mask], x, mask)
+    assert_like_numpy(assigned, x, mask)
