@@ -19,7 +19,7 @@ def pages():
 
 
 @pytest.mark.cpu_only
-@pytest.mark.parametrize("text", pages())
+@pytest.mark.parametrize("text", [*pages()])
 def test_examples_run_in_order(text, tmp_path):
     for name in ("t5-small", "distilgpt2") if NEEDS_MODELS in text else ():
         (tmp_path / name).symlink_to(exported(name))

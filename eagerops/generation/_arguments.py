@@ -58,7 +58,7 @@ def items(name: str, value: Any) -> list[Any]:
 
 def token_list(name: str, value: Any) -> tuple[int, ...]:
     """One token or several."""
-    listed = [value] if isinstance(value, int | np.integer) else items(name, value)
+    listed = [value] if np.isscalar(value) else items(name, value)
     return tuple(whole(f"a token of {name}", token) for token in listed)
 
 

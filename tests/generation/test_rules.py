@@ -87,6 +87,7 @@ def test_rules_can_be_fused():
         (lambda: generation.temperature(LOGITS, 0), "above 0"),
         (lambda: generation.suppress_tokens(LOGITS, [SIZE]), "outside the vocabulary of 5"),
         (lambda: generation.suppress_tokens(LOGITS, [-1]), "at least 0"),
+        (lambda: generation.suppress_tokens(LOGITS, "1"), "must be an integer, not '1'"),
         (lambda: generation.force_tokens(LOGITS, []), "at least one token"),
         (lambda: generation.bad_words(LOGITS, [[1], [1]], [1, 2]), "must be a list"),
         (lambda: generation.repetition_penalty(LOGITS, [[1]], 2), "a row for each"),
