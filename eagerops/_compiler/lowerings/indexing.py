@@ -89,14 +89,18 @@ def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value
 @mends("TopK", dtypes=[dt.float16, dt.bfloat16, dt.float32, dt.float64])
 def _top_k_on_device(g: Graph, node: Node) -> list[Value] | None:
     # GPU kernels fill up their input with the largest finite numbers, which then beat infinities
-    # and give indices out of range. These keys stay well inside, with NaN last as on the CPU.
+    # and give indices out of range. So infinities and NaN take the places just inside those.
     if g.target.is_cpu:
         return None
     x, k = node.present
     wide = x.astype(dt.float64 if x.dtype == dt.float64 else dt.float32)
-    limit = float(np.finfo(wide.dtype).max) / 2
+    largest = np.finfo(wide.dtype).max
+    step = float(largest - np.nextafter(largest, 0))
+    nan, infinity, finite = (float(largest) - step * place for place in (1, 2, 3))
+    clipped = (g.Clip(wide, -limit, limit) for limit in (infinity, finite))
+    keys = g.Where(g.Abs(wide) > float(largest), *clipped)
     # Adding 0 makes -0.0 equal to 0.0 in its bits as well.
-    keys = g.Where(g.IsNaN(wide), limit * 1.5, g.Clip(wide / 4 + 0, -limit, limit))
+    keys = g.Where(g.IsNaN(wide), nan, keys + 0)
     indices = g.emit(node.on(keys, k))[1]
     return [g.GatherElements(x, indices, axis=node["axis"]), indices]
 
