@@ -12,6 +12,7 @@ from eagerops._core.profiler import profile
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import (
     bfloat16,
+    bool_,
     float16,
     float32,
     float64,
@@ -49,6 +50,7 @@ __all__ = [
     "UnsupportedError",
     "bfloat16",
     "bool",
+    "bool_",
     "cache_info",
     "call",
     "clear_cache",

@@ -107,10 +107,27 @@ def as_dtype(like: Any) -> DType:
     return FROM_ONNX[code]
 
 
+class TypedFloat(float):
+    """A float, as the Array API wants of `finfo`, that has a dtype, as NumPy's limits do."""
+
+    dtype: DType
+
+    @classmethod
+    def of(cls, value: Any, dtype: DType) -> TypedFloat:
+        number = cls(value)
+        number.dtype = dtype
+        return number
+
+    def __neg__(self) -> TypedFloat:
+        return self.of(-float(self), self.dtype)
+
+
 def host_array(value: Any, dtype: DType | None = None) -> Array:
     """`value` as an aligned array in native byte order, sharing its memory where possible."""
     if isinstance(value, np.ma.MaskedArray):
         raise InvalidTypeError("a masked array would lose its mask; pass array.filled(value)")
+    if type(value) is TypedFloat and dtype is None:
+        dtype = value.dtype
     try:
         array = np.asarray(value, dtype)
         if array.dtype.kind in "USTO":

@@ -141,11 +141,9 @@ class Model:
             return self._run(inputs, names)
 
     def _traceable(self, name: str, value: Any) -> Tensor:
-        dtype = self._accepted[name].dtype
-        if not (isinstance(value, Tensor) and value._kind.traced):
-            return wrap(self._converted(name, value), self._device)
-        self._converted(name, value._data.example)  # For its errors.
-        return astype(value, dtype, copy=False)
+        if isinstance(value, Tensor) and value._kind.traced:
+            return value  # Each run converts it, and so checks that its integers fit.
+        return wrap(self._converted(name, value), self._device)
 
     def _run(self, inputs: Mapping[str, Any], names: list[str]) -> Outputs:
         device = self._device
@@ -238,6 +236,10 @@ class ModelCall(NamedTuple):
     model: Model
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+
+    @property
+    def dtypes(self) -> list[Any]:
+        return [self.model._accepted[name].dtype for name in self.inputs]
 
     def run(self, values: Sequence[Tensor]) -> tuple[Tensor, ...]:
         named = dict(zip(self.inputs, values, strict=True))

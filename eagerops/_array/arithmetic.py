@@ -157,9 +157,13 @@ def _clip(g: Graph, *operands: Value, ops: tuple[str, ...]) -> Value:
     return x
 
 
-def clip(x: Any, /, min: Any = None, max: Any = None) -> Tensor:
-    """x limited to the range from `min` to `max`."""
-    x = tensor(x)
+def clip(
+    x: Any, /, min: Any = None, max: Any = None, *, a_min: Any = None, a_max: Any = None
+) -> Tensor:
+    """x limited to the range from `min` to `max`, which NumPy also calls `a_min` and `a_max`."""
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise InvalidValueError("a_min and a_max are other names for min and max; give only one")
+    x, min, max = tensor(x), a_min if min is None else min, a_max if max is None else max
     bounds = {"Max": min, "Min": max}
     if x.dtype in dt.INTEGERS:
         lowest, highest = dt.limits(x.dtype)

@@ -17,6 +17,7 @@ from eagerops._compiler.value import Value
 from eagerops._core import placement
 from eagerops._core.dispatch import dispatch
 from eagerops._core.tensor import Tensor, wrap
+from eagerops._core.watching import recorder_for, watchers
 from eagerops._errors import AxisError, Error, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import Device
 
@@ -34,9 +35,11 @@ class Composite(Function):
         explain: Explain | None = None,
         variant: Callable[[Sequence[Any]], Hashable] | None = None,
         key: Hashable = None,
+        is_fragile: bool = False,
     ) -> None:
         """The inputs after the first `data_inputs` are lengths and bounds, kept on the host."""
         self.name, self.key, self.variant = name, key or build, variant
+        self.is_fragile = is_fragile
         self._build, self._data_inputs, self._explain = build, data_inputs, explain
 
     def build(self, graph: Graph, inputs: Sequence[Any], variant: Hashable) -> list[Value]:
@@ -70,6 +73,7 @@ def composite(
     data_inputs: int | None = None,
     explain: Explain | None = None,
     variant: Callable[..., Hashable] | None = None,
+    is_fragile: bool = False,
 ) -> Callable[[Build], Family]:
     """Turns `build(g, *values, **settings)` into a function of `(*tensors, **settings)`.
 
@@ -81,7 +85,8 @@ def composite(
         def with_settings(**settings: Any) -> Composite:
             key = _Key((build, *settings.items()))
             classify = variant and partial(variant, **settings)
-            return Composite(name, partial(build, **settings), data_inputs, explain, classify, key)
+            bound = partial(build, **settings)
+            return Composite(name, bound, data_inputs, explain, classify, key, is_fragile)
 
         return Family(with_settings)
 
@@ -119,8 +124,16 @@ def integers(values: Any, device: Device) -> Tensor:
 
 
 def lengths_of(x: Tensor) -> tuple[int, ...]:
-    """The shape, for checking arguments only: a trace does not come to depend on it."""
+    """The shape, for messages and for checks that ORT makes too: a trace does not keep those."""
     return x._data.shape  # type: ignore[no-any-return]
+
+
+def shapes_hold(test: Callable[..., bool], *operands: Tensor) -> bool:
+    """`test` of the operands' shapes. A trace is valid only where it has the same outcome."""
+    holds = test(*[x._data.shape for x in operands])
+    if watchers and (recorder := recorder_for(None, operands)):
+        recorder.guard(test if holds else lambda *shapes: not test(*shapes), operands)
+    return holds
 
 
 def is_array(x: Tensor) -> bool:
@@ -175,6 +188,10 @@ def flat(g: Graph, x: Value) -> Value:
 def reshaped(g: Graph, x: Value, *parts: Value | list[int]) -> Value:
     """With the shape that `parts` make up, in which 0 means 0."""
     return g.Reshape(x, g.Concat(*parts, axis=0) if len(parts) > 1 else parts[0], allowzero=1)
+
+
+def permuted(g: Graph, x: Value, order: list[int]) -> Value:
+    return x if order == sorted(order) else g.Transpose(x, perm=order)
 
 
 def scalar(g: Graph, x: Value) -> Value:

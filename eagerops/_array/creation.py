@@ -9,7 +9,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, integer, integers, shape_from, tensor
-from eagerops._array.data_types import astype, working
+from eagerops._array.data_types import astype, result_type, working
 from eagerops._array.manipulation import broadcast_arrays, reshape, stack
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
@@ -152,7 +152,6 @@ def _arange(g: Graph, start: Value, step: Value, count: Value, *, dtype: DType) 
 
 def arange(
     start: Any,
-    /,
     stop: Any = None,
     step: Any = 1,
     dtype: Any = None,
@@ -204,10 +203,10 @@ def linspace(
     stop: Any,
     /,
     num: int = 50,
+    endpoint: bool = True,
     *,
     dtype: Any = None,
     device: DeviceLike | None = None,
-    endpoint: bool = True,
 ) -> Tensor:
     """`num` evenly spaced values from `start` to `stop`."""
     (count,) = shape_from(num)
@@ -217,7 +216,7 @@ def linspace(
     step = span / gaps if math.isfinite(span) else ends[1] / gaps - ends[0] / gaps
     target = devices.chosen_or_default(device)
     operands = [wrap(np.array(x), target) for x in (*ends, step)]
-    wanted = dt.as_dtype(dtype)
+    wanted = result_type(start, stop, 1.0) if dtype is None else dt.as_dtype(dtype)
     return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)
 
 

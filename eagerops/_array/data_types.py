@@ -160,7 +160,8 @@ def finfo(type: Any, /) -> FloatInfo:
     if dtype not in dt.FLOATS:
         raise InvalidValueError(f"{dt.name_of(dtype)} is not a floating-point dtype")
     info = ml_dtypes.finfo(dtype)
-    eps, highest, lowest, tiny = map(float, (info.eps, info.max, info.min, info.smallest_normal))
+    limits = info.eps, info.max, info.min, info.smallest_normal
+    eps, highest, lowest, tiny = (dt.TypedFloat.of(limit, dtype) for limit in limits)
     return FloatInfo(info.bits, eps, highest, lowest, tiny, dtype)
 
 
@@ -175,6 +176,5 @@ def iinfo(type: Any, /) -> IntegerInfo:
 def _dtype_of(value: Any) -> DType:
     if isinstance(value, complex):
         raise UnsupportedError("complex numbers are not supported")
-    return dt.as_dtype(
-        value.dtype if isinstance(value, Tensor | np.ndarray | np.generic) else value
-    )
+    is_typed = isinstance(value, Tensor | np.ndarray | np.generic | dt.TypedFloat)
+    return dt.as_dtype(value.dtype if is_typed else value)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import integer, integers, is_array, lengths_of, tensors
+from eagerops._array.composite import integer, integers, is_array, lengths_of, shapes_hold, tensors
 from eagerops._compiler.explanations import out_of_bounds
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidIndexError, InvalidValueError
@@ -102,14 +103,17 @@ def _integer(x: Tensor, item: int, axis: int) -> Tensor:
 
 def _check(x: Tensor, index: Tensor, shape: tuple[int, ...], axis: int) -> None:
     if index.dtype == dt.bool_:
-        lengths = zip(lengths_of(index), shape[axis:], strict=False)
-        if any(own not in (0, length) for own, length in lengths):
+        if not shapes_hold(partial(_mask_fits, axis), index, x):
             raise InvalidIndexError(
                 f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}"
             )
     # A GPU's kernels do not report a bad index, so those that the host can see are checked here.
     elif is_array(index) and (error := out_of_bounds(index._data, axis, shape[axis])):
         raise error
+
+
+def _mask_fits(axis: int, mask: tuple[int, ...], shape: tuple[int, ...]) -> bool:
+    return all(own in (0, length) for own, length in zip(mask, shape[axis:], strict=False))
 
 
 def _slice(x: Tensor, item: slice, bounds: list[Tensor]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,8 +16,10 @@ from eagerops._array.composite import (
     flat,
     is_array,
     lengths_of,
+    permuted,
     reshaped,
     scalar,
+    shapes_hold,
     tensors,
 )
 from eagerops._array.data_types import astype
@@ -105,15 +108,11 @@ def _read(
     else:
         columns = broadcast_values(g, [index.astype(dt.int64) for index in arrays.values()])
         tuples = g.Concat(*(g.Unsqueeze(column, [-1]) for column in columns), axis=-1)
-        y, at = g.GatherND(_permuted(g, y, [*arrays, *chosen.kept]), tuples), 0
+        y, at = g.GatherND(permuted(g, y, [*arrays, *chosen.kept]), tuples), 0
     rank = chosen.index_rank + len(chosen.kept)
     order = [axis for axis in range(rank) if not at <= axis < at + chosen.index_rank]
     order[chosen.place : chosen.place] = range(at, at + chosen.index_rank)
-    return _permuted(g, y, order)
-
-
-def _permuted(g: Graph, x: Value, order: list[int]) -> Value:
-    return x if order == sorted(order) else g.Transpose(x, perm=order)
+    return permuted(g, y, order)
 
 
 def read(x: Tensor, key: Any) -> Tensor:
@@ -186,7 +185,8 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
         value = dt.host_array(value, x.dtype)
     update = tensors(x, value)[1]
     others = [item for item in pattern if item not in (WHOLE, GAP)]
-    if not update.ndim and len(others) == 1 and isinstance(others[0], int) and indices[0]._size:
+    fills_a_mask = not update.ndim and len(others) == 1 and isinstance(others[0], int)
+    if fills_a_mask and shapes_hold(all, indices[0]):
         trailing = pattern[pattern.index(others[0]) + 1 :].count(WHOLE)
         return _assign_where(x, update, indices[0], trailing=trailing)
     try:
@@ -204,7 +204,7 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
 
 def updated(x: Tensor, result: Tensor) -> Tensor:
     """The `result` of an operator as `x += y` keeps it: in the dtype and shape of `x`."""
-    if lengths_of(result) != lengths_of(x):
+    if not shapes_hold(operator.eq, result, x):
         raise InvalidValueError(f"cannot store {describe(result)} in {describe(x)} in place")
     if result.dtype == x.dtype:
         return result

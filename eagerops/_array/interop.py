@@ -14,7 +14,6 @@ from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, UnsupportedError
 
 _UFUNC_NAMES = {
-    "absolute": "abs",
     "conjugate": "conj",
     "invert": "bitwise_invert",
     "left_shift": "bitwise_left_shift",
@@ -22,11 +21,13 @@ _UFUNC_NAMES = {
 }
 # Those of our functions that take the same arguments as NumPy's, where they take them at all.
 _SAME_AS_NUMPY = frozenset(
-    "all any argmax argmin argsort astype broadcast_to clip concatenate count_nonzero cumprod "
-    "cumsum cumulative_prod cumulative_sum diff dot einsum expand_dims flip full_like isin "
-    "matrix_transpose max mean min moveaxis nonzero norm ones_like outer pad prod ravel repeat "
-    "reshape roll round searchsorted sort split squeeze stack std sum swapaxes take "
-    "take_along_axis tensordot tile transpose tril triu unique unstack var where zeros_like".split()
+    "all amax amin any append argmax argmin argsort argwhere around array_split astype atleast_1d "
+    "atleast_2d broadcast_to clip column_stack concatenate copy count_nonzero cumprod cumsum "
+    "cumulative_prod cumulative_sum diff dot einsum expand_dims flatnonzero flip full_like hstack "
+    "isclose isin matrix_transpose max mean min moveaxis nan_to_num nonzero norm ones_like outer "
+    "pad prod ravel repeat reshape roll round searchsorted sort split squeeze stack std sum "
+    "swapaxes take take_along_axis tensordot tile transpose tril triu unique unstack var vstack "
+    "where zeros_like".split()
 )
 
 
@@ -39,6 +40,7 @@ def ufunc(
     name = _UFUNC_NAMES.get(function.__name__, function.__name__)
     if method == "__call__" and not options and name in eagerops.__all__:
         return getattr(eagerops, name)(*inputs)
+    _refuse_traced(function.__name__, inputs)
     result = getattr(function, method)(*_arrays(inputs), **_arrays(options))
     return result if "out" in options else _tensors(result)
 
@@ -57,7 +59,16 @@ def function(original: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[
                 return getattr(eagerops, name)(*args, **kwargs)
             except UnsupportedError:
                 pass
+    _refuse_traced(name, args)
     return original(*_arrays(args), **_arrays(kwargs))
+
+
+def _refuse_traced(name: str, arguments: Sequence[Any]) -> None:
+    for x in arguments:
+        if isinstance(x, list | tuple):
+            _refuse_traced(name, x)
+        elif isinstance(x, Tensor) and x._kind.traced:
+            x._data.refuse(name)
 
 
 @cache

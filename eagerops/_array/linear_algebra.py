@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import string
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,12 +16,13 @@ from eagerops._array.composite import (
     composite,
     integer,
     lengths_of,
+    shapes_hold,
     tensor,
     tensors,
 )
 from eagerops._array.data_types import averaged, in_common, working
 from eagerops._array.statistics import Positions, extreme, is_long, reduce
-from eagerops._compiler import checks, explanations, variants
+from eagerops._compiler import equations, explanations, variants
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.lowerings.reductions import count_of
 from eagerops._compiler.value import Value
@@ -74,7 +74,7 @@ def tensordot(x1: Any, x2: Any, /, axes: int | tuple[Any, Any] = 2) -> Tensor:
     if not isinstance(axes, tuple | list):
         axes = list(range(-integer(axes, "axes"), 0)), list(range(axes))
     left, right = axes_in(axes[0], x.ndim), axes_in(axes[1], y.ndim)
-    if [lengths_of(x)[axis] for axis in left] != [lengths_of(y)[axis] for axis in right]:
+    if not shapes_hold(lambda a, b: [a[i] for i in left] == [b[i] for i in right], x, y):
         raise InvalidValueError(
             f"the axes {axes} of {describe(x)} and {describe(y)} differ in length"
         )
@@ -108,42 +108,24 @@ def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
     """Dot products along an axis, with the other axes broadcast."""
     x, y = tensors(x1, x2)
     axes = axis_in(axis, x.ndim), axis_in(axis, y.ndim)
-    if lengths_of(x)[axes[0]] != lengths_of(y)[axes[1]]:
+    if not shapes_hold(lambda a, b: a[axes[0]] == b[axes[1]], x, y):
         raise InvalidValueError(f"axis {axis} of {describe(x)} and {describe(y)} differs in length")
     return _vecdot(x, y, axes=axes)
 
 
-@composite("einsum", variant=variants.contraction_is_long)
+@composite("einsum", variant=variants.einsum_class)
 def _einsum(g: Graph, *operands: Value, equation: str, variant: Any) -> Value:
-    return _product(g, "Einsum", operands, equation=equation, variant=bool(variant))
+    return _product(g, "Einsum", operands, equation=equation, variant=variant)
 
 
 def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
     """Einstein summation, as in NumPy. Operands are contracted from left to right."""
     values = tensors(*operands)
-    terms, arrow, result = subscripts.replace(" ", "").partition("->")
-    named = terms.split(",")
-    if len(named) != len(values):
-        raise InvalidValueError(f"{subscripts!r} does not name {len(values)} operands")
-    # ORT wants every ellipsis to stand for as many axes, so they are spelt out.
-    spare = [letter for letter in string.ascii_letters if letter not in subscripts]
-    hidden = [
-        x.ndim - len(term) + 3 if "..." in term else 0
-        for term, x in zip(named, values, strict=True)
-    ]
-    batch = "".join(spare[: max(hidden)])
-    spelt = [
-        term.replace("...", batch[len(batch) - count :])
-        for term, count in zip(named, hidden, strict=True)
-    ]
-    if any(len(term) != x.ndim for term, x in zip(spelt, values, strict=True)):
-        raise InvalidValueError(f"{subscripts!r} does not fit {', '.join(map(describe, values))}")
-    checks.check_subscripts(",".join(spelt), [lengths_of(x) for x in values])
-    if not arrow:
-        result = "..." + "".join(sorted(c for c in terms if c.isalpha() and terms.count(c) == 1))
-    elif batch and "..." not in result:
-        raise InvalidValueError(f"the result of {subscripts!r} needs an ellipsis too")
-    return _einsum(*values, equation=f"{','.join(spelt)}->{result.replace('...', batch)}")
+    # ORT wants every ellipsis to stand for as many axes.
+    equation = equations.spelt_out(subscripts, *(x.ndim for x in values))
+    if not shapes_hold(lambda *shapes: not equation.misfit(*shapes), *values):
+        raise InvalidValueError(equation.misfit(*map(lengths_of, values)))
+    return _einsum(*values, equation=str(equation))
 
 
 def _norm_of(g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, long: Any) -> Value:

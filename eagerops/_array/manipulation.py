@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from eagerops._array.composite import (
     is_array,
     lengths_of,
     shape_from,
+    shapes_hold,
     tensor,
     tensors,
     unbroadcastable,
@@ -140,8 +142,9 @@ def _broadcast_to(g: Graph, x: Value, shape: Value) -> Value:
 def broadcast_to(x: Any, /, shape: Any) -> Tensor:
     """Repeated along axes of length 1, and along new leading ones, to fill `shape`."""
     x, lengths = tensor(x), shape_from(shape)
-    if explanations.broadcasting([lengths_of(x), lengths]) or (
-        np.broadcast_shapes(lengths_of(x), lengths) != lengths
+    ends = lengths[len(lengths) - x.ndim :]
+    if x.ndim > len(lengths) or not shapes_hold(
+        lambda own: all(length in (1, end) for length, end in zip(own, ends, strict=True)), x
     ):
         raise InvalidValueError(f"cannot broadcast {describe(x)} to {list(lengths)}")
     if is_array(x):
@@ -190,16 +193,18 @@ def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
     operands = _joined(arrays)
     if axis is not None:
         axis = axis_in(axis, operands[0].ndim)
-        try:
-            checks.check_joinable([lengths_of(x) for x in operands], axis)
-        except InvalidValueError as error:
-            raise error._within(f"concat({', '.join(map(describe, operands[:8]))})") from None
+        if not shapes_hold(partial(checks.are_joinable, axis), *operands):
+            raise InvalidValueError(
+                f"concat({', '.join(map(describe, operands[:8]))}): "
+                f"the shapes must be the same apart from axis {axis}"
+            )
     return _concat(*operands, axis=axis)
 
 
 def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:
     """Joined along a new axis."""
     operands = _joined(arrays)
-    if len(shapes := {lengths_of(x) for x in operands}) > 1:
-        raise InvalidValueError(f"cannot stack different shapes: {sorted(shapes)[:8]}")
+    if not shapes_hold(lambda *shapes: len({*shapes}) == 1, *operands):
+        shapes = sorted({*map(lengths_of, operands)})
+        raise InvalidValueError(f"cannot stack different shapes: {shapes[:8]}")
     return _concat(*operands, axis=axis_in(axis, operands[0].ndim + 1), new_axis=True)

@@ -12,13 +12,15 @@ from eagerops._array import floats
 from eagerops._array.composite import (
     Axes,
     axes_in,
-    axis_in,
     composite,
     integer,
     integers,
     lengths_of,
+    permuted,
     reshaped,
+    scalar,
     shape_from,
+    shapes_hold,
     tensor,
     tensors,
 )
@@ -30,36 +32,44 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._dtypes import DType
-from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
 _RESIZE_MODES = {
     "nearest": "nearest",
     "linear": "linear",
     "bilinear": "linear",
+    "trilinear": "linear",
     "cubic": "cubic",
     "bicubic": "cubic",
 }
 
 
-def _row_is_long(inputs: Sequence[Any], *, op_type: str, axis: int) -> bool:
-    return variants.is_long(op_type, inputs[0].shape, [axis])
+def _row_is_long(inputs: Sequence[Any], *, op_type: str, axes: Positions) -> bool:
+    return variants.is_long(op_type, inputs[0].shape, axes)
 
 
 @composite("softmax", variant=_row_is_long)
-def _softmax(g: Graph, x: Value, *, op_type: str, axis: int, variant: Any) -> Value:
-    return g.op(op_type, x.astype(averaged(x.dtype)), axis=axis, variant=variant)[0]
+def _softmax(g: Graph, x: Value, *, op_type: str, axes: Positions, variant: Any) -> Value:
+    y = x.astype(averaged(x.dtype))
+    if len(axes) == 1:
+        return g.op(op_type, y, axis=axes[0], variant=variant)[0]
+    order = [*(axis for axis in range(x.rank) if axis not in axes), *axes]
+    ordered = permuted(g, y, order)
+    rows = g.Flatten(ordered, axis=x.rank - len(axes))
+    scaled = reshaped(g, g.op(op_type, rows, variant=variant)[0], g.Shape(ordered))
+    return permuted(g, scaled, np.argsort(order).tolist())
 
 
-def softmax(x: Any, /, axis: int = -1) -> Tensor:
-    """exp(x), scaled to sum to 1 along an axis."""
+def softmax(x: Any, /, axis: Axes = -1) -> Tensor:
+    """exp(x), scaled to sum to 1 over these axes."""
     x = tensor(x)
-    return _softmax(x, op_type="Softmax", axis=axis_in(axis, x.ndim))
+    return _softmax(x, op_type="Softmax", axes=axes_in(axis, x.ndim))
 
 
-def log_softmax(x: Any, /, axis: int = -1) -> Tensor:
+def log_softmax(x: Any, /, axis: Axes = -1) -> Tensor:
     """log(softmax(x)), without underflow."""
     x = tensor(x)
-    return _softmax(x, op_type="LogSoftmax", axis=axis_in(axis, x.ndim))
+    return _softmax(x, op_type="LogSoftmax", axes=axes_in(axis, x.ndim))
 
 
 @composite("logsumexp", variant=is_long)
@@ -95,6 +105,17 @@ def one_hot(x: Any, /, num_classes: int, *, dtype: Any = dt.float32) -> Tensor:
 
 
 @composite("resize", data_inputs=1)
+def _resize_nearest(g: Graph, x: Value, *size: Value, axes: Positions) -> Value:
+    # Not Resize, which divides by the inverse scale, and so picks other pixels than PyTorch does.
+    for axis, new in sorted(zip(axes, size, strict=True), key=lambda pair: pair[0]):
+        old = scalar(g, g.size_of(x, axis))
+        scale = old.astype(dt.float32) / new.astype(dt.float32)
+        places = (g.index_range(0, new).astype(dt.float32) * scale).astype(dt.int64)
+        x = g.Gather(x, g.Min(places, old - 1), axis=axis)
+    return x
+
+
+@composite("resize", data_inputs=1)
 def _resize(
     g: Graph,
     x: Value,
@@ -106,15 +127,15 @@ def _resize(
     antialias: bool,
 ) -> Value:
     # ORT interpolates only the last axes of an NCHW or NCDHW tensor of float32.
-    exact = mode == "nearest"
     spatial = [1] * (len(axes) == 1)
     order = [*(axis for axis in range(x.rank) if axis not in axes), *axes]
-    y = x if order == sorted(order) else g.Transpose(x, perm=order)
+    y = permuted(g, x, order)
     others = g.Shape(y, end=-len(axes))
     planes = g.Reshape(y, g.Concat([1, -1, *spatial], g.Shape(y, start=-len(axes)), axis=0))
     size.redeclare(size.type._replace(length=len(axes)))
+    planes = planes.known_as(x.type._replace(rank=2 + len(spatial) + len(axes)))
     resized = g.Resize(
-        planes if exact else planes.astype(dt.float32),
+        planes.astype(dt.float32),
         None,
         None,
         g.Concat(g.Shape(planes, end=-len(axes)), size, axis=0),
@@ -122,15 +143,12 @@ def _resize(
         antialias=antialias,
         cubic_coeff_a=-0.5 if antialias else -0.75,
         exclude_outside=antialias,
-        nearest_mode="floor",
-        coordinate_transformation_mode=(
-            "asymmetric" if exact else "align_corners" if align_corners else "half_pixel"
-        ),
+        coordinate_transformation_mode="align_corners" if align_corners else "half_pixel",
     )
-    if not exact and x.dtype in dt.INTEGERS:
+    if x.dtype in dt.INTEGERS:
         resized = g.Clip(g.Round(resized), *map(float, dt.limits(x.dtype)))
-    result = reshaped(g, resized.astype(x.dtype), others, size)
-    return result if order == sorted(order) else g.Transpose(result, perm=np.argsort(order))
+    result = reshaped(g, resized.astype(x.dtype), others, size).known_as(x.type)
+    return permuted(g, result, np.argsort(order).tolist())
 
 
 def resize(
@@ -145,16 +163,24 @@ def resize(
 ) -> Tensor:
     """Interpolated to `size` along `axes`, by default the last ones, as PyTorch's `interpolate`.
 
-    `mode` is "nearest", "linear" or "cubic". Interpolation is done in float32.
+    One number is the size of every axis after batch and channels. `mode` is "nearest", "linear"
+    or "cubic". Interpolation is done in float32.
     """
     x, lengths = tensor(x), shape_from(size)
+    if not isinstance(size, tuple | list) and len(lengths) == 1:
+        lengths *= max(x.ndim - 2, 1) if axes is None else len(axes_in(axes, x.ndim))
     if mode not in _RESIZE_MODES:
         raise InvalidValueError(f"mode is one of {', '.join(_RESIZE_MODES)}, not {mode!r}")
     chosen = axes_in(list(range(-len(lengths), 0)) if axes is None else axes, x.ndim)
-    if not 1 <= len(lengths) == len(chosen) <= 3 or 0 in lengths or not x._size:
+    is_full = shapes_hold(lambda shape: all(shape[axis] for axis in chosen), x)
+    if not 1 <= len(lengths) == len(chosen) <= 3 or 0 in lengths or not is_full:
         raise InvalidValueError(f"cannot resize {describe(x)} to {lengths} along axes {chosen}")
     if mode == "nearest" and (align_corners or antialias):
         raise InvalidValueError("align_corners and antialias do not apply to mode 'nearest'")
+    if align_corners and antialias:
+        raise UnsupportedError("align_corners and antialias cannot be combined")
+    if mode == "nearest" or not shapes_hold(all, x):
+        return _resize_nearest(x, *(integers(length, x.device) for length in lengths), axes=chosen)
     options = {"mode": _RESIZE_MODES[mode], "align_corners": align_corners, "antialias": antialias}
     return _resize(x, integers(lengths, x.device), axes=chosen, **options)
 
@@ -193,9 +219,10 @@ def nms(
     )
 
 
-@composite("stft", data_inputs=2)
-def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool) -> Value:
-    dtype = working(averaged(x.dtype))
+@composite("stft", data_inputs=2, is_fragile=True)
+def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool, even: bool) -> Value:
+    # Unless the size halves evenly down to 1, float32 is right only to about 1e-4 of the peak.
+    dtype = working(averaged(x.dtype)) if even or not g.target.is_cpu else dt.float64
     signals = g.Reshape(x.astype(dtype), g.Concat([-1], g.size_of(x, -1), [1], axis=0))
     frames = g.STFT(signals, hop, window.astype(dtype), onesided=onesided)
     spectra = g.Transpose(frames, perm=[0, 2, 1, 3])
@@ -232,6 +259,6 @@ def stft(
         window = pad(window, (missing // 2, missing - missing // 2))
     if center and x.ndim:
         x = pad(x, [(0, 0)] * (x.ndim - 1) + [(size // 2, size // 2)], pad_mode)
-    if not x.ndim or not x._size or lengths_of(x)[-1] < size:
+    if not x.ndim or not shapes_hold(lambda shape: all(shape) and shape[-1] >= size, x):
         raise InvalidValueError(f"{describe(x)} is too short for a frame of {size}")
-    return _stft(x, window, integers(hop, x.device), onesided=onesided)
+    return _stft(x, window, integers(hop, x.device), onesided=onesided, even=size.bit_count() == 1)

@@ -19,10 +19,10 @@ from eagerops._array.composite import (
     integer,
     integers,
     is_array,
-    lengths_of,
     reshaped,
     scalar,
     shape_from,
+    shapes_hold,
     tensor,
     tensors,
 )
@@ -74,9 +74,9 @@ def _tile(g: Graph, x: Value, counts: Value) -> Value:
     return g.Tile(x, counts) if x.rank else x
 
 
-def tile(x: Any, repetitions: Any, /) -> Tensor:
+def tile(x: Any, /, reps: Any) -> Tensor:
     """The whole of `x` repeated along each axis."""
-    x, counts = tensor(x), shape_from(repetitions)
+    x, counts = tensor(x), shape_from(reps)
     if len(counts) > x.ndim:
         x = expand_dims(x, tuple(range(len(counts) - x.ndim)))
     return _tile(x, integers((1,) * (x.ndim - len(counts)) + counts, x.device))
@@ -95,13 +95,13 @@ def _repeat(g: Graph, x: Value, counts: Value, *, axis: int) -> Value:
     return g.Gather(x, search_sorted(g, g.CumSum(each, 0), places, right=True), axis=axis)
 
 
-def repeat(x: Any, repeats: Any, /, axis: int | None = None) -> Tensor:
+def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Tensor:
     """Each element repeated, along an axis or else in the flattened tensor."""
     x, counts = tensors(x, repeats)
     x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
     if counts._size and counts.dtype not in dt.INTEGERS:
         raise InvalidTypeError(f"repeats must be integers, not {counts.dtype}")
-    if lengths_of(counts) not in ((), (1,), (lengths_of(x)[axis],)):
+    if not shapes_hold(lambda own, shape: own in ((), (1,), (shape[axis],)), counts, x):
         raise InvalidValueError(
             f"{describe(counts)} repeats do not fit axis {axis} of {describe(x)}"
         )
@@ -172,7 +172,7 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         raise InvalidValueError("pad_width must be integers that are not negative")
     if mode != "constant":
         axes = tuple(axis for axis, pair in enumerate(widths) if pair.any())
-        if any(not lengths_of(x)[axis] for axis in axes):
+        if not shapes_hold(lambda shape: all(shape[axis] for axis in axes), x):
             raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
         counts = (integers(width, x.device) for axis in axes for width in widths[axis])
         return _pad_from_itself(x, *counts, axes=axes, mode=mode)

@@ -17,7 +17,7 @@ from eagerops._array.composite import (
     axis_in,
     composite,
     integer,
-    lengths_of,
+    shapes_hold,
     tensor,
     tensors,
 )
@@ -186,7 +186,7 @@ def _min(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
 
 def occupied_axes(x: Tensor, axis: Axes) -> Positions:
     axes = reduced_axes(x, axis)
-    if not x._size and builtins.any(not lengths_of(x)[position] for position in axes):
+    if not shapes_hold(lambda shape: 0 not in shape or builtins.all(shape[i] for i in axes), x):
         raise InvalidValueError(f"an empty axis of {describe(x)} has no greatest or least element")
     return axes
 

@@ -61,6 +61,7 @@ class Call(Function):
         )
         self.variant = variants.classifier(self.node, self._outputs)
         self.draws_noise = noise.is_random(self.node)
+        self.is_fragile = not domain and op_type in checks.FRAGILE
 
     @property
     def attributes(self) -> dict[str, Any]:

@@ -12,11 +12,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from eagerops._compiler import equations
 from eagerops._compiler.node import Node
 from eagerops._errors import InvalidValueError, OutOfMemoryError
 from eagerops._runtime.memory import on_host
 
 Check: TypeAlias = Callable[..., None]
+
+# Their kernels die of what their checks refuse, and take far longer than a run of their own.
+FRAGILE = frozenset(
+    "ConvTranspose DFT DeformConv GRU InstanceNormalization LSTM MaxUnpool RNN STFT Unique".split()
+)
 
 _BEYOND_ANY_MEMORY = 2**50
 _CHECKS: defaultdict[str, list[Check]] = defaultdict(list)
@@ -68,33 +74,24 @@ def _number(data: Any, name: str) -> Any:
 @_checks("Concat")
 def _concat(node: Node, *inputs: Any) -> None:
     # ORT skips empty inputs without looking at their other dimensions.
-    if all(x.size for x in inputs):
-        return
-    check_joinable([x.shape for x in inputs], node["axis"] or 0)
-
-
-def check_joinable(shapes: list[tuple[int, ...]], axis: int) -> None:
-    others = {(*shape[:axis], *shape[axis:][1:]) for shape in shapes}
+    axis = node["axis"] or 0
     _require(
-        len(others) == len({*map(len, shapes)}) == 1,
+        all(x.size for x in inputs) or are_joinable(axis, *(x.shape for x in inputs)),
         f"the shapes must be the same apart from axis {axis}",
     )
 
 
+def are_joinable(axis: int, *shapes: tuple[int, ...]) -> bool:
+    others = {(*shape[:axis], *shape[axis:][1:]) for shape in shapes}
+    return len(others) == len({*map(len, shapes)}) == 1
+
+
 @_checks("Einsum")
 def _einsum(node: Node, *inputs: Any) -> None:
-    check_subscripts(node["equation"], [x.shape for x in inputs])
-
-
-def check_subscripts(equation: str, shapes: Sequence[tuple[int, ...]]) -> None:
-    # WebGPU does not compare them.
-    lengths: dict[str, int] = {}
-    for term, shape in zip(
-        equation.replace(" ", "").split("->")[0].split(","), shapes, strict=False
-    ):
-        for letter, length in zip(term.split("...")[0], shape, strict=False):
-            agreed = length == 1 or lengths.setdefault(letter, length) == length
-            _require(agreed, f"{letter!r} stands for both {lengths.get(letter)} and {length}")
+    # WebGPU does not compare the lengths.
+    equation = equations.spelt_out(node["equation"], *(x.ndim for x in inputs))
+    cause = equation.misfit(*(x.shape for x in inputs))
+    _require(not cause, cause)
 
 
 @_checks("TopK")

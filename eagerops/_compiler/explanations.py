@@ -58,11 +58,9 @@ def matrix_product(left: Sequence[int], right: Sequence[int]) -> Error | None:
 
 
 def joining(shapes: list[tuple[int, ...]], axis: int) -> Error | None:
-    try:
-        checks.check_joinable(shapes, axis)
-    except Error as error:
-        return error
-    return None
+    if checks.are_joinable(axis, *shapes):
+        return None
+    return InvalidValueError(f"the shapes must be the same apart from axis {axis}")
 
 
 def out_of_bounds(indices: Any, axis: int, length: int) -> Error | None:

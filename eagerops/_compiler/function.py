@@ -34,6 +34,8 @@ class Function:
     draws_noise = False
     # Whether it has nodes enough to gain from laying their results out in advance.
     plans_memory = False
+    # Whether a fused graph stops before it, so that its inputs can be checked first.
+    is_fragile = False
     # Where it runs, if its inputs are not to decide.
     device: Device | None = None
 

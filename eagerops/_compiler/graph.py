@@ -49,6 +49,8 @@ class Graph:
         self.takes_noise = False
         # Whether an op that needs another opset will fail, rather than move the graph there.
         self.opset_is_fixed = False
+        # Whether float16 results are rounded node by node, as they are from call to call.
+        self.rounds_each_node = False
         self._legalize = legalize
         self._numbers: Iterator[int] = parent._numbers if parent else itertools.count()
         self._nodes: list[onnx.NodeProto] = []
@@ -98,6 +100,7 @@ class Graph:
         values = [Value(self, *each, on_host=on_host) for each in zip(names, types, strict=True)]
         if node.op_type == "Mul":
             values[0].factors = node.present
+        values[0].is_cast = node.op_type == "Cast"
         return values
 
     def _with_roles_apart(self, node: Node) -> Node:

@@ -29,7 +29,7 @@ def legalize(graph: Graph, node: Node) -> list[Value]:
     native = versions.restated(graph, node, graph.opset)
     refusal = refusal_of(graph, native) if native else no_kernel(node, graph.target.device)
     if native and refusal is None:
-        return graph.append(native)
+        return widening.keeping_halves_rounded(graph, node) or graph.append(native)
     assert refusal is not None
     for attempt in _other_ways(graph, node):
         try:

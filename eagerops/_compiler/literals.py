@@ -20,6 +20,7 @@ _PREFERRED = {
     "f": (dt.float64, dt.float32),
     "O": (dt.string,),
 }
+_OF_PYTHON_VALUES = frozenset((dt.bool_, dt.int64, dt.uint64, dt.float64, dt.string))
 
 
 def arrays_for(
@@ -57,6 +58,8 @@ def _natural(value: Any) -> Array:
 def _free_choice(
     schema: Schema, parameter: Parameter, array: Array, dtypes: Sequence[DType | None]
 ) -> DType:
+    if array.dtype not in _OF_PYTHON_VALUES and array.dtype in parameter.dtypes:
+        return array.dtype  # The list's items have a dtype of their own.
     # Beside float32 tensors, 0.5 is float32 too: a device may have no float64.
     if array.dtype.kind == "f" or (schema.name == "Pow" and parameter.name == "Y"):
         for dtype in dtypes:

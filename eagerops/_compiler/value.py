@@ -31,6 +31,7 @@ class Value:
         self.on_host = on_host
         # The value that this one is an exact copy of, in a wider dtype.
         self.widened_from: Value | None = None
+        self.is_cast = False
         # The two values that this one is the product of.
         self.factors: list[Value] = []
         self._root = graph.root
@@ -51,7 +52,9 @@ class Value:
         """This value, with what inference could not tell of its type filled in."""
         if self.type.dtype is not None and (self.type.rank is not None or known.rank is None):
             return self
-        return Value(self._root, self.name, known.to_proto(), self.constant, self.on_host)
+        value = Value(self._root, self.name, known.to_proto(), self.constant, self.on_host)
+        value.is_cast = self.is_cast
+        return value
 
     def redeclare(self, declared: Type) -> None:
         """Change the declaration, where shape inference misreads unknown lengths."""

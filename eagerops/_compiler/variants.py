@@ -50,6 +50,7 @@ ALONG_AXES: dict[str, Callable[[Node, int], Iterable[int]]] = {
 }
 # These go to float64 only in a direct call, where their length is known.
 CONTRACTIONS = ("CumSum", "Einsum", "Gemm", "MatMul")
+EMPTY = "empty"
 
 
 def classifier(node: Node, outputs: int | None) -> Callable[[Sequence[Any]], Hashable] | None:
@@ -64,7 +65,7 @@ def classifier(node: Node, outputs: int | None) -> Callable[[Sequence[Any]], Has
     classifiers: dict[str, Callable[[Sequence[Any]], Hashable]] = {
         "Attention": _mask_is_short,
         "CumSum": lambda inputs: max(_shape(inputs, 0), default=0) > _LONGEST_IN_MODELS["CumSum"],
-        "Einsum": partial(contraction_is_long, equation=node["equation"]),
+        "Einsum": partial(einsum_class, equation=node["equation"]),
         "Gemm": partial(inner_is_long, transposed=node["transA"]),
         "MatMul": inner_is_long,
     }
@@ -90,7 +91,10 @@ def inner_is_long(inputs: Sequence[Any], transposed: int = 0) -> bool:
     return inner > _LONGEST_IN_MODELS["MatMul"]
 
 
-def contraction_is_long(inputs: Sequence[Any], equation: str) -> bool:
+def einsum_class(inputs: Sequence[Any], equation: str) -> bool | str:
+    """EMPTY if an operand is, and else whether the contraction is long."""
+    if any(0 in _shape(inputs, position) for position in range(len(inputs))):
+        return EMPTY
     terms, arrow, result = equation.replace(" ", "").partition("->")
     lengths: dict[str, int] = {}
     for position, term in enumerate(terms.split(",")):

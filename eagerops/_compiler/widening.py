@@ -31,6 +31,7 @@ _MODULAR = frozenset(
 )
 # Ops for which an input's dtype is part of the meaning.
 _NEVER = frozenset(("BitCast", "Cast", "CastLike", "Pack", "Unpack", "DequantizePacked"))
+_NO_ARITHMETIC = frozenset(("Shape", "Size", *schemas.CONTROL_FLOW))
 _INTEGER_NEVER = frozenset(
     "ConvInteger DequantizeLinear QLinearConv QLinearMatMul QuantizeLinear".split()
 )
@@ -76,6 +77,16 @@ def cast_around(graph: Graph, node: Node, choice: dict[DType, DType]) -> list[Va
         else:
             results.append(_clamp_identity(graph, node, result, dtype).astype(dtype))
     return results
+
+
+def keeping_halves_rounded(graph: Graph, node: Node) -> list[Value] | None:
+    """ORT's CPU widens float16 by itself, but then leaves out the rounding between two nodes."""
+    if not (graph.root.rounds_each_node and graph.target.is_cpu) or _family(node) is _MOVING:
+        return None
+    halves = {dt.float16: dt.float32}
+    if node.op_type in _NO_ARITHMETIC or all(x.type.dtype not in halves for x in node.present):
+        return None
+    return cast_around(graph, node, halves) if halves in choices(node) else None
 
 
 def _data_inputs(node: Node) -> Iterator[tuple[int, Value]]:

@@ -183,6 +183,8 @@ def _converted(function: Call, given: list[Any]) -> list[Tensor]:
     for position, x in enumerate(given):
         if isinstance(x, dict) or _is_sequence(function, position, x):
             collections[position] = x
+        elif _is_unspread(function, position, x):
+            raise InvalidTypeError("it takes each tensor as an input of its own; write *tensors")
         elif x is not None:
             values[position] = placement.typed_value(x)
             if values[position] is None:
@@ -231,6 +233,13 @@ def _is_sequence(function: Call, position: int, value: Any) -> bool:
         return False
     arrays = bool(value) and all(isinstance(item, Tensor | np.ndarray) for item in value)
     return arrays or not formal.dtypes
+
+
+def _is_unspread(function: Call, position: int, value: Any) -> bool:
+    if not isinstance(value, list | tuple) or function.schema is None:
+        return False
+    has_arrays = any(isinstance(item, Tensor | np.ndarray) and item.ndim for item in value)
+    return has_arrays and function.schema.input(position).variadic
 
 
 def _collection(value: Any, dtype_if_empty: DType | None) -> tuple[Any, Type]:

@@ -23,7 +23,7 @@ def typed_value(value: Any) -> Tensor | Array | None:
     """`value` if it brings a dtype of its own: a tensor if it also has a place, else an array."""
     if isinstance(value, Tensor):
         return value
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.ndarray | np.generic | dt.TypedFloat):
         return dt.host_array(value).view()
     if isinstance(value, int | float | str | bytes | list | tuple | range | None):
         return None

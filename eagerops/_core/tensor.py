@@ -88,6 +88,10 @@ class Tensor:
         return math.prod(self.shape)
 
     @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    @property
     def device(self) -> Device:
         return self._kind.device
 
@@ -115,6 +119,9 @@ class Tensor:
 
     def tolist(self) -> Any:
         return self.numpy().tolist()
+
+    def tobytes(self) -> bytes:
+        return self.numpy().tobytes()
 
     def to(self, device: DeviceLike) -> Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
@@ -158,6 +165,18 @@ class Tensor:
     def clip(self, min: Any = None, max: Any = None) -> Tensor:
         return xp.clip(self, min, max)
 
+    def round(self, decimals: int = 0) -> Tensor:
+        return xp.round(self, decimals)
+
+    def dot(self, other: Any, /) -> Tensor:
+        return xp.dot(self, other)
+
+    def repeat(self, repeats: Any, axis: int | None = None) -> Tensor:
+        return xp.repeat(self, repeats, axis)
+
+    def take(self, indices: Any, axis: int | None = None) -> Tensor:
+        return xp.take(self, indices, axis)
+
     def sum(self, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tensor:
         return xp.sum(self, axis, dtype=dtype, keepdims=keepdims)
 
@@ -196,6 +215,9 @@ class Tensor:
 
     def cumsum(self, axis: int | None = None, dtype: Any = None) -> Tensor:
         return xp.cumsum(self, axis, dtype)
+
+    def cumprod(self, axis: int | None = None, dtype: Any = None) -> Tensor:
+        return xp.cumprod(self, axis, dtype)
 
     def nonzero(self) -> tuple[Tensor, ...]:
         return xp.nonzero(self)
@@ -271,13 +293,18 @@ class Tensor:
     def __complex__(self) -> complex:
         return complex(self._scalar())
 
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self._scalar(), digits)
+
     def __index__(self) -> int:
         if self.ndim or self.dtype not in dt.INTEGERS:
             raise InvalidTypeError(f"{describe(self)} is not an integer")
         return operator.index(self.item())
 
     def __format__(self, spec: str) -> str:
-        return format(self.item(), spec) if spec else str(self)
+        if spec:
+            return format(self.item(), spec)
+        return str(self if self.ndim or self._kind.traced else self.numpy()[()])
 
     def __repr__(self) -> str:
         if not isinstance(self._data, np.ndarray | Buffer):

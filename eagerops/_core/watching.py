@@ -14,6 +14,9 @@ class Recorder(Protocol):
     def record(self, step: Any, inputs: Sequence[Any], run: Callable[..., Any]) -> Any:
         """Note that `step` was applied, and `run` it on the values that the inputs stand for."""
 
+    def guard(self, test: Callable[..., bool], operands: Sequence[Any]) -> None:
+        """Note that the operands' shapes passed `test`, as those of later calls must."""
+
 
 # Not empty while any thread profiles or traces.
 watchers: list[object] = []

@@ -43,10 +43,12 @@ def export(
     Models that it calls are inlined. With `path` the model is saved too; weights of more than
     2 GB then go to `path` + ".data".
     """
-    if opset is not None and not _OLDEST_OPSET <= opset <= schemas.NEWEST:
+    if opset is not None and opset not in range(_OLDEST_OPSET, schemas.NEWEST + 1):
         raise InvalidValueError(
-            f"opset must be from {_OLDEST_OPSET} to {schemas.NEWEST}, not {opset}"
+            f"opset must be from {_OLDEST_OPSET} to {schemas.NEWEST}, not {opset!r}"
         )
+    if path is not None and Path(path).is_dir():
+        raise InvalidValueError(f"{path} is a folder; name a file in it")
     if path is not None and not Path(path).parent.is_dir():
         raise MissingFileError(f"there is no folder {Path(path).parent}")
     leaves: list[Any] = []
@@ -68,7 +70,8 @@ def export(
         except UnsupportedError as error:
             refusals.append(error._within(f"cannot export at opset {candidate}"))
     else:
-        raise refusals[0]
+        hint = "; leave out opset= to have one chosen" if opset else ""
+        raise type(refusals[0])(f"{refusals[0]}{hint}")
     model.graph.name = getattr(function, "__name__", "function")
     size = model.ByteSize() + _add_weights(model, parts)
     if path is not None:
@@ -91,6 +94,9 @@ def _input_names(
 
 
 def _output_names(traced: Trace, taken: Sequence[str]) -> list[str]:
+    for value in trees.constants(traced.structure):
+        if value is not None:
+            raise InvalidTypeError(f"a model gives only tensors, but the function gives {value!r}")
     names: list[str] = []
     for path in trees.paths(traced.structure):
         name = ".".join(path if path and not path[0].isdigit() else ("output", *path))

@@ -16,6 +16,7 @@ from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError
 from eagerops._fuse import trees
 from eagerops._fuse.program import Program
+from eagerops._fuse.tape import failure
 from eagerops._fuse.trace import Trace, trace
 from eagerops._runtime.pool import limits
 
@@ -61,6 +62,8 @@ class _Traces:
             for position, value in zip(
                 program.changed_arguments[::-1], outputs[::-1], strict=False
             ):
+                if sum(x is inputs[position] for x in inputs) > 1:
+                    raise failure(f"{self._name} assigns to a tensor that it was given twice")
                 inputs[position]._become(value)
         return trees.unflatten(program.structure, iter(outputs))
 

@@ -61,7 +61,8 @@ class Part:
         body, prefix = model.graph, f"{graph.new_name()}/{self.name}/"
         names = {name: prefix + name for name in _names(body)}
         names.update({tensor.name: self.weight_name(tensor.name) for tensor in self.weights})
-        given = {name: value.name for name, value in zip(call.inputs, inputs, strict=True)}
+        converted = map(Value.astype, inputs, call.dtypes)
+        given = {name: value.name for name, value in zip(call.inputs, converted, strict=True)}
         constants = [tensor for tensor in body.initializer if tensor.name not in given]
         names.update(given)
         rename(body, names)
@@ -80,12 +81,22 @@ class Part:
     def _at(self, opset: int) -> onnx.ModelProto:
         if self.opset in (0, opset):
             return copy.deepcopy(self.skeleton)
+        # The converter keeps its scale and bias, which are for each channel from opset 21 on.
+        if self.opset < 21 <= opset and _uses(self.skeleton.graph, "GroupNormalization"):
+            raise UnsupportedError(f"the GroupNormalization in {self.name} needs an opset below 21")
         try:
             return onnx.version_converter.convert_version(self.skeleton, opset)
         except (RuntimeError, onnx.version_converter.ConvertError) as error:
             raise UnsupportedError(
                 f"onnx cannot convert {self.name} from its opset, {self.opset}: {error}"
             ) from None
+
+
+def _uses(graph: onnx.GraphProto, op_type: str) -> bool:
+    return any(
+        node.op_type == op_type or any(_uses(body, op_type) for body in subgraphs(node))
+        for node in graph.node
+    )
 
 
 def _names(graph: onnx.GraphProto) -> Iterator[str]:

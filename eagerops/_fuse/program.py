@@ -12,7 +12,7 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import DeviceError, Error
 from eagerops._fuse.segment import Segment
-from eagerops._fuse.tape import Step
+from eagerops._fuse.tape import Guard, Step
 from eagerops._fuse.trace import Trace
 from eagerops._model import ModelCall
 
@@ -24,13 +24,17 @@ class Program:
         count = trace.argument_count
         pins = [(slot, axis, length) for (slot, axis), length in trace.tape.pins.items()]
         self._argument_pins = [pin for pin in pins if pin[0] < count]
+        self._argument_guards = [each for each in trace.tape.guards if max(each.slots) < count]
         # These can be checked only once the values have been computed.
-        self._later_pins = [pin for pin in pins if pin[0] >= count]
+        self._later_guards = [
+            *(_guard_for(*pin) for pin in pins if pin[0] >= count),
+            *(each for each in trace.tape.guards if max(each.slots) >= count),
+        ]
         self._stages: list[Segment | Step] = []
         for key, stretch in itertools.groupby(trace.tape.steps, _stretch):
             steps = list(stretch)
             self._stages += steps if key is None else self._segments(steps)
-        only = self._stages[0] if len(self._stages) == 1 and not self._later_pins else None
+        only = self._stages[0] if len(self._stages) == 1 and not self._later_guards else None
         direct = isinstance(only, Segment) and (only.inputs, only.outputs) == (
             [*range(count)],
             self._outputs,
@@ -38,12 +42,14 @@ class Program:
         self._direct = only if direct and isinstance(only, Segment) else None
 
     def fits(self, arguments: Sequence[Tensor]) -> bool:
-        return not self._argument_pins or all(
-            arguments[i]._data.shape[axis] == length for i, axis, length in self._argument_pins
-        )
+        if not (self._argument_pins or self._argument_guards):
+            return True
+        shapes = _shapes_of(arguments)
+        pinned = all(shapes[i][axis] == length for i, axis, length in self._argument_pins)
+        return pinned and all(guard.holds(shapes) for guard in self._argument_guards)
 
     def run(self, arguments: Sequence[Tensor]) -> Sequence[Tensor] | None:
-        """The outputs, or None if a length that the function read has turned out different."""
+        """The outputs, or None if the trace has turned out not to hold for their shapes."""
         for x in arguments:
             if not x._size:  # Empty inputs are where single ops need their checks.
                 return self._run_stages(arguments, self._tape.steps)
@@ -61,14 +67,14 @@ class Program:
     def _run_stages(
         self, arguments: Sequence[Tensor], stages: Sequence[Segment | Step]
     ) -> list[Tensor] | None:
-        values, shapes = dict(enumerate(arguments)), {}
+        values, shapes = dict(enumerate(arguments)), _shapes_of(arguments)
         for stage in stages:
             inputs = [values[x] if isinstance(x, int) else x for x in stage.inputs]
             if isinstance(stage, Segment):
                 results = _several(dispatch(stage, inputs))
                 measured = results[len(stage.outputs) :]
                 shapes.update(
-                    {slot: x.tolist() for slot, x in zip(stage.measured, measured, strict=True)}
+                    zip(stage.measured, [tuple(x.tolist()) for x in measured], strict=True)
                 )
             else:
                 model = isinstance(stage.action, ModelCall)
@@ -79,10 +85,9 @@ class Program:
                     {slot: x.shape for slot, x in zip(stage.outputs, results, strict=True)}
                 )
             values.update(zip(stage.outputs, results, strict=False))
-            if any(
-                slot in shapes and shapes[slot][axis] != n for slot, axis, n in self._later_pins
-            ):
-                return None
+            for guard in self._later_guards:
+                if guard.slots <= shapes.keys() and not guard.holds(shapes):
+                    return None
         # A handle each, since one slot may be returned twice, or be an argument.
         return [wrap(values[slot]._data, values[slot].device) for slot in self._outputs]
 
@@ -94,7 +99,7 @@ class Program:
             *self._outputs,
             *(x for step in others for x in step.inputs if isinstance(x, int)),
         }
-        measured = {slot for slot, _, _ in self._later_pins}
+        measured = {slot for guard in self._later_guards for slot in guard.slots}
         segment = Segment(self._name, self._tape, steps, wanted, measured)
         if _compiles(segment, [self._tape.types[slot] for slot in segment.inputs], steps[0]):
             yield segment
@@ -103,6 +108,14 @@ class Program:
         else:
             yield from self._segments(steps[: len(steps) // 2])
             yield from self._segments(steps[len(steps) // 2 :])
+
+
+def _guard_for(slot: int, axis: int, length: int) -> Guard:
+    return Guard(lambda shape: shape[axis] == length, (slot,))
+
+
+def _shapes_of(arguments: Sequence[Tensor]) -> dict[int, tuple[int, ...]]:
+    return {slot: x._data.shape for slot, x in enumerate(arguments)}
 
 
 def _compiles(segment: Segment, types: list[Any], first: Step) -> bool:
@@ -115,7 +128,8 @@ def _compiles(segment: Segment, types: list[Any], first: Step) -> bool:
 
 def _stretch(step: Step) -> object:
     # A model keeps its own session, with its weights and its optimizations.
-    return None if isinstance(step.action, ModelCall) else step.device
+    alone = isinstance(step.action, ModelCall) or step.action.is_fragile
+    return None if alone else step.device
 
 
 def _several(results: Any) -> tuple[Tensor, ...]:

@@ -59,6 +59,7 @@ class Segment(Function):
 
 def emit(graph: Graph, tape: Tape, step: Step, values: dict[int, Value]) -> None:
     """Write one step into `graph`, and add its results to `values`."""
+    graph.rounds_each_node = True
     results = step.action.build(graph, operands(graph, step, values), None)
     for slot, value in zip(step.outputs, results, strict=True):
         values[slot] = value.known_as(tape.types[slot])

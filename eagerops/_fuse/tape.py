@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import linecache
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from eagerops._compiler import checks
 from eagerops._compiler.call import Call
 from eagerops._compiler.types import Type
 from eagerops._core import placement, watching
@@ -27,6 +29,21 @@ class Step(NamedTuple):
     device: Device
 
 
+class Guard(NamedTuple):
+    """A test of shapes that the traced call passed, and that ORT would not make."""
+
+    test: Callable[..., bool]
+    # A slot for each traced operand, and the shape itself for each constant one.
+    operands: tuple[int | tuple[int, ...], ...]
+
+    @property
+    def slots(self) -> set[int]:
+        return {x for x in self.operands if isinstance(x, int)}
+
+    def holds(self, shapes: Mapping[int, tuple[int, ...]]) -> bool:
+        return self.test(*[shapes[x] if isinstance(x, int) else x for x in self.operands])
+
+
 class Tape:
     """Traced values are numbered slots. The first are the function's arguments."""
 
@@ -36,6 +53,7 @@ class Tape:
         # The lengths that Python has read, by slot and axis. The trace holds only for these.
         self.pins: dict[tuple[int, int], int] = {}
         self.first_pin = ""
+        self.guards: list[Guard] = []
         self.is_open = True
 
     def traced(self, example: Tensor) -> Tensor:
@@ -63,11 +81,23 @@ class Tape:
             watching.recorder.reset(token)
         if isinstance(action, Call):
             _pin_what_decides_ranks(action, inputs)
+            if action.name == "Concat":
+                self.guard(partial(checks.are_joinable, action.node["axis"] or 0), inputs)
         outputs = [self.traced(y) for y in (results if isinstance(results, tuple) else (results,))]
         operands = tuple(x._data.slot if x._kind.traced else _snapshot(x) for x in inputs)
         slots = tuple(y._data.slot for y in outputs)
         self.steps.append(Step(action, operands, slots, outputs[0].device))
         return tuple(outputs) if isinstance(results, tuple) else outputs[0]
+
+    def guard(self, test: Callable[..., bool], operands: Sequence[Tensor]) -> None:
+        named = tuple(x._data.slot if x._kind.traced else x.shape for x in operands)
+        if (guard := Guard(test, named)).slots:
+            self.guards.append(guard)
+
+    @property
+    def watched_slots(self) -> set[int]:
+        """Those whose shapes decide whether the trace holds."""
+        return {slot for slot, _ in self.pins}.union(*(guard.slots for guard in self.guards))
 
 
 class Symbol:
@@ -87,7 +117,9 @@ class Symbol:
             tape.pins.update({(self.slot, axis): self.shape[axis] for axis in axes})
             tape.first_pin = tape.first_pin or (_users_line() if axes else "")
 
-    def refuse(self) -> NoReturn:
+    def refuse(self, reader: str = "") -> NoReturn:
+        if reader:
+            raise failure(f"eagerops has no {reader} with these arguments, so it cannot be traced")
         raise failure(
             f"Python cannot use the values of {describe(self.example)} here: a fused function is "
             "traced once and then runs for any values. Choose with eo.where instead of `if`, or "
@@ -98,13 +130,27 @@ class Symbol:
         return f"Tensor(traced, {describe(self.example)})"
 
 
+class _Length:
+    """What C code finds in a traced shape, since it reads a tuple without calling its methods."""
+
+    def __init__(self, symbol: Symbol, axis: int) -> None:
+        self._symbol, self._axis = symbol, axis
+
+    def __index__(self) -> int:
+        self._symbol.pin([self._axis])
+        return self._symbol.shape[self._axis]
+
+    def __repr__(self) -> str:
+        return str(self.__index__())
+
+
 class _Shape(tuple[int, ...]):
     """A shape that pins each length as it is read."""
 
     _symbol: Symbol
 
     def __new__(cls, symbol: Symbol) -> _Shape:
-        shape = super().__new__(cls, symbol.shape)
+        shape = super().__new__(cls, [_Length(symbol, axis) for axis in range(symbol.ndim)])  # type: ignore[misc]
         shape._symbol = symbol
         return shape
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -31,17 +32,19 @@ def trace(function: Callable[..., Any], structure: Any, arguments: Sequence[Tens
     tape = Tape()
     stand_ins = [tape.traced(wrap(x._data, x.device)) for x in arguments]
     args, kwargs = trees.unflatten(structure, iter(stand_ins))
+    given = trees.flatten((args, kwargs), [])
     try:
         with watching.watched(tape):
             results: list[Any] = []
             result_structure = trees.flatten(function(*args, **kwargs), results)
             _check_constants(result_structure)
+            _check_containers((args, kwargs), given, stand_ins)
             changed = [i for i, x in enumerate(stand_ins) if getattr(x._data, "slot", None) != i]
             outputs = [_on_tape(tape, y) for y in (*results, *(stand_ins[i] for i in changed))]
     finally:
         tape.is_open = False
     slots = [y._data.slot for y in outputs]
-    tape.steps = _needed(tape.steps, {*slots, *(slot for slot, _ in tape.pins)})
+    tape.steps = _needed(tape.steps, {*slots, *tape.watched_slots})
     examples = [wrap(y._data.example._data, y.device) for y in outputs]
     return Trace(tape, len(arguments), result_structure, slots, changed, examples)
 
@@ -66,6 +69,16 @@ def _check_constants(structure: Any) -> None:
             raise failure(
                 f"return tensors in tuples, lists or dicts, not in a {type(value).__name__}"
             )
+
+
+def _check_containers(arguments: Any, structure: Any, stand_ins: list[Tensor]) -> None:
+    leaves: list[Any] = []
+    same = trees.flatten(arguments, leaves) == structure
+    if not same or any(map(operator.is_not, leaves, stand_ins)):
+        raise failure(
+            "a fused function gets copies of its lists and dicts, so the caller would not see "
+            "this one's changes to them; return the new values instead"
+        )
 
 
 def _needed(steps: list[Step], slots: set[int]) -> list[Step]:

@@ -35,7 +35,7 @@ def _provider(name: str) -> Provider:
     provider = registry.find(name)
     if provider is None:
         known = [*registry.everything(), "auto"]
-        hint = suggestion(name, known) or (
+        hint = suggestion("cuda" if name.lower() == "gpu" else name, known) or (
             f"; the known ones are {', '.join(known)}, and others come from a package such as "
             "onnxruntime-ep-webgpu or from eo.register_provider"
         )

@@ -58,6 +58,7 @@ def items(name: str, value: Any) -> list[Any]:
 
 def token_list(name: str, value: Any) -> tuple[int, ...]:
     """One token or several."""
+    value = value.tolist() if isinstance(value, Tensor | np.ndarray) else value
     listed = [value] if np.isscalar(value) else items(name, value)
     return tuple(whole(f"a token of {name}", token) for token in listed)
 

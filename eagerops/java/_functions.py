@@ -76,7 +76,7 @@ def nothing() -> None:
 
 @adapter
 def from_bytes(data: bytes, dtype: DType, shape: tuple[int, ...]) -> Tensor:
-    return eo.asarray(np.frombuffer(data, dtype).reshape(shape), copy=True)
+    return _tensor_over(np.frombuffer(data, dtype).reshape(shape).copy())
 
 
 @adapter
@@ -93,7 +93,12 @@ def from_loan(
     weakref.finalize(memory, _returned_loans.append, loan)
     array = np.frombuffer(memoryview(memory), dtype).reshape(shape)
     array.flags.writeable = False
-    return eo.asarray(array.byteswap() if swapped else array)
+    return _tensor_over(array.byteswap() if swapped else array)
+
+
+def _tensor_over(array: Any) -> Tensor:
+    # ORT takes a bool to be 0 or 1, and Java's bytes may be anything.
+    return eo.asarray(array.view(np.uint8)) != 0 if array.dtype == bool else eo.asarray(array)
 
 
 @adapter

@@ -114,6 +114,39 @@ def test_resize(size):
     np.testing.assert_allclose(channels_last.numpy().transpose(2, 0, 1), linear * 255, atol=1.5)
 
 
+@pytest.mark.parametrize("dtype", [np.int64, np.float64, bool])
+def test_nearest_resize_picks_pytorchs_pixels_in_any_dtype(dtype):
+    for old, new in (14, 2), (480, 224), (720, 224), (5, 11):
+        x = (np.arange(old) % 7).astype(dtype)
+        places = (np.arange(new, dtype="f") * (np.float32(old) / np.float32(new))).astype(int)
+        assert_same(eo.resize(x, new, "nearest"), x[places])
+    assert eo.resize(np.ones((0, 3, 4, 4), dtype), 2).shape == (0, 3, 2, 2)
+
+
+@pytest.mark.cpu_only
+def test_stft_of_a_size_that_is_no_power_of_two():
+    x = rng.standard_normal(1200).astype(np.float32)
+    spectrum = np.fft.rfft(x.astype(float))
+    expected = np.stack([spectrum.real, spectrum.imag], -1)[:, None].astype(np.float32)
+    assert_same(eo.stft(x, 1200, center=False), expected, atol=2e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.int64])
+@pytest.mark.parametrize(
+    ("equation", "shapes"),
+    [
+        ("bqd,bkd->bqk", [(0, 3, 4), (0, 3, 4)]),
+        ("...qd,...kd", [(0, 1, 3, 4), (1, 2, 3, 4)]),
+        ("ij,kj", [(3, 0), (3, 0)]),
+        ("bc,acbd->bdac", [(3, 3), (3, 3, 3, 0)]),
+        ("i,i", [(0,), (0,)]),
+    ],
+)
+def test_einsum_of_nothing(equation, shapes, dtype):
+    operands = [np.ones(shape, dtype) for shape in shapes]
+    assert_same(eo.einsum(equation, *operands), np.einsum(equation, *operands))
+
+
 def test_nms():
     boxes = [[0, 0, 10, 10], [1, 1, 11, 11], [20, 20, 30, 30], [0, 0, 10, 4]]
     scores = [0.8, 0.9, 0.3, -0.5]

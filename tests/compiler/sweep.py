@@ -34,6 +34,8 @@ def distortions(case):
             yield from (
                 (position, "value", value, at) for value in EXTREMES for at in {0, x.size - 1}
             )
+    lengths = {length for x in inputs if isinstance(x, np.ndarray) for length in x.shape}
+    yield from ((length, "empty in all") for length in sorted(lengths))
     for name, value in attributes.items():
         if isinstance(value, int):
             yield from ((name, "attribute", extreme) for extreme in ATTRIBUTE_EXTREMES)
@@ -48,6 +50,8 @@ def distorted(case, target, how, *details):
     inputs, attributes = case.arguments()
     if how == "attribute":
         return inputs, {**attributes, target: details[0]}
+    if how == "empty in all":  # The inputs still agree, and so get past ORT's own checks.
+        return [without_length(x, target) for x in inputs], attributes
     x = np.array(inputs[target])
     if how == "value":
         info = np.iinfo(x.dtype)
@@ -60,6 +64,12 @@ def distorted(case, target, how, *details):
         x = x[0, ...] if how == "fewer" and x.ndim else x.reshape(-1)[0, ...]
     inputs[target] = x
     return inputs, attributes
+
+
+def without_length(x, length):
+    if not isinstance(x, np.ndarray) or not x.ndim:
+        return x
+    return x[tuple(slice(0 if own == length else None) for own in x.shape)]
 
 
 def everything():

@@ -144,3 +144,9 @@ def test_wrappers_are_real_typed_and_documented():
         assert all(getattr(module, name).__doc__ for name in names)
     axis = inspect.signature(ops.TopK).parameters["axis"]
     assert (axis.annotation, axis.default, axis.kind) == (int, -1, axis.KEYWORD_ONLY)
+
+
+def test_lists_of_tensors():
+    with pytest.raises(TypeError, match=r"write \*tensors"):
+        ops.Concat([eo.ones(2), eo.ones(2)], axis=0)
+    assert ops.Neg([np.int8(1)]).dtype == eo.int8

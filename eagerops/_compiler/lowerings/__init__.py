@@ -4,6 +4,7 @@ from eagerops._compiler.lowerings import (  # noqa: F401 - importing them regist
     activations,
     arithmetic,
     casts,
+    einsum,
     elementary,
     indexing,
     integers,

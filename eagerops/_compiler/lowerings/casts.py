@@ -55,6 +55,15 @@ def _no_round_trips(g: Graph, node: Node) -> Value:
     return y
 
 
+@mends("Cast", cpu_only=True)
+def _casts_apart(g: Graph, node: Node) -> Value | None:
+    # ORT drops a cast that another narrows further, and with it the rounding.
+    (x,) = node.present
+    if not x.is_cast or x.widened_from or x.dtype == dt.bool_ or _target(node) in dt.FLOATS:
+        return None
+    return g.emit(node.on(g.Reshape(x, g.Shape(x), allowzero=1).known_as(x.type)))[0]
+
+
 @mends("Cast", dtypes=[dt.float64, dt.int32, dt.int64, dt.uint32, dt.uint64])
 def _round_once(g: Graph, node: Node) -> Value | None:
     # ORT rounds to float32 first, and so can land on a tie that was not there.

@@ -133,15 +133,14 @@ def _integer_einsum(g: Graph, node: Node) -> Value:
         if own:
             kept = "".join(dict.fromkeys(c for c in term if c.isalpha() and c not in own))
             terms[position] = "..." * ("..." in term) + kept
-            spread = g.Einsum(
-                operands[position], equation=f"{term}->{terms[position]}{''.join(own)}"
-            )
+            reordering = f"{term}->{terms[position]}{''.join(own)}"
+            spread = g.Einsum(operands[position], equation=reordering, variant=False)
             rank = operands[position].rank - sum(map(str.isalpha, term)) + len(kept) + len(own)
             spread = spread.known_as(spread.type._replace(rank=rank))
             operands[position] = g.ReduceSum(spread, list(range(-len(own), 0)), keepdims=0)
     if len(operands) == 1 and terms[0] == result:
         return operands[0]
-    return g.Einsum(*operands, equation=f"{','.join(terms)}->{result}")
+    return g.Einsum(*operands, equation=f"{','.join(terms)}->{result}", variant=False)
 
 
 # ORT's vectorized int64 minimum and maximum compare the low 32 bits as if they had a sign, so

@@ -35,6 +35,13 @@ public class DataChecks extends Check {
         }
     }
 
+    public static void anyByteButZeroIsTrue() {
+        for (ByteBuffer bytes : new ByteBuffer[] {ByteBuffer.allocate(3), ByteBuffer.allocateDirect(3)}) {
+            bytes.put(new byte[] {2, 0, -1}).flip();
+            same(Tensor.of(bytes, DType.BOOL).cast(DType.INT32).toIntArray(), new int[] {1, 0, 1});
+        }
+    }
+
     public static void arraysAreCopied() {
         float[] values = {1, 2};
         Tensor x = Tensor.of(values);

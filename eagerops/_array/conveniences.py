@@ -1,0 +1,137 @@
+"""NumPy's shorthands, each written in the other array functions."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from eagerops import _dtypes as dt
+from eagerops._array import creation, logic, manipulation, rearranging, transcendental
+from eagerops._array.composite import axis_in, integer, tensor, tensors
+from eagerops._array.data_types import averaged, finfo, weak_tensors
+from eagerops._array.searching import nonzero, where
+from eagerops._array.sorting import argsort
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import InvalidValueError
+from eagerops._runtime.devices import DeviceLike
+
+
+def copy(x: Any, /) -> Tensor:
+    """A tensor with memory of its own."""
+    return creation.asarray(x, copy=True)
+
+
+def ascontiguousarray(x: Any, /, dtype: Any = None) -> Tensor:
+    """In row-major order, with at least one dimension."""
+    y = atleast_1d(creation.asarray(x, dtype))
+    is_strided = hasattr(y._data, "flags") and not y._data.flags.c_contiguous
+    return copy(y) if is_strided else y
+
+
+def _of_rank(x: Any, rank: int) -> Tensor:
+    x = tensor(x)
+    return manipulation.expand_dims(x, [*range(rank - x.ndim)])
+
+
+def atleast_1d(x: Any, /) -> Tensor:
+    """With a new axis, if it has none."""
+    return _of_rank(x, 1)
+
+
+def atleast_2d(x: Any, /) -> Tensor:
+    """With new leading axes, if it has fewer than two."""
+    return _of_rank(x, 2)
+
+
+def hstack(arrays: Sequence[Any], /) -> Tensor:
+    """Joined along the second axis, or the only one."""
+    parts = [*map(atleast_1d, tensors(*arrays))]
+    return manipulation.concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
+
+
+def vstack(arrays: Sequence[Any], /) -> Tensor:
+    """Joined along the first axis, with vectors as rows."""
+    return manipulation.concat([*map(atleast_2d, tensors(*arrays))])
+
+
+def column_stack(arrays: Sequence[Any], /) -> Tensor:
+    """Joined along the second axis, with vectors as columns."""
+    return manipulation.concat([x if x.ndim > 1 else atleast_2d(x).T for x in tensors(*arrays)], 1)
+
+
+def append(x: Any, /, values: Any, axis: int | None = None) -> Tensor:
+    """`x` and then `values` along an axis, or else flattened."""
+    return manipulation.concat([x, values], axis)
+
+
+def array_split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Tensor]:
+    """Like `split`, but the first parts may be one longer than the others."""
+    x, cuts = tensor(x), indices_or_sections
+    if not isinstance(cuts, Sequence) and not getattr(cuts, "ndim", 0):
+        if (parts := integer(cuts)) <= 0:
+            raise InvalidValueError(f"cannot cut {describe(x)} into {parts} parts")
+        length, longer = divmod(x.shape[axis_in(axis, x.ndim)], parts)
+        cuts = [*itertools.accumulate(length + (part < longer) for part in range(parts - 1))]
+    return rearranging.split(x, cuts, axis)
+
+
+def flatnonzero(x: Any, /) -> Tensor:
+    """The indices of the elements that are not zero, in the flattened tensor."""
+    return nonzero(manipulation.ravel(x))[0]
+
+
+def argwhere(x: Any, /) -> Tensor:
+    """The index of each element that is not zero, a row each."""
+    x = tensor(x)
+    return manipulation.stack(nonzero(atleast_1d(x)), 1)[:, : x.ndim]
+
+
+def argpartition(x: Any, /, kth: int | Sequence[int], axis: int | None = -1) -> Tensor:
+    """Indices that put the `kth` element in its place. It sorts all, so `topk` is far faster."""
+    return argsort(x, axis)
+
+
+def nan_to_num(
+    x: Any, /, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
+) -> Tensor:
+    """With numbers for NaN and the infinities; by default 0 and the dtype's limits."""
+    y: Tensor = tensor(x)
+    if y.dtype not in dt.FLOATS:
+        return copy(y)
+    largest = float(finfo(y.dtype).max)
+    finite = where(y == math.inf, largest if posinf is None else float(posinf), y)
+    finite = where(y == -math.inf, -largest if neginf is None else float(neginf), finite)
+    return where(logic.isnan(y), float(nan), finite)
+
+
+def isclose(
+    a: Any, b: Any, /, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> Tensor:
+    """Whether `a` is within `atol + rtol * abs(b)` of `b`."""
+    x, y = weak_tensors(a, b)
+    y = y.astype(averaged(y.dtype), copy=False)
+    close = ((abs(x - y) <= atol + rtol * abs(y)) & logic.isfinite(y)) | (x == y)
+    return close | (logic.isnan(x) & logic.isnan(y)) if equal_nan else close
+
+
+def allclose(
+    a: Any, b: Any, /, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> bool:
+    """Whether `isclose` holds everywhere."""
+    return bool(isclose(a, b, rtol, atol, equal_nan).all())
+
+
+def array_equal(a: Any, b: Any, /) -> bool:
+    """Whether the shapes and the values are the same."""
+    x, y = tensors(a, b)
+    return x.shape == y.shape and bool((x == y).all())
+
+
+def hanning(length: int, /, *, device: DeviceLike | None = None) -> Tensor:
+    """The symmetric Hann window, in float64."""
+    if integer(length) < 2:
+        return creation.ones(max(length, 0), device=device)
+    places = creation.arange(1 - length, length, 2, dt.float64, device=device)
+    return 0.5 + 0.5 * transcendental.cos(math.pi * places / (length - 1))
