@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,6 +31,15 @@ _CHECKS: defaultdict[str, list[Check]] = defaultdict(list)
 
 def for_node(node: Node) -> list[Check]:
     return [] if node.domain else _CHECKS.get(node.op_type, [])
+
+
+def shape_test(node: Node) -> Callable[..., bool] | None:
+    """The check of an op that stays inside a fused graph, as a test of its inputs' shapes."""
+    if (node.domain, node.op_type) == ("", "Concat"):
+        return partial(are_joinable, node["axis"] or 0)
+    if (node.domain, node.op_type) == ("", "Einsum"):
+        return lambda *shapes: not _einsum_misfit(node, shapes)
+    return None
 
 
 def needs_cpu(node: Node, inputs: Sequence[Any]) -> bool:
@@ -89,9 +99,12 @@ def are_joinable(axis: int, *shapes: tuple[int, ...]) -> bool:
 @_checks("Einsum")
 def _einsum(node: Node, *inputs: Any) -> None:
     # WebGPU does not compare the lengths.
-    equation = equations.spelt_out(node["equation"], *(x.ndim for x in inputs))
-    cause = equation.misfit(*(x.shape for x in inputs))
+    cause = _einsum_misfit(node, [x.shape for x in inputs])
     _require(not cause, cause)
+
+
+def _einsum_misfit(node: Node, shapes: Sequence[tuple[int, ...]]) -> str:
+    return equations.spelt_out(node["equation"], *map(len, shapes)).misfit(*shapes)
 
 
 @_checks("TopK")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import linecache
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -81,8 +80,8 @@ class Tape:
             watching.recorder.reset(token)
         if isinstance(action, Call):
             _pin_what_decides_ranks(action, inputs)
-            if action.name == "Concat":
-                self.guard(partial(checks.are_joinable, action.node["axis"] or 0), inputs)
+            if test := checks.shape_test(action.node):
+                self.guard(test, inputs)
         outputs = [self.traced(y) for y in (results if isinstance(results, tuple) else (results,))]
         operands = tuple(x._data.slot if x._kind.traced else _snapshot(x) for x in inputs)
         slots = tuple(y._data.slot for y in outputs)

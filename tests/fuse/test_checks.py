@@ -38,6 +38,7 @@ def added(x, y):
         (eo.vecdot, [ones(2)] * 2, [ones(1), ones(2)]),
         (lambda x: eo.broadcast_to(x * 2, (1, 3)), [ones(1, 3)], [ones(2, 3)]),
         (lambda x, y: eo.einsum("ij,kj", x, y), [ones(2, 3)] * 2, [ones(2, 0), ones(2, 3)]),
+        (lambda x: ops.Einsum(x, x[x > 1], equation="i,i"), [ones(2) * 2], [ones(2)]),
         (lambda x: eo.stft(x[x > 0], 8, center=False), [ones(16)], [np.float32([1, -1, 1])]),
     ],
 )

@@ -61,7 +61,7 @@ def _casts_apart(g: Graph, node: Node) -> Value | None:
     (x,) = node.present
     if not x.is_cast or x.widened_from or x.dtype == dt.bool_ or _target(node) in dt.FLOATS:
         return None
-    return g.emit(node.on(g.Reshape(x, g.Shape(x), allowzero=1).known_as(x.type)))[0]
+    return g.emit(node.on(g.Reshape(x, g.Shape(x)).known_as(x.type)))[0]
 
 
 @mends("Cast", dtypes=[dt.float64, dt.int32, dt.int64, dt.uint32, dt.uint64])
