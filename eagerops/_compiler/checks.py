@@ -14,14 +14,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from eagerops._compiler import equations
+from eagerops._compiler.lowerings.older_runtimes import IS_OLDER
 from eagerops._compiler.node import Node
-from eagerops._errors import InvalidValueError, OutOfMemoryError
+from eagerops._errors import InvalidValueError, OutOfMemoryError, UnsupportedError
 from eagerops._runtime.memory import on_host
 
 Check: TypeAlias = Callable[..., None]
 
 # Their kernels die of what their checks refuse, and take far longer than a run of their own.
-FRAGILE = frozenset(
+FRAGILE = set(
     "ConvTranspose DFT DeformConv GRU InstanceNormalization LSTM MaxUnpool RNN STFT Unique".split()
 )
 
@@ -176,3 +177,21 @@ def _stft(node: Node, signal: Any, step: Any, window: Any = None, length: Any = 
     _require(window is None or window.size == size, "the window's length must be frame_length")
     _require(0 < size <= signal.shape[1], "a frame must be from 1 sample to the signal's length")
     _require(_number(step, "frame_step") > 0, "frame_step must be positive")
+
+
+if IS_OLDER:
+    FRAGILE |= {"Attention", "Conv", "QuantizeLinear"}
+
+    @_checks("Attention")
+    def _attention(node: Node, queries: Any, keys: Any, *others: Any) -> None:
+        _require(keys.ndim != 4 or keys.shape[1], "the keys must have at least one head")
+
+    @_checks("Conv")
+    def _conv(node: Node, x: Any, *others: Any) -> None:
+        if x.shape[1:2] == (0,):
+            raise UnsupportedError("an input with no channels needs ONNX Runtime 1.32")
+
+    @_checks("QuantizeLinear")
+    def _quantize(node: Node, x: Any, *others: Any) -> None:
+        if node["block_size"] and not x.size:
+            raise UnsupportedError("an empty input in blocks needs ONNX Runtime 1.32")

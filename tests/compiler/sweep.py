@@ -11,13 +11,15 @@ import signal
 import sys
 import tempfile
 import warnings
+from collections import defaultdict
+from itertools import combinations, islice
 
 import numpy as np
 
 import eagerops as eo
 from tests.compiler import cases
 
-MEMORY_CAP, SECONDS_CAP = 4 << 30, 10
+MEMORY_CAP, SECONDS_CAP, GROUPS_CAP = 4 << 30, 10, 40
 EXTREMES = (-(2**63), -(2**31), -1, 0, 2**31 - 1, 2**32 + 1, 2**63 - 1)
 ATTRIBUTE_EXTREMES = (*EXTREMES, 7, 4096)
 
@@ -28,14 +30,12 @@ def distortions(case):
         if not isinstance(x, np.ndarray | np.generic):
             continue
         yield from ((position, how) for how in ("more", "fewer", "scalar"))
-        yield from ((position, "empty", axis) for axis in range(x.ndim))
         is_trip_count = (case.node.op_type, position) == ("Loop", 0)  # It takes as long as it says.
         if x.dtype.kind == "i" and x.itemsize >= 4 and x.size and not is_trip_count:
             yield from (
                 (position, "value", value, at) for value in EXTREMES for at in {0, x.size - 1}
             )
-    lengths = {length for x in inputs if isinstance(x, np.ndarray) for length in x.shape}
-    yield from ((length, "empty in all") for length in sorted(lengths))
+    yield from ((axes, "empty") for axes in groups_of_axes(inputs))
     for name, value in attributes.items():
         if isinstance(value, int):
             yield from ((name, "attribute", extreme) for extreme in ATTRIBUTE_EXTREMES)
@@ -46,30 +46,35 @@ def distortions(case):
             yield from ((name, "attribute", other) for other in (value[1:], value * 2))
 
 
+def groups_of_axes(inputs):
+    """Axes of one length. Emptied together, they may still agree and get past ORT's own checks."""
+    by_length = defaultdict(list)
+    for position, x in enumerate(inputs):
+        for axis, length in enumerate(x.shape if isinstance(x, np.ndarray) else ()):
+            by_length[length].append((position, axis))
+    for axes in by_length.values():
+        for count in sorted({1, 2, 3, 4, len(axes)}):
+            yield from islice(combinations(axes, count), GROUPS_CAP)
+
+
 def distorted(case, target, how, *details):
     inputs, attributes = case.arguments()
     if how == "attribute":
         return inputs, {**attributes, target: details[0]}
-    if how == "empty in all":  # The inputs still agree, and so get past ORT's own checks.
-        return [without_length(x, target) for x in inputs], attributes
+    if how == "empty":
+        for position, axis in target:
+            inputs[position] = inputs[position][(*[slice(None)] * axis, slice(0))]
+        return inputs, attributes
     x = np.array(inputs[target])
     if how == "value":
         info = np.iinfo(x.dtype)
         x.flat[details[1]] = np.clip(details[0], info.min, info.max)
-    elif how == "empty":
-        x = x[(*[slice(None)] * details[0], slice(0))]
     elif how == "more":
         x = x[None]
     elif x.size:
         x = x[0, ...] if how == "fewer" and x.ndim else x.reshape(-1)[0, ...]
     inputs[target] = x
     return inputs, attributes
-
-
-def without_length(x, length):
-    if not isinstance(x, np.ndarray) or not x.ndim:
-        return x
-    return x[tuple(slice(0 if own == length else None) for own in x.shape)]
 
 
 def everything():

@@ -26,6 +26,7 @@ def test_known_crashes_give_a_result_or_an_error():
             lambda: ops.STFT(ones(16), 2, ones(4)),
             lambda: ops.Split(ones(6), num_outputs=2, outputs=3),
             lambda: ops.Attention(ones(2), ones(2), ones(2)),
+            lambda: ops.Attention(ones(1, 2, 2, 2), ones(1, 0, 2, 2), ones(1, 0, 2, 2)),
             lambda: ops.DFT(ones()),
             lambda: ops.DFT(ones(1, 0, 1)),
             lambda: ops.DFT(ones(1, 1, 2), inverse=1, onesided=1),
@@ -46,6 +47,29 @@ def test_known_crashes_give_a_result_or_an_error():
             except eo.Error:
                 continue
             print("no error from", number)
+        """
+    )
+    assert (child.returncode, child.stdout, child.stderr) == (0, "", "")
+
+
+def test_what_kills_the_oldest_runtime_is_right_or_refused_also_when_fused():
+    child = run_python(
+        """
+        from eagerops._runtime.binding import RELEASE
+        ones = lambda *shape: np.ones(shape, np.float32)
+        conv = lambda x, w: ops.Conv(x, w, ones(1), pads=[1] * 4)
+        quantize = lambda x, scale: ops.QuantizeLinear(x, scale, axis=0, block_size=2)
+        for call, full, empty, expected in [
+            (conv, [(1, 2, 3, 3), (1, 2, 2, 2)], [(1, 0, 3, 3), (1, 0, 2, 2)], ones(1, 1, 4, 4)),
+            (quantize, [(4, 3), (2, 3)], [(4, 0), (2, 0)], ones(4, 0)),
+            (quantize, [(4, 3), (2, 3)], [(0, 3), (0, 3)], ones(0, 3)),
+        ]:
+            for each in call, eo.fuse(call):
+                each(*(ones(*shape) for shape in full))
+                try:
+                    assert np.array_equal(each(*(ones(*shape) for shape in empty)), expected)
+                except eo.UnsupportedError:
+                    assert RELEASE < (1, 32)
         """
     )
     assert (child.returncode, child.stdout, child.stderr) == (0, "", "")
