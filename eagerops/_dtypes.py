@@ -12,6 +12,7 @@ import onnx
 from numpy.typing import NDArray
 
 from eagerops._errors import (
+    DeviceError,
     Error,
     IntegerOverflowError,
     InvalidTypeError,
@@ -129,7 +130,10 @@ def host_array(value: Any, dtype: DType | None = None) -> Array:
     if type(value) is TypedFloat and dtype is None:
         dtype = value.dtype
     try:
-        array = np.asarray(value, dtype)
+        try:
+            array = np.asarray(value, dtype)
+        except DeviceError:
+            array = np.asarray(_read(value), dtype)
         if array.dtype.kind in "USTO":
             # From `value` again, since a fixed-width array drops trailing NULs.
             return _strings(np.asarray(value, object))
@@ -144,6 +148,17 @@ def host_array(value: Any, dtype: DType | None = None) -> Array:
         raise InvalidValueError(str(error)) from None
     except TypeError as error:
         raise InvalidTypeError(str(error)) from None
+
+
+def _read(value: Any, is_item: bool = False) -> Any:
+    """An argument's device tensors, copied to the host. In a list they must be single numbers."""
+    if isinstance(value, list | tuple):
+        return [_read(item, is_item=True) for item in value]
+    if not hasattr(value, "numpy"):
+        return value
+    if is_item and value.ndim:
+        raise DeviceError(f"a list of tensors on {value.device} is not one array; use eo.stack")
+    return value.numpy()
 
 
 def exact_integers(array: Array, dtype: DType) -> Array:

@@ -30,8 +30,9 @@ def asarray(
     error where it cannot.
     """
     wanted = None if dtype is None else dt.as_dtype(dtype)
-    if isinstance(obj, list | tuple) and _holds_tensors(obj):
-        obj = stack([asarray(item, wanted, device=device) for item in obj])
+    if isinstance(obj, list | tuple) and (first := _first_tensor(obj)) is not None:
+        with devices.default_device(first.device):  # For the Python values beside it.
+            obj = stack([asarray(item, wanted, device=device) for item in obj])
     source = placement.typed_value(obj)
     if isinstance(source, Tensor):
         target = source.device if device is None else devices.device(device)
@@ -66,10 +67,11 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
     return asarray(shared, device=device or shared.device, copy=copy)
 
 
-def _holds_tensors(items: Any) -> bool:
+def _first_tensor(items: Any) -> Tensor | None:
     if items and isinstance(items[0], list | tuple):
-        return any(isinstance(item, list | tuple) and _holds_tensors(item) for item in items)
-    return Tensor in map(type, items)
+        items = [_first_tensor(item) if isinstance(item, list | tuple) else item for item in items]
+    types = list(map(type, items))
+    return items[types.index(Tensor)] if Tensor in types else None
 
 
 @composite("full", data_inputs=1)

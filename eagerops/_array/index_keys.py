@@ -82,7 +82,7 @@ def _axes_taken(item: Any) -> int:
 
 def _index_array(x: Tensor, item: Any) -> Tensor:
     try:
-        if isinstance(item, list | tuple) and not np.size(item):
+        if isinstance(item, list | tuple) and not dt.host_array(item).size:
             item = np.array(item, dt.int64)
         index = tensors(x, item)[1]
     except Error:

@@ -59,7 +59,7 @@ def split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) ->
     x = tensor(x)
     axis = axis_in(axis, x.ndim)
     cuts: list[int | None]
-    if np.ndim(indices_or_sections):
+    if isinstance(indices_or_sections, Sequence) or np.ndim(indices_or_sections):
         cuts = [integer(cut) for cut in indices_or_sections]  # type: ignore[union-attr]
     else:
         parts = integer(indices_or_sections)
@@ -125,8 +125,9 @@ def _roll(g: Graph, x: Value, *shifts: Value, axes: tuple[int, ...] | None) -> V
 def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
     """Shifted along these axes, with what falls off one end coming back at the other."""
     x = tensor(x)
+    amounts = np.atleast_1d(dt.host_array(shift))
     try:
-        shifts, named = np.broadcast_arrays(np.atleast_1d(shift), 0 if axis is None else axis)
+        shifts, named = np.broadcast_arrays(amounts, 0 if axis is None else axis)
     except ValueError:
         raise InvalidValueError("shift and axis must be as long as each other") from None
     axes = None if axis is None else tuple(axis_in(each, x.ndim) for each in named)
@@ -167,7 +168,7 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
     x = tensor(x)
     if mode not in _PAD_MODES:
         raise UnsupportedError(f"mode is one of {', '.join(_PAD_MODES)}, not {mode!r}")
-    widths = _pairs(pad_width, x, "pad_width")
+    widths = _pairs(dt.host_array(pad_width), x, "pad_width")
     if widths.size and (widths.dtype.kind not in "iu" or widths.min() < 0):
         raise InvalidValueError("pad_width must be integers that are not negative")
     if mode != "constant":
@@ -176,9 +177,10 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
             raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
         counts = (integers(width, x.device) for axis in axes for width in widths[axis])
         return _pad_from_itself(x, *counts, axes=axes, mode=mode)
-    fills = _pairs(constant_values, x, "constant_values").astype(x.dtype)
-    if not np.ndim(constant_values):
-        fill = wrap(dt.host_array(constant_values).astype(x.dtype), x.device)
+    values = dt.host_array(constant_values)
+    fills = _pairs(values, x, "constant_values").astype(x.dtype)
+    if not values.ndim:
+        fill = wrap(values.astype(x.dtype), x.device)
         return _pad_constant(x, fill, integers(widths.T.ravel(), x.device))
     padded: Tensor = x
     for axis, side in itertools.product(range(x.ndim), (0, 1)):
@@ -188,8 +190,8 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
     return padded
 
 
-def _pairs(value: Any, x: Tensor, name: str) -> dt.Array:
+def _pairs(values: dt.Array, x: Tensor, name: str) -> dt.Array:
     try:
-        return np.broadcast_to(dt.host_array(value), (x.ndim, 2))
+        return np.broadcast_to(values, (x.ndim, 2))
     except ValueError:
         raise InvalidValueError(f"{name} must give a pair for each axis of {describe(x)}") from None

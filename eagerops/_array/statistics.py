@@ -135,7 +135,7 @@ def _spread(
     if correction and ddof:
         raise InvalidValueError("ddof is NumPy's name for correction; give only one")
     x = tensor(x)
-    lost = wrap(np.array(correction or ddof, dt.float64), x.device)
+    lost = wrap(dt.host_array(correction or ddof, dt.float64), x.device)
     return _variance(x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root)
 
 

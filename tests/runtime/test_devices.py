@@ -60,6 +60,31 @@ def test_tensors_stay_on_the_device_between_ops_and_models(other, strict):
         np.asarray(y)
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xp, x, n: xp.linspace(x.min(), x.max(), n),
+        lambda xp, x, n: xp.roll(xp.roll(x, n), (n, 1), (1, 0)),
+        lambda xp, x, n: xp.pad(x, (n, 1), constant_values=x.max()),
+        lambda xp, x, n: xp.repeat(x, [n, 1], axis=0),
+        lambda xp, x, n: xp.split(x, [n], axis=1)[1],
+        lambda xp, x, n: xp.var(x, ddof=n),
+        lambda xp, x, n: x[:, [n, 0]] + [x.min(), x.max()],
+        lambda xp, x, n: xp.asarray([[1, 2], [3, n]]),
+    ],
+)
+def test_a_device_tensor_can_stand_for_a_number(other, function):
+    x, n = eo.asarray(X, device=other), eo.asarray(2, device=other)
+    assert_same(function(eo, x, n), function(np, X, np.int64(2)))
+
+
+def test_a_list_of_device_tensors_is_not_copied_to_the_host(other):
+    x = eo.asarray(X, device=other)
+    assert eo.asarray([x, X]).device is other
+    with pytest.raises(eo.DeviceError, match=r"eo\.stack"):
+        eo.mean([x, x])
+
+
 def test_everyday_glue_needs_no_fallback(other, strict):
     logits = eo.asarray(X, device=other) * 0.5 + X
     logits[:, [1]] = -eo.inf
