@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import itertools
 import threading
 import warnings
 
@@ -83,6 +84,22 @@ def test_a_list_of_device_tensors_is_not_copied_to_the_host(other):
     assert eo.asarray([x, X]).device is other
     with pytest.raises(eo.DeviceError, match=r"eo\.stack"):
         eo.mean([x, x])
+
+
+@pytest.mark.parametrize(
+    ("op", "oracle"),
+    [
+        (ops.And, np.logical_and),
+        (ops.Or, np.logical_or),
+        (ops.Xor, np.logical_xor),
+        (ops.Equal, np.equal),
+    ],
+)
+def test_bools_broadcast_the_same_whatever_ran_before(other, op, oracle):
+    generator = np.random.default_rng(0)
+    for shapes in itertools.product([(8, 4), (8, 1), (1, 4), (4,), (1,), ()], repeat=2):
+        x, y = (np.asarray(generator.random(shape) < 0.5) for shape in shapes)
+        assert_same(op(x, y, device=other), oracle(x, y))
 
 
 def test_everyday_glue_needs_no_fallback(other, strict):

@@ -60,6 +60,17 @@ def _is_nan(g: Graph, node: Node) -> Value:
     return ~(x < 1) & ~(x > 0)
 
 
+@mends("And")
+def _broadcast_and(g: Graph, node: Node) -> Value | None:
+    # WebGPU reuses the shader of an earlier call that had these ranks but broadcast other axes.
+    x, y = node.present
+    if g.target.device.provider != "WebGpuExecutionProvider" or g.is_host_work(node):
+        return None
+    if 0 in (x.type.rank, y.type.rank):
+        return None
+    return (x.astype(dt.float32) * y.astype(dt.float32)).astype(dt.bool_)
+
+
 @stands_in("Or", "Xor")
 def _or(g: Graph, node: Node) -> Value:
     x, y = node.present
