@@ -35,7 +35,6 @@ from eagerops._array.conveniences import (
     argpartition,
     argwhere,
     array_equal,
-    array_split,
     ascontiguousarray,
     atleast_1d,
     atleast_2d,
@@ -118,7 +117,7 @@ from eagerops._array.manipulation import (
     swapaxes,
 )
 from eagerops._array.neural import log_softmax, logsumexp, nms, one_hot, resize, softmax, stft
-from eagerops._array.rearranging import flip, pad, repeat, roll, split, tile, unstack
+from eagerops._array.rearranging import array_split, flip, pad, repeat, roll, split, tile, unstack
 from eagerops._array.searching import argmax, argmin, nonzero, searchsorted, where
 from eagerops._array.sets import (
     isin,

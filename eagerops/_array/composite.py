@@ -136,6 +136,10 @@ def shapes_hold(test: Callable[..., bool], *operands: Tensor) -> bool:
     return holds
 
 
+def none_is_empty(x: Tensor, axes: Sequence[int]) -> bool:
+    return shapes_hold(lambda shape: 0 not in shape or all(shape[axis] for axis in axes), x)
+
+
 def is_array(x: Tensor) -> bool:
     """Whether NumPy can make a view of it, which moves no data."""
     return type(x._data) is np.ndarray

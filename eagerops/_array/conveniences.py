@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
 
 from eagerops import _dtypes as dt
-from eagerops._array import creation, logic, manipulation, rearranging, transcendental
-from eagerops._array.composite import axis_in, integer, tensor, tensors
+from eagerops._array import creation, logic, manipulation, transcendental
+from eagerops._array.composite import integer, is_array, tensor, tensors
 from eagerops._array.data_types import averaged, finfo, weak_tensors
 from eagerops._array.searching import nonzero, where
 from eagerops._array.sorting import argsort
-from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import InvalidValueError
+from eagerops._core.tensor import Tensor
 from eagerops._runtime.devices import DeviceLike
 
 
@@ -26,7 +24,7 @@ def copy(x: Any, /) -> Tensor:
 def ascontiguousarray(x: Any, /, dtype: Any = None) -> Tensor:
     """In row-major order, with at least one dimension."""
     y = atleast_1d(creation.asarray(x, dtype))
-    is_strided = hasattr(y._data, "flags") and not y._data.flags.c_contiguous
+    is_strided = is_array(y) and not y._data.flags.c_contiguous
     return copy(y) if is_strided else y
 
 
@@ -64,17 +62,6 @@ def column_stack(arrays: Sequence[Any], /) -> Tensor:
 def append(x: Any, /, values: Any, axis: int | None = None) -> Tensor:
     """`x` and then `values` along an axis, or else flattened."""
     return manipulation.concat([x, values], axis)
-
-
-def array_split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Tensor]:
-    """Like `split`, but the first parts may be one longer than the others."""
-    x, cuts = tensor(x), indices_or_sections
-    if not isinstance(cuts, Sequence) and not getattr(cuts, "ndim", 0):
-        if (parts := integer(cuts)) <= 0:
-            raise InvalidValueError(f"cannot cut {describe(x)} into {parts} parts")
-        length, longer = divmod(x.shape[axis_in(axis, x.ndim)], parts)
-        cuts = [*itertools.accumulate(length + (part < longer) for part in range(parts - 1))]
-    return rearranging.split(x, cuts, axis)
 
 
 def flatnonzero(x: Any, /) -> Tensor:

@@ -70,8 +70,7 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
 def _first_tensor(items: Any) -> Tensor | None:
     if items and isinstance(items[0], list | tuple):
         items = [_first_tensor(item) if isinstance(item, list | tuple) else item for item in items]
-    types = list(map(type, items))
-    return items[types.index(Tensor)] if Tensor in types else None
+    return next(x for x in items if type(x) is Tensor) if Tensor in map(type, items) else None
 
 
 @composite("full", data_inputs=1)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -193,11 +192,9 @@ def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
     operands = _joined(arrays)
     if axis is not None:
         axis = axis_in(axis, operands[0].ndim)
-        if not shapes_hold(partial(checks.are_joinable, axis), *operands):
-            raise InvalidValueError(
-                f"concat({', '.join(map(describe, operands[:8]))}): "
-                f"the shapes must be the same apart from axis {axis}"
-            )
+        if not shapes_hold(lambda *shapes: not checks.joining_misfit(axis, shapes), *operands):
+            cause = checks.joining_misfit(axis, [*map(lengths_of, operands)])
+            raise InvalidValueError(f"concat({', '.join(map(describe, operands[:8]))}): {cause}")
     return _concat(*operands, axis=axis)
 
 

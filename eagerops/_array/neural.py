@@ -16,6 +16,7 @@ from eagerops._array.composite import (
     integer,
     integers,
     lengths_of,
+    none_is_empty,
     permuted,
     reshaped,
     scalar,
@@ -172,8 +173,7 @@ def resize(
     if mode not in _RESIZE_MODES:
         raise InvalidValueError(f"mode is one of {', '.join(_RESIZE_MODES)}, not {mode!r}")
     chosen = axes_in(list(range(-len(lengths), 0)) if axes is None else axes, x.ndim)
-    is_full = shapes_hold(lambda shape: all(shape[axis] for axis in chosen), x)
-    if not 1 <= len(lengths) == len(chosen) <= 3 or 0 in lengths or not is_full:
+    if not 1 <= len(lengths) == len(chosen) <= 3 or 0 in lengths or not none_is_empty(x, chosen):
         raise InvalidValueError(f"cannot resize {describe(x)} to {lengths} along axes {chosen}")
     if mode == "nearest" and (align_corners or antialias):
         raise InvalidValueError("align_corners and antialias do not apply to mode 'nearest'")

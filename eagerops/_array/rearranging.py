@@ -19,6 +19,7 @@ from eagerops._array.composite import (
     integer,
     integers,
     is_array,
+    none_is_empty,
     reshaped,
     scalar,
     shape_from,
@@ -56,17 +57,26 @@ def unstack(x: Any, /, *, axis: int = 0) -> tuple[Tensor, ...]:
 
 def split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Tensor]:
     """Cut into this many equal parts, or at these positions."""
-    x = tensor(x)
+    return _split(tensor(x), indices_or_sections, axis, equally=True)
+
+
+def array_split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Tensor]:
+    """Like `split`, but the first parts may be one longer than the others."""
+    return _split(tensor(x), indices_or_sections, axis, equally=False)
+
+
+def _split(x: Tensor, cuts: Any, axis: int, equally: bool) -> list[Tensor]:
     axis = axis_in(axis, x.ndim)
-    cuts: list[int | None]
-    if isinstance(indices_or_sections, Sequence) or np.ndim(indices_or_sections):
-        cuts = [integer(cut) for cut in indices_or_sections]  # type: ignore[union-attr]
-    else:
-        parts = integer(indices_or_sections)
-        if parts <= 0 or x.shape[axis] % parts:
+    if not isinstance(cuts, Sequence) and not np.ndim(cuts):
+        parts = integer(cuts)
+        if equally and (parts <= 0 or x.shape[axis] % parts):
             raise InvalidValueError(f"axis {axis} of {describe(x)} has no {parts} equal parts")
-        cuts = [x.shape[axis] // parts * part for part in range(1, parts)]
-    return [_along(x, axis, slice(*ends)) for ends in itertools.pairwise([0, *cuts, None])]
+        if parts <= 0:
+            raise InvalidValueError(f"cannot cut {describe(x)} into {parts} parts")
+        length, longer = divmod(x.shape[axis], parts)
+        cuts = itertools.accumulate(length + (part < longer) for part in range(parts - 1))
+    bounds = itertools.pairwise([0, *map(integer, cuts), None])
+    return [_along(x, axis, slice(*ends)) for ends in bounds]
 
 
 @composite("tile", data_inputs=1)
@@ -173,7 +183,7 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         raise InvalidValueError("pad_width must be integers that are not negative")
     if mode != "constant":
         axes = tuple(axis for axis, pair in enumerate(widths) if pair.any())
-        if not shapes_hold(lambda shape: all(shape[axis] for axis in axes), x):
+        if not none_is_empty(x, axes):
             raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
         counts = (integers(width, x.device) for axis in axes for width in widths[axis])
         return _pad_from_itself(x, *counts, axes=axes, mode=mode)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +16,7 @@ from eagerops._array.composite import (
     axis_in,
     composite,
     integer,
-    shapes_hold,
+    none_is_empty,
     tensor,
     tensors,
 )
@@ -186,7 +185,7 @@ def _min(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
 
 def occupied_axes(x: Tensor, axis: Axes) -> Positions:
     axes = reduced_axes(x, axis)
-    if not shapes_hold(lambda shape: 0 not in shape or builtins.all(shape[i] for i in axes), x):
+    if not none_is_empty(x, axes):
         raise InvalidValueError(f"an empty axis of {describe(x)} has no greatest or least element")
     return axes
 

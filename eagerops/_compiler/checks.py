@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,7 +36,7 @@ def for_node(node: Node) -> list[Check]:
 def shape_test(node: Node) -> Callable[..., bool] | None:
     """The check of an op that stays inside a fused graph, as a test of its inputs' shapes."""
     if (node.domain, node.op_type) == ("", "Concat"):
-        return partial(are_joinable, node["axis"] or 0)
+        return lambda *shapes: not joining_misfit(node["axis"] or 0, shapes)
     if (node.domain, node.op_type) == ("", "Einsum"):
         return lambda *shapes: not _einsum_misfit(node, shapes)
     return None
@@ -85,16 +84,17 @@ def _number(data: Any, name: str) -> Any:
 @_checks("Concat")
 def _concat(node: Node, *inputs: Any) -> None:
     # ORT skips empty inputs without looking at their other dimensions.
-    axis = node["axis"] or 0
-    _require(
-        all(x.size for x in inputs) or are_joinable(axis, *(x.shape for x in inputs)),
-        f"the shapes must be the same apart from axis {axis}",
-    )
+    if not all(x.size for x in inputs):
+        cause = joining_misfit(node["axis"] or 0, [x.shape for x in inputs])
+        _require(not cause, cause)
 
 
-def are_joinable(axis: int, *shapes: tuple[int, ...]) -> bool:
+def joining_misfit(axis: int, shapes: Sequence[tuple[int, ...]]) -> str:
+    """Why these shapes cannot be joined along `axis`; empty if they can."""
     others = {(*shape[:axis], *shape[axis:][1:]) for shape in shapes}
-    return len(others) == len({*map(len, shapes)}) == 1
+    if len(others) == len({*map(len, shapes)}) == 1:
+        return ""
+    return f"the shapes must be the same apart from axis {axis}"
 
 
 @_checks("Einsum")

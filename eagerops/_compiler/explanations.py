@@ -58,9 +58,8 @@ def matrix_product(left: Sequence[int], right: Sequence[int]) -> Error | None:
 
 
 def joining(shapes: list[tuple[int, ...]], axis: int) -> Error | None:
-    if checks.are_joinable(axis, *shapes):
-        return None
-    return InvalidValueError(f"the shapes must be the same apart from axis {axis}")
+    cause = checks.joining_misfit(axis, shapes)
+    return InvalidValueError(cause) if cause else None
 
 
 def out_of_bounds(indices: Any, axis: int, length: int) -> Error | None:
