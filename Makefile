@@ -18,7 +18,7 @@ test-models: .venv/.dev
 
 # The oldest ONNX Runtime that we support, in its CPU-only distribution.
 test-oldest: .cache/oldest/.ready
-	.cache/oldest/bin/python -m pytest -q -n auto tests/array tests/compiler tests/core tests/fuse \
+	.cache/oldest/bin/python -m pytest -q -n auto tests/array tests/compiler tests/core tests/trace \
 		tests/runtime tests/test_backend.py tests/test_model.py
 
 lint: .venv/.dev

@@ -8,7 +8,7 @@ from eagerops._array import *  # noqa: F403
 # isort: split
 from eagerops import ops
 from eagerops._core.op import Op, call, op
-from eagerops._core.profiler import profile
+from eagerops._core.profile import profile
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import (
     bfloat16,
@@ -27,12 +27,13 @@ from eagerops._dtypes import (
 )
 from eagerops._dtypes import bool_ as bool
 from eagerops._errors import DeviceError, Error, FallbackWarning, TraceError, UnsupportedError
-from eagerops._fuse import export, fuse
 from eagerops._model import Model, load
 from eagerops._runtime.cache import cache_info, clear_cache, configure
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import default_device, device, devices, register_provider
+from eagerops._runtime.device import Device, default_device, device
+from eagerops._runtime.discovery import devices, register_provider
 from eagerops._runtime.op_libraries import load_op_library
+from eagerops._trace.export import export
+from eagerops._trace.fuse import fuse
 
 __version__ = "0.1.0"
 __array_api_version__ = "2025.12"

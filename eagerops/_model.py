@@ -15,8 +15,8 @@ from eagerops import _dtypes as dt
 from eagerops._array import astype
 from eagerops._core import placement
 from eagerops._core.plan import warn
+from eagerops._core.recording import observers, recorder_for
 from eagerops._core.tensor import Tensor, describe, wrap
-from eagerops._core.watching import recorder_for, watchers
 from eagerops._dtypes import DType
 from eagerops._errors import (
     DeviceError,
@@ -28,9 +28,8 @@ from eagerops._errors import (
     MissingFileError,
     suggestion,
 )
-from eagerops._runtime import binding, devices, meter
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime import binding, discovery, events
+from eagerops._runtime.device import Device, DeviceLike, as_device, chosen_or_default
 from eagerops._runtime.exchange import InferenceSession, is_session
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.pool import limits
@@ -128,7 +127,7 @@ class Model:
         names = self._selected(outputs)
         if not self._required <= inputs.keys() <= self._accepted.keys():
             raise self._wrong_names(inputs)
-        if watchers:
+        if observers:
             return self._record_or_time(inputs, names)
         return self._run(inputs, names)
 
@@ -137,7 +136,7 @@ class Model:
             operands = [self._traceable(name, value) for name, value in inputs.items()]
             call = ModelCall(self, tuple(inputs), tuple(names))
             return Outputs(dict(zip(names, recorder.record(call, operands, call.run), strict=True)))
-        with meter.span(self._name, str(self._device)):
+        with events.span(self._name, str(self._device)):
             return self._run(inputs, names)
 
     def _traceable(self, name: str, value: Any) -> Tensor:
@@ -256,11 +255,11 @@ def load(
     A session keeps its own provider and options, which become the model's device.
     """
     if is_session(source):
-        own = devices.device_of_session(source)
-        if device is not None and str(devices.device(device)) != str(own):
+        own = discovery.device_of_session(source)
+        if device is not None and str(as_device(device)) != str(own):
             raise DeviceError(f"this session runs on {own}, and cannot be moved to {device}")
         return Model(Session(source, own._memory, foreign=True), own, "model")
-    return _load_on(source, devices.chosen_or_default(device))
+    return _load_on(source, chosen_or_default(device))
 
 
 def _load_on(source: Any, device: Device) -> Model:
@@ -278,9 +277,9 @@ def _load_on(source: Any, device: Device) -> Model:
     if start == _LFS_HEADER:
         raise InvalidValueError(f"{name} is a Git LFS pointer, not the model; run `git lfs pull`")
     try:
-        with meter.span(f"load {name}", str(device)) as event:
+        with events.span(f"load {name}", str(device)) as event:
             event.sessions_built += 1
-            session = device._session(
+            session = device._sessions.build(
                 model, threads=limits.threads, whole_model=True, custom_ops=True
             )
     except Error as error:

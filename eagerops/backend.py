@@ -20,8 +20,7 @@ from eagerops._compiler.graph import names_used, subgraphs
 from eagerops._core.op import Op
 from eagerops._core.tensor import Tensor
 from eagerops._errors import DeviceError, Error, InvalidValueError
-from eagerops._runtime import devices
-from eagerops._runtime.device import Device
+from eagerops._runtime.device import Device, as_device
 
 __all__ = ["Backend", "PreparedModel", "prepare", "run_model", "run_node", "supports_device"]
 
@@ -75,7 +74,7 @@ class Backend(onnx.backend.base.Backend):
 
     @classmethod
     def prepare(cls, model: onnx.ModelProto, device: str = "CPU", **kwargs: Any) -> PreparedModel:
-        return PreparedModel(model, devices.device(device))
+        return PreparedModel(model, as_device(device))
 
     @classmethod
     def run_model(
@@ -96,13 +95,13 @@ class Backend(onnx.backend.base.Backend):
         if not isinstance(inputs, Mapping):
             inputs = dict(zip(filter(None, node.input), map(_from_proto, inputs), strict=False))
         opsets = {_domain(node.domain): kwargs.get("opset_version")}
-        results = _run(node, inputs, opsets, devices.device(device))
+        results = _run(node, inputs, opsets, as_device(device))
         return _named([*results], [*results.values()])
 
     @classmethod
     def supports_device(cls, device: str) -> bool:
         try:
-            devices.device(device)
+            as_device(device)
         except DeviceError:
             return False
         return True

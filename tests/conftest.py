@@ -26,6 +26,7 @@ hypothesis.settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu", help="run the op, array and model tests there")
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--sweep", type=int, default=7, help="the cases of the sweep for each op")
 
 
 def pytest_collection_modifyitems(config, items):

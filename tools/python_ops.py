@@ -36,7 +36,7 @@ _IMPORTS = (
     ("", ""),
     ("", "from eagerops._core.op import TensorLike, invoke"),
     ("", "from eagerops._core.tensor import Tensor"),
-    ("", "from eagerops._runtime.devices import DeviceLike"),
+    ("", "from eagerops._runtime.device import DeviceLike"),
 )
 
 

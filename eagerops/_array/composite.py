@@ -16,8 +16,8 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import placement
 from eagerops._core.dispatch import dispatch
+from eagerops._core.recording import observers, recorder_for
 from eagerops._core.tensor import Tensor, wrap
-from eagerops._core.watching import recorder_for, watchers
 from eagerops._errors import AxisError, Error, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import Device
 
@@ -131,7 +131,7 @@ def lengths_of(x: Tensor) -> tuple[int, ...]:
 def shapes_hold(test: Callable[..., bool], *operands: Tensor) -> bool:
     """`test` of the operands' shapes. A trace is valid only where it has the same outcome."""
     holds = test(*[x._data.shape for x in operands])
-    if watchers and (recorder := recorder_for(None, operands)):
+    if observers and (recorder := recorder_for(None, operands)):
         recorder.guard(test if holds else lambda *shapes: not test(*shapes), operands)
     return holds
 

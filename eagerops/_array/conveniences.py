@@ -13,7 +13,7 @@ from eagerops._array.data_types import averaged, finfo, weak_tensors
 from eagerops._array.searching import nonzero, where
 from eagerops._array.sorting import argsort
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.device import DeviceLike
 
 
 def copy(x: Any, /) -> Tensor:

@@ -17,8 +17,7 @@ from eagerops._core import placement
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
-from eagerops._runtime import devices
-from eagerops._runtime.devices import CPU, DeviceLike
+from eagerops._runtime.device import CPU, DeviceLike, as_device, chosen_or_default, default_device
 
 
 def asarray(
@@ -31,17 +30,17 @@ def asarray(
     """
     wanted = None if dtype is None else dt.as_dtype(dtype)
     if isinstance(obj, list | tuple) and (first := _first_tensor(obj)) is not None:
-        with devices.default_device(first.device):  # For the Python values beside it.
+        with default_device(first.device):  # For the Python values beside it.
             obj = stack([asarray(item, wanted, device=device) for item in obj])
     source = placement.typed_value(obj)
     if isinstance(source, Tensor):
-        target = source.device if device is None else devices.device(device)
+        target = source.device if device is None else as_device(device)
         same = wanted in (None, source.dtype) and target._memory is source.device._memory
         if copy is False and not same:
             raise InvalidValueError("a change of dtype or device needs a copy")
         moved = source if target is source.device else source.to(target)
         return astype(moved, wanted or source.dtype, copy=bool(copy) and same)
-    target = devices.chosen_or_default(device)
+    target = chosen_or_default(device)
     array = dt.host_array(obj if source is None else source, wanted)
     shares = source is not None and (
         not isinstance(obj, np.ndarray) or np.may_share_memory(array, obj)
@@ -87,7 +86,7 @@ def _fill(value: Any, dtype: Any, device: DeviceLike | None) -> Tensor:
     if isinstance(value, Tensor):
         return asarray(value, dtype, device=device)
     wanted = None if dtype is None else dt.as_dtype(dtype)
-    return wrap(dt.host_array(value, wanted), devices.chosen_or_default(device))
+    return wrap(dt.host_array(value, wanted), chosen_or_default(device))
 
 
 def full(
@@ -183,7 +182,7 @@ def arange(
             np.array(both[0], dt.uint64).astype(wanted),
             np.array(both[1], dt.uint64).astype(wanted),
         )
-    target = devices.chosen_or_default(device)
+    target = chosen_or_default(device)
     return _arange(*(wrap(x, target) for x in operands), integers(count, target), dtype=wanted)
 
 
@@ -215,7 +214,7 @@ def linspace(
     gaps = max(count - endpoint, 1)
     span = ends[1] - ends[0]
     step = span / gaps if math.isfinite(span) else ends[1] / gaps - ends[0] / gaps
-    target = devices.chosen_or_default(device)
+    target = chosen_or_default(device)
     operands = [wrap(np.array(x), target) for x in (*ends, step)]
     wanted = result_type(start, stop, 1.0) if dtype is None else dt.as_dtype(dtype)
     return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)
@@ -238,7 +237,7 @@ def eye(
 ) -> Tensor:
     """Ones on the `k`th diagonal, and zeros elsewhere."""
     rows, columns = shape_from((n_rows, n_rows if n_cols is None else n_cols))
-    target = devices.chosen_or_default(device)
+    target = chosen_or_default(device)
     sizes = rows, columns, max(-rows, min(integer(k, "k"), columns))
     return _eye(*(integers(size, target) for size in sizes), dtype=dt.as_dtype(dtype))
 

@@ -16,7 +16,7 @@ from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.device import DeviceLike
 
 PYTHON_SCALARS = frozenset((bool, int, float))
 HALF = frozenset((dt.float16, dt.bfloat16))

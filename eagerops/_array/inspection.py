@@ -7,9 +7,8 @@ from typing import Any
 from eagerops import _dtypes as dt
 from eagerops._array.data_types import isdtype
 from eagerops._dtypes import DType
-from eagerops._runtime import devices
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime import discovery
+from eagerops._runtime.device import Device, DeviceLike, current_default
 
 _STANDARD = [
     dtype
@@ -25,7 +24,7 @@ class Info:
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 64}
 
     def default_device(self) -> Device:
-        return devices.current_default.get()
+        return current_default.get()
 
     def default_dtypes(self, *, device: DeviceLike | None = None) -> dict[str, DType | None]:
         return {
@@ -36,7 +35,7 @@ class Info:
         }
 
     def devices(self) -> tuple[Device, ...]:
-        return tuple(devices.devices())
+        return tuple(discovery.devices())
 
     def dtypes(self, *, device: DeviceLike | None = None, kind: Any = None) -> dict[str, DType]:
         return {dtype.name: dtype for dtype in _STANDARD if kind is None or isdtype(dtype, kind)}

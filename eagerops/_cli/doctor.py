@@ -6,8 +6,8 @@ import importlib.metadata
 import platform
 
 import eagerops
-from eagerops._runtime import devices, registry
-from eagerops._runtime.device import Device
+from eagerops._runtime import registry
+from eagerops._runtime.device import Device, as_device, survey
 
 
 def run() -> None:
@@ -23,9 +23,9 @@ def run() -> None:
     if len(runtimes) > 1:
         print(f"\n{' and '.join(runtimes)} overwrite each other's files; keep only one of them.")
     print()
-    for name, outcome in devices.survey():
+    for name, outcome in survey():
         if isinstance(outcome, Device):
             print(f"{name:<18}works: {outcome.provider} ran a test op correctly")
         else:
             print(f"{name:<18}does not work: {outcome}")
-    print(f"{'auto':<18}is {devices.device('auto')}")
+    print(f"{'auto':<18}is {as_device('auto')}")

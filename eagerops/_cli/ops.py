@@ -8,7 +8,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler import schemas, support
 from eagerops._compiler.schemas import Schema
 from eagerops._errors import InvalidValueError
-from eagerops._runtime import devices
+from eagerops._runtime.device import as_device
 
 _LISTED_DOMAINS = ("", "ai.onnx.ml", "com.microsoft")
 
@@ -26,7 +26,7 @@ def run(name: str | None, domain: str | None, device_name: str) -> None:
     found = (schemas.find(name, each) for each in domains)
     schema = next(filter(None, found), None) or schemas.require(name, domains[0], None)
     assert schema is not None
-    device = devices.device(device_name)
+    device = as_device(device_name)
     print(_signature(schema))
     print(f"{schema.domain or 'ai.onnx'}, version {schema.version}\n")
     print(textwrap.fill(" ".join(schema.doc.strip().split("\n\n")[0].split()), 96))

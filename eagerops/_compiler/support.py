@@ -19,8 +19,7 @@ from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from eagerops._dtypes import DType
 from eagerops._errors import Error, UnsupportedError
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU, Device
 
 _TYPICAL: dict[Any, Any] = {
     "direction": "LEFT",

@@ -11,8 +11,7 @@ from eagerops._compiler.inference import IR_VERSION
 from eagerops._compiler.node import Node
 from eagerops._compiler.schemas import KNOWN_DOMAINS
 from eagerops._errors import Error, InvalidValueError, UnsupportedError
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU, Device
 from eagerops._runtime.session import Session
 
 _REMEMBERED_ANSWERS = 4096
@@ -78,7 +77,7 @@ class Target:
         model = model_of(graph, opsets)
         custom = node.domain not in KNOWN_DOMAINS
         try:
-            session = device._session(model.SerializeToString(), custom_ops=custom)
+            session = device._sessions.build(model.SerializeToString(), custom_ops=custom)
         except Error as error:
             text = str(error)
             if node.schema is None and "not a registered function" in text:

@@ -10,11 +10,11 @@ from eagerops._compiler.function import MOST_INPUTS, Function, input_name
 from eagerops._core import placement
 from eagerops._core.kind import tensor_kind
 from eagerops._core.plan import Plan, make_plan
+from eagerops._core.recording import observers, recorder_for
 from eagerops._core.tensor import Tensor, describe, new_object
-from eagerops._core.watching import recorder_for, watchers
 from eagerops._errors import DeviceError, Error, InvalidValueError
-from eagerops._runtime import meter
-from eagerops._runtime.devices import current_default
+from eagerops._runtime import events
+from eagerops._runtime.device import current_default
 from eagerops._runtime.pool import LARGE
 
 _NAMES = [input_name(position) for position in range(MOST_INPUTS)]
@@ -22,10 +22,10 @@ _MOST_DESCRIBED = 8
 
 
 def dispatch(
-    function: Function, inputs: Sequence[Tensor], plan: Plan | None = None, watched: bool = False
+    function: Function, inputs: Sequence[Tensor], plan: Plan | None = None, observed: bool = False
 ) -> Any:
     """Run `function`. One result comes back bare, and several as a tuple."""
-    if watchers and not watched:
+    if observers and not observed:
         return _record_or_time(function, inputs)
     key: tuple[Hashable, ...]
     if len(inputs) == 2:  # The commonest case, without the loop.
@@ -72,11 +72,11 @@ def dispatch(
 def _record_or_time(function: Function, inputs: Sequence[Tensor]) -> Any:
     if recorder := recorder_for(function, inputs):
         return recorder.record(function, inputs, partial(dispatch, function))
-    if not meter.logs:
-        return dispatch(function, inputs, watched=True)
+    if not events.logs:
+        return dispatch(function, inputs, observed=True)
     device = function.device or (inputs[0].device if inputs else current_default.get())
-    with meter.span(function.name, str(device)):
-        return dispatch(function, inputs, watched=True)
+    with events.span(function.name, str(device)):
+        return dispatch(function, inputs, observed=True)
 
 
 def _compile_and_run(
@@ -96,7 +96,7 @@ def _compile_and_run(
         plan = device._pool.add(key, lambda: make_plan(function, types, variant, device))
     except Error as error:
         raise explained(function, inputs, error) from None
-    return dispatch(function, inputs, plan, watched=True)
+    return dispatch(function, inputs, plan, observed=True)
 
 
 def explained(function: Function, inputs: Sequence[Tensor], error: Error) -> Error:

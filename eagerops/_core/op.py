@@ -17,9 +17,7 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType
 from eagerops._errors import Error, InvalidTypeError
-from eagerops._runtime import devices
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.device import Device, DeviceLike, as_device
 
 # A tensor, an array, a Python number, string or list, an OrtValue, a DLPack producer, or None.
 TensorLike: TypeAlias = Any
@@ -141,7 +139,7 @@ def find(
     attributes: Mapping[str, Any],
 ) -> Op:
     """The op, remembered if its attributes are small and cannot change."""
-    chosen = None if device is None else devices.device(device)
+    chosen = None if device is None else as_device(device)
     key: list[Any] = [op_type, domain, opset, outputs, chosen]
     for name, value in attributes.items():
         kind = type(value)

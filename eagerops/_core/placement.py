@@ -14,8 +14,7 @@ from eagerops._core.tensor import Tensor, new_object, wrap
 from eagerops._dtypes import Array
 from eagerops._errors import DeviceError
 from eagerops._runtime import exchange
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import CPU, current_default
+from eagerops._runtime.device import CPU, Device, current_default
 from eagerops._runtime.memory import on_host
 
 

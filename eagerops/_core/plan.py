@@ -17,9 +17,8 @@ from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from eagerops._core.kind import Kind
 from eagerops._errors import DeviceError, Error, FallbackWarning
-from eagerops._runtime import meter
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import CPU
+from eagerops._runtime import events
+from eagerops._runtime.device import CPU, Device
 from eagerops._runtime.memory import Buffer, on_host
 from eagerops._runtime.pool import Entry, limits
 from eagerops._runtime.session import Session
@@ -42,9 +41,9 @@ class Plan(Entry):
         serialized = model.SerializeToString()
 
         def build(threads: int, ready: Session | None = None) -> Session:
-            if meter.current.event:
-                meter.current.event.sessions_built += 1
-            return ready or device._session(serialized, threads=threads, **options)
+            if events.current.event:
+                events.current.event.sessions_built += 1
+            return ready or device._sessions.build(serialized, threads=threads, **options)
 
         session = build(1, target.probe_for(model))
         super().__init__(session, None if device._memory else lambda: build(limits.threads))
@@ -65,8 +64,8 @@ class _ByWayOfHost(Session):
         results = self._session.run(outputs, {name: on_host(data) for name, data in feeds.items()})
         if not _is_trivial([*feeds.values()]):
             report_fallback(self._device, self._call)
-        if meter.current.event:
-            meter.current.event.device = "cpu"
+        if events.current.event:
+            events.current.event.device = "cpu"
         return [self._device._upload(result) for result in results]
 
 

@@ -16,9 +16,8 @@ from eagerops import _dtypes as dt
 from eagerops._core.kind import Kind, tensor_kind
 from eagerops._dtypes import Array, DType
 from eagerops._errors import DeviceError, ExchangeError, InvalidTypeError, InvalidValueError
-from eagerops._runtime import devices, exchange
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import CPU, DeviceLike
+from eagerops._runtime import exchange
+from eagerops._runtime.device import CPU, Device, DeviceLike, as_device
 from eagerops._runtime.memory import Buffer, on_host
 
 _OPERANDS = (int, float, complex, str, bytes, list, tuple, range, np.ndarray, np.generic)
@@ -125,7 +124,7 @@ class Tensor:
 
     def to(self, device: DeviceLike) -> Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
-        target = devices.device(device)
+        target = as_device(device)
         if self._kind.traced and target is self.device:
             return self.copy()
         if target._memory is self.device._memory and not self._kind.traced:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from eagerops._errors import InvalidTypeError, InvalidValueError
-from eagerops._runtime import devices
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.device import DeviceLike, chosen_or_default, opened
 from eagerops._runtime.pool import CacheInfo, limits
 
 _MOST_THREADS = 1024
@@ -12,12 +11,12 @@ _MOST_THREADS = 1024
 
 def cache_info(device: DeviceLike | None = None) -> CacheInfo:
     """Hits, misses, evictions and size of a device's pool; by default, the default device's."""
-    return devices.chosen_or_default(device)._pool.info()
+    return chosen_or_default(device)._pool.info()
 
 
 def clear_cache() -> None:
     """Drop every device's op sessions, give their memory back, and reset the counts."""
-    for device in [*devices.opened.values()]:
+    for device in [*opened.values()]:
         device._clear()
 
 
@@ -30,7 +29,7 @@ def configure(*, cache_size: int | None = None, threads: int | None = None) -> N
     """
     _check_count("cache_size", cache_size, 1, 2**31)
     _check_count("threads", threads, 0, _MOST_THREADS)
-    pools = [device._pool for device in devices.opened.values()]
+    pools = [device._pool for device in opened.values()]
     if cache_size is not None:
         limits.cache_size = cache_size
         for pool in pools:

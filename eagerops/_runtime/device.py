@@ -1,32 +1,28 @@
-"""A device: a provider with its options, and the one place where sessions are built."""
+"""`Device`, a provider with its options, and `device`, which opens one by its name."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Hashable, Mapping
+import re
+from collections.abc import Hashable, Iterator, Mapping
+from contextvars import ContextVar
 from functools import cache, partial
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-from eagerops._errors import DeviceError, Error
-from eagerops._runtime import host, lifecycle, op_libraries
-from eagerops._runtime.cuda import CudaMemory, small_workspace
+from eagerops._errors import DeviceError, Error, InvalidTypeError
+from eagerops._runtime import host, lifecycle, registry
+from eagerops._runtime.cuda import CudaMemory
 from eagerops._runtime.memory import on_host
-from eagerops._runtime.messages import translated
 from eagerops._runtime.pool import Pool, limits
-from eagerops._runtime.providers import (
-    CPU_PROVIDER,
-    CUDA_PROVIDER,
-    REQUIRED_SESSION_OPTIONS,
-    Provider,
-)
-from eagerops._runtime.session import Session
+from eagerops._runtime.providers import CPU_PROVIDER, DEFAULT_OPTIONS, Provider
+from eagerops._runtime.session_builder import SessionBuilder
 
-_ORT_DEFAULT_LEVEL, _ERRORS_ONLY, _FATAL_ONLY = 2, 3, 4
+_NAME = re.compile(r"([\w.-]+)(?::(\d+))?")
 
 
 class Device:
@@ -38,6 +34,7 @@ class Device:
         self._options = dict(options)
         self._is_cpu = provider.ort_name == CPU_PROVIDER
         self._memory = provider.memory(index)
+        self._sessions = SessionBuilder(provider, index, self._options)
         self._pool = Pool()
         # Which nodes the provider takes, and which fallbacks the user has been told of.
         self._kernels: dict[Hashable, Error | None] = {}
@@ -55,7 +52,7 @@ class Device:
 
     def session_options(self) -> ort.SessionOptions:
         """A copy of the `SessionOptions` that models on this device are built with."""
-        return self._session_options(limits.threads, whole_model=True)
+        return self._sessions.options(limits.threads, whole_model=True)
 
     def __str__(self) -> str:
         return "cpu" if self._is_cpu else f"{self._provider.name}:{self._index}"
@@ -65,73 +62,7 @@ class Device:
         return f"device({str(self)!r}{options})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from eagerops._runtime.devices import device  # noqa: PLC0415 - it imports this module
-
         return partial(device, **self._options), (str(self),)
-
-    def _session_options(
-        self, threads: int, whole_model: bool, plans_memory: bool = False
-    ) -> ort.SessionOptions:
-        options = ort.SessionOptions()
-        options.log_severity_level = _FATAL_ONLY
-        options.intra_op_num_threads = threads
-        # Threads spin between a graph's nodes, which is faster, but never outside a run.
-        entries = {"session.force_spinning_stop": "1", "session.intra_op.spin_duration_us": "1000"}
-        if not whole_model:
-            options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-            # It saves an allocation for each node, but keeps a plan for every shape that it sees.
-            options.enable_mem_pattern = plans_memory
-        if not whole_model or isinstance(self._memory, CudaMemory):
-            entries["session.use_env_allocators"] = "1"
-        if whole_model or not self._is_cpu:
-            entries["session.record_ep_graph_assignment_info"] = "1"
-        if self._provider.configure:
-            self._provider.configure(options)
-        for name, value in REQUIRED_SESSION_OPTIONS.get(self.provider, {}).items():
-            setattr(options, name, value)
-        for name, value in entries.items():
-            if not (self._provider.configure and _has_entry(options, name)):
-                options.add_session_config_entry(name, value)
-        return options
-
-    def _session(
-        self,
-        model: bytes | str,
-        *,
-        threads: int = 1,
-        whole_model: bool = False,
-        custom_ops: bool = False,
-        multiplies: bool = False,
-        plans_memory: bool = False,
-    ) -> Session:
-        options = self._session_options(threads, whole_model, plans_memory)
-        with lifecycle.entered(), contextlib.ExitStack() as stack:
-            if self._memory:
-                stack.enter_context(self._memory.lock)
-            if isinstance(self._memory, CudaMemory) and not (whole_model or multiplies):
-                stack.enter_context(small_workspace())
-            _host_arena()
-            # These log to the process's own logger, whatever the session's level is.
-            noisy = (self._index and self.provider == CUDA_PROVIDER) or (
-                not whole_model and isinstance(model, bytes) and b"RoiAlign" in model
-            )
-            try:
-                if noisy:
-                    ort.set_default_logger_severity(_ERRORS_ONLY)
-                for library in op_libraries.loaded if custom_ops else ():
-                    options.register_custom_ops_library(library)
-                providers = self._provider.attach(options, self._index, self._options)
-                session = ort.InferenceSession(model, options, providers, enable_fallback=False)
-            except Exception as error:
-                raise translated(error) from None
-            finally:
-                if noisy:
-                    ort.set_default_logger_severity(_ORT_DEFAULT_LEVEL)
-            if options.intra_op_num_threads != 1:
-                lifecycle.owns_threads(session)
-        if self.provider not in session.get_providers():
-            raise DeviceError(f"ORT could not start {self.provider}; run `eagerops doctor`")
-        return Session(session, self._memory)
 
     def _upload(self, data: Any) -> Any:
         if self._memory and isinstance(data, np.ndarray):
@@ -140,7 +71,7 @@ class Device:
 
     def _run_test_op(self) -> None:
         """Raise unless the provider itself computes a sum, and gets it right."""
-        session = self._session(_doubling_model())
+        session = self._sessions.build(_doubling_model())
         if not self._is_cpu and any(on_cpu for _, _, on_cpu in session.placement()):
             raise DeviceError("its provider left a float32 Add to the CPU")
         (doubled,) = session.run(["y"], {"x": self._upload(np.array([1, 2], np.float32))})
@@ -155,7 +86,7 @@ class Device:
         if self._is_cpu or isinstance(memory, CudaMemory):
             arena = "cpu:0" if self._is_cpu else f"gpu:{self._index}"
             empty = np.empty(0, np.float32)
-            self._session(_doubling_model()).release_memory(arena, {"x": empty})
+            self._sessions.build(_doubling_model()).release_memory(arena, {"x": empty})
         # An arena never returns its first region, but a replaced one goes with its last tensor.
         if self._is_cpu:
             host.register_arena()
@@ -163,15 +94,113 @@ class Device:
             memory.renew_arena()
 
 
-_host_arena = cache(host.register_arena)
+DeviceLike: TypeAlias = Device | str
+
+CPU = Device(registry.require("cpu"), 0, {})
+# Every device that has run the test op, by provider, index and options.
+opened: dict[tuple[Provider, int, frozenset[tuple[str, str]]], Device] = {
+    (CPU._provider, 0, frozenset()): CPU
+}
+by_name: dict[str, Device] = {"cpu": CPU}
+current_default: ContextVar[Device] = ContextVar("eagerops.default_device", default=CPU)
 
 
-def _has_entry(options: ort.SessionOptions, name: str) -> bool:
+def device(name: DeviceLike = "cpu", /, **options: Any) -> Device:
+    """The device of this name, with these provider options.
+
+    A name is "cpu", "cuda", "cuda:1", "webgpu" and so on, or "auto" for the best accelerator
+    that works, or else the CPU. A device that cannot run an op is a `DeviceError`.
+    """
+    plain = as_device(name)
+    if not options:
+        return plain
+    return open_device(plain._provider, plain._index, {**plain.options, **options})
+
+
+def as_device(name: DeviceLike) -> Device:
+    if isinstance(name, Device):
+        return name
+    if not isinstance(name, str):
+        raise InvalidTypeError(f"a device is a name or a Device, not {type(name).__name__}")
+    if name not in by_name:
+        by_name[name] = _best() if name == "auto" else _parse(name)
+    return by_name[name]
+
+
+@contextlib.contextmanager
+def default_device(name: DeviceLike, /) -> Iterator[Device]:
+    """Within this block, thread and task, put new tensors and models on the given device."""
+    chosen = as_device(name)
+    token = current_default.set(chosen)
     try:
-        options.get_session_config_entry(name)
-    except RuntimeError:
-        return False
-    return True
+        yield chosen
+    finally:
+        current_default.reset(token)
+
+
+def survey() -> Iterator[tuple[str, Device | DeviceError]]:
+    """Each device that a provider could offer, opened, or with the reason why it was not."""
+    with lifecycle.entered(), registry.lock:
+        providers = registry.everything()
+    for name in sorted(providers, key=lambda name: (name != "cpu", name != "cuda", name)):
+        try:
+            count = providers[name].device_count()
+        except DeviceError as error:
+            yield name, error
+            continue
+        for index in range(count):
+            try:
+                found = open_device(providers[name], index, {})
+            except DeviceError as error:
+                yield f"{name}:{index}", error
+            else:
+                yield str(found), found
+
+
+def chosen_or_default(name: DeviceLike | None) -> Device:
+    return current_default.get() if name is None else as_device(name)
+
+
+def _parse(name: str) -> Device:
+    match = _NAME.fullmatch(name.lower())
+    if match is None:
+        raise DeviceError(f'{name!r} is not a device; write "cpu", "cuda" or "cuda:0"')
+    with lifecycle.entered(), registry.lock:
+        provider = registry.require(match[1])
+    return open_device(provider, int(match[2] or 0), {})
+
+
+def _best() -> Device:
+    working = (outcome for _, outcome in survey() if isinstance(outcome, Device))
+    return next((found for found in working if found._provider.is_accelerator(found._index)), CPU)
+
+
+def open_device(provider: Provider, index: int, given: Mapping[str, Any]) -> Device:
+    options = dict(DEFAULT_OPTIONS.get(provider.ort_name, {}))
+    for name, value in given.items():
+        options[name] = str(int(value) if isinstance(value, bool) else value)
+    key = provider, index, frozenset(options.items())
+    with lifecycle.entered(), registry.lock:
+        if key not in opened:
+            try:
+                _check_request(provider, index, options)
+                candidate = Device(provider, index, options)
+                candidate._run_test_op()
+            except Error as error:
+                raise DeviceError(f"{provider.name}:{index} is not available: {error}") from None
+            opened[key] = candidate
+        return opened[key]
+
+
+def _check_request(provider: Provider, index: int, options: Mapping[str, str]) -> None:
+    count = provider.device_count()
+    if index >= count:
+        raise DeviceError(f"there {'is' if count == 1 else 'are'} only {count}, counted from 0")
+    for name in options:
+        if provider.ort_name == CPU_PROVIDER:
+            raise DeviceError(f"the CPU has no provider options, so {name!r} would be ignored")
+        if name in provider.reserved_options:
+            raise DeviceError(f"eagerops sets the option {name!r} itself")
 
 
 @cache

@@ -10,8 +10,8 @@ import onnxruntime as ort
 from eagerops import _dtypes as dt
 from eagerops._dtypes import Array
 from eagerops._errors import DeviceError, ExchangeError, InvalidTypeError
-from eagerops._runtime import binding, cuda, devices, host
-from eagerops._runtime.device import Device
+from eagerops._runtime import binding, cuda, host
+from eagerops._runtime.device import CPU, Device, as_device
 from eagerops._runtime.memory import Buffer
 from eagerops._runtime.messages import translated
 
@@ -32,8 +32,8 @@ def from_ort_value(value: ort.OrtValue) -> tuple[Array | Buffer, Device]:
     raw, name = binding.raw_value(value), value.device_name()
     if name == "cpu":
         # The wrapper, not the raw value, is what keeps a borrowed array alive.
-        return host.from_value(raw, value), devices.CPU
-    device = devices.device(f"cuda:{raw.__dlpack_device__()[1]}" if name == "cuda" else name)
+        return host.from_value(raw, value), CPU
+    device = as_device(f"cuda:{raw.__dlpack_device__()[1]}" if name == "cuda" else name)
     if device._memory is None:
         raise DeviceError(f"cannot use an OrtValue on {name}; pass value.numpy()")
     return Buffer(raw, device._memory, value), device
@@ -43,9 +43,9 @@ def from_dlpack(producer: Any) -> tuple[Array | Buffer, Device]:
     kind, index = producer.__dlpack_device__()
     try:
         if kind in (DLPACK_CPU, _DLPACK_CUDA_PINNED):
-            return _from_host_dlpack(producer), devices.CPU
+            return _from_host_dlpack(producer), CPU
         if kind == cuda.DLPACK_CUDA:
-            device = devices.device(f"cuda:{index}")
+            device = as_device(f"cuda:{index}")
             return cuda.memory_of(index).from_dlpack(producer), device
     except BufferError as error:
         raise ExchangeError(str(error)) from None

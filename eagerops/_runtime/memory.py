@@ -12,7 +12,7 @@ import onnxruntime as ort
 from eagerops import _dtypes as dt
 from eagerops._dtypes import Array
 from eagerops._errors import ExchangeError
-from eagerops._runtime import binding, host, lifecycle, meter
+from eagerops._runtime import binding, events, host, lifecycle
 from eagerops._runtime.binding import RawDevice, RawSession, RawValue
 from eagerops._runtime.messages import translated
 
@@ -50,7 +50,7 @@ class Memory:
     def upload(self, array: Array) -> Buffer | Array:
         if array.dtype == dt.string:  # No provider keeps strings on a device.
             return array
-        with lifecycle.entered(), self.lock, meter.span("copy to device", self.name) as event:
+        with lifecycle.entered(), self.lock, events.span("copy to device", self.name) as event:
             event.bytes_to_device += host.byte_count(array.shape, array.dtype)
             try:
                 value = binding.allocate_value(array.shape, dt.TO_ONNX[array.dtype], self.info)
@@ -62,7 +62,7 @@ class Memory:
         return buffer
 
     def download(self, buffer: Buffer) -> Array:
-        with lifecycle.entered(), self.lock, meter.span("copy to host", self.name) as event:
+        with lifecycle.entered(), self.lock, events.span("copy to host", self.name) as event:
             event.bytes_to_host += host.byte_count(buffer.shape, buffer.dtype)
             try:
                 storage = host.empty_storage(buffer.shape, buffer.dtype)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import importlib
 import importlib.metadata
 import pkgutil
+import threading
 from functools import cache
 from pathlib import Path
 
 import onnxruntime as ort
 
-from eagerops._errors import DeviceError
+from eagerops._errors import DeviceError, suggestion
 from eagerops._runtime.messages import translated
 from eagerops._runtime.providers import (
     CUDA_PROVIDER,
@@ -23,6 +24,8 @@ from eagerops._runtime.providers import (
 
 TENSORRT_PROVIDER = "TensorrtExecutionProvider"
 _PLUGIN_PREFIX = "onnxruntime_ep_"
+# Held while providers are added and devices are opened.
+lock = threading.RLock()
 
 
 def installed_runtimes() -> dict[str, str]:
@@ -65,6 +68,18 @@ _providers: dict[str, Provider] = {
 
 def find(name: str) -> Provider | None:
     return _providers.get(name) or everything().get(name)
+
+
+def require(name: str) -> Provider:
+    provider = find(name)
+    if provider is None:
+        known = [*everything(), "auto"]
+        hint = suggestion("cuda" if name.lower() == "gpu" else name, known) or (
+            f"; the known ones are {', '.join(known)}, and others come from a package such as "
+            "onnxruntime-ep-webgpu or from eo.register_provider"
+        )
+        raise DeviceError(f"there is no device named {name!r}{hint}")
+    return provider
 
 
 def everything() -> dict[str, Provider]:

@@ -11,7 +11,7 @@ import onnxruntime as ort
 
 from eagerops import _dtypes as dt
 from eagerops._errors import UnsupportedError
-from eagerops._runtime import binding, host, lifecycle, meter
+from eagerops._runtime import binding, events, host, lifecycle
 from eagerops._runtime.binding import RawValue
 from eagerops._runtime.lifecycle import RUN_OPTIONS, gate
 from eagerops._runtime.memory import Buffer, Memory, on_host
@@ -146,8 +146,8 @@ class _DeviceRoute:
             for name, data in feeds.items()
             if data is not None
         }
-        if meter.logs and meter.current.event:
-            self._count_copies(feeds, meter.current.event)
+        if events.logs and events.current.event:
+            self._count_copies(feeds, events.current.event)
         places = [self._places[name] for name in outputs]
         with memory.lock:
             if self._foreign:
@@ -158,7 +158,7 @@ class _DeviceRoute:
             for value, place in zip(results, places, strict=True)
         ]
 
-    def _count_copies(self, feeds: Mapping[str, Any], event: meter.Event) -> None:
+    def _count_copies(self, feeds: Mapping[str, Any], event: events.Event) -> None:
         """ORT moves each input that is not where its kernels read it."""
         for name, data in feeds.items():
             if type(data) is Buffer and name not in self._wanted_on_device:

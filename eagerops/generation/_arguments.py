@@ -11,7 +11,7 @@ import numpy as np
 import eagerops as eo
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU
 
 
 def whole(name: str, value: Any, least: int = 0) -> int:

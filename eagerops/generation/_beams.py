@@ -14,7 +14,7 @@ from typing import NamedTuple
 import eagerops as eo
 from eagerops import ops
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU
 from eagerops.generation._arguments import on_cpu
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._schedule import Schedule

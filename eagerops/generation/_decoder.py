@@ -14,7 +14,7 @@ from eagerops import ops
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidValueError
 from eagerops._model import Model
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU
 from eagerops.generation._arguments import host_mask, host_tokens, items, whole
 from eagerops.generation._wiring import Wiring
 

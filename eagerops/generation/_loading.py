@@ -10,7 +10,7 @@ from typing import Any
 
 import eagerops as eo
 from eagerops._errors import InvalidValueError, MissingFileError
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.device import DeviceLike
 from eagerops.generation._options import from_config
 from eagerops.generation._pipeline import Pipeline
 

@@ -11,8 +11,7 @@ import eagerops as eo
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
 from eagerops._model import Model
-from eagerops._runtime.device import Device
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU, Device
 from eagerops.generation import _beams, _stepping
 from eagerops.generation._arguments import host_mask, host_tokens
 from eagerops.generation._decoder import Decoder

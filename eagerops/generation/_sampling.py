@@ -10,7 +10,7 @@ import eagerops as eo
 from eagerops import ops
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU
 from eagerops.generation import _rules as rules
 from eagerops.generation._arguments import fraction, on_cpu, positive, whole
 

@@ -12,7 +12,7 @@ import numpy as np
 
 import eagerops as eo
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._sampling import Distribution
 from eagerops.generation._schedule import Schedule

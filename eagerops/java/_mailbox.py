@@ -16,7 +16,7 @@ from typing import Any
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import TO_ONNX
 from eagerops._errors import Error, InvalidValueError
-from eagerops._runtime.devices import current_default
+from eagerops._runtime.device import current_default
 from eagerops.java import _functions, _wire
 from eagerops.java._wire import SPILLED, TENSOR, handles, objects
 

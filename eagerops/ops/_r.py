@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from eagerops._core.op import TensorLike, invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.device import DeviceLike
 
 
 def RMSNormalization(

@@ -7,7 +7,7 @@ from typing import Any
 
 from eagerops._core.op import TensorLike, invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.devices import DeviceLike
+from eagerops._runtime.device import DeviceLike
 
 __all__ = [
     "ArrayFeatureExtractor",

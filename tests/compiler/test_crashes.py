@@ -75,9 +75,9 @@ def test_what_kills_the_oldest_runtime_is_right_or_refused_also_when_fused():
     assert (child.returncode, child.stdout, child.stderr) == (0, "", "")
 
 
-def test_a_sample_of_the_sweep():
+def test_a_sample_of_the_crash_search():
     child = run_python(
-        "import eagerops, runpy; runpy.run_module('tests.compiler.sweep', run_name='__main__')",
+        "import eagerops, runpy; runpy.run_module('tests.compiler.crash_search', run_name='__main__')",
         1500,
         0,
     )

@@ -14,8 +14,8 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
-from eagerops._fuse.tape import Step, Tape
 from eagerops._runtime.memory import on_host
+from eagerops._trace.tape import Step, Tape
 
 
 class Segment(Function):

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from eagerops._array import asarray
 from eagerops._array.data_types import cast
-from eagerops._core import watching
+from eagerops._core import recording
 from eagerops._core.tensor import Tensor, wrap
-from eagerops._fuse import trees
-from eagerops._fuse.tape import Step, Tape, failure
+from eagerops._trace import trees
+from eagerops._trace.tape import Step, Tape, failure
 
 _PLAIN = (type(None), bool, int, float, str, bytes)
 
@@ -34,7 +34,7 @@ def trace(function: Callable[..., Any], structure: Any, arguments: Sequence[Tens
     args, kwargs = trees.unflatten(structure, iter(stand_ins))
     given = trees.flatten((args, kwargs), [])
     try:
-        with watching.watched(tape):
+        with recording.observing(tape):
             results: list[Any] = []
             result_structure = trees.flatten(function(*args, **kwargs), results)
             _check_constants(result_structure)

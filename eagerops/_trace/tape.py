@@ -11,7 +11,7 @@ import numpy as np
 from eagerops._compiler import checks
 from eagerops._compiler.call import Call
 from eagerops._compiler.types import Type
-from eagerops._core import placement, watching
+from eagerops._core import placement, recording
 from eagerops._core.kind import kind_of
 from eagerops._core.plan import users_frame
 from eagerops._core.tensor import Tensor, describe, wrap
@@ -73,11 +73,11 @@ class Tape:
                 "this tensor was made while a fused function was traced, and means nothing "
                 "outside it; pass it as an argument, and return it instead of storing it"
             )
-        token = watching.recorder.set(None)
+        token = recording.recorder.set(None)
         try:
             results = run([x._data.example if x._kind.traced else x for x in inputs])
         finally:
-            watching.recorder.reset(token)
+            recording.recorder.reset(token)
         if isinstance(action, Call):
             _pin_what_decides_ranks(action, inputs)
             if test := checks.shape_test(action.node):

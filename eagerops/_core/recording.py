@@ -19,18 +19,18 @@ class Recorder(Protocol):
 
 
 # Not empty while any thread profiles or traces.
-watchers: list[object] = []
+observers: list[object] = []
 recorder: ContextVar[Recorder | None] = ContextVar("eagerops.recorder", default=None)
 
 
 @contextmanager
-def watched(new_recorder: Recorder | None = None) -> Iterator[None]:
+def observing(new_recorder: Recorder | None = None) -> Iterator[None]:
     token = recorder.set(new_recorder or recorder.get())
-    watchers.append(token)
+    observers.append(token)
     try:
         yield
     finally:
-        watchers.remove(token)
+        observers.remove(token)
         recorder.reset(token)
 
 

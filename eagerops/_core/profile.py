@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from eagerops._core import watching
-from eagerops._runtime import meter
-from eagerops._runtime.meter import Event
+from eagerops._core import recording
+from eagerops._runtime import events
+from eagerops._runtime.events import Event
 
 
 class Row(NamedTuple):
@@ -40,15 +40,15 @@ class Profile:
         for event in self._events:
             groups[event.name, event.device].append(event)
         rows = [
-            Row(*key, len(events), *(sum(getattr(e, f) for e in events) for f in Row._fields[3:]))
-            for key, events in groups.items()
+            Row(*key, len(group), *(sum(getattr(e, f) for e in group) for f in Row._fields[3:]))
+            for key, group in groups.items()
         ]
         return sorted(rows, key=lambda row: -row.seconds)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a Chrome trace, which Perfetto opens."""
         origin = min((event.start for event in self._events), default=0)
-        events = [
+        spans = [
             {
                 "name": event.name,
                 "cat": event.device,
@@ -61,7 +61,7 @@ class Profile:
             }
             for event in self._events
         ]
-        Path(path).write_text(json.dumps({"traceEvents": events}))
+        Path(path).write_text(json.dumps({"traceEvents": spans}))
 
     def __str__(self) -> str:
         table = [
@@ -95,9 +95,9 @@ class Profile:
 def profile() -> Iterator[Profile]:
     """Record every op, model run and copy in this block, on all threads."""
     report = Profile()
-    meter.logs.append(report._events)
+    events.logs.append(report._events)
     try:
-        with watching.watched():
+        with recording.observing():
             yield report
     finally:
-        meter.logs[:] = [log for log in meter.logs if log is not report._events]
+        events.logs[:] = [log for log in events.logs if log is not report._events]

@@ -1,6 +1,6 @@
 """Looks for calls that kill the process, by distorting the backend cases in child processes.
 
-`python -m tests.compiler.sweep` tries every distortion, and `... COUNT SEED` a sample.
+`python -m tests.compiler.crash_search` tries every distortion, and `... COUNT SEED` a sample.
 """
 
 import json

@@ -10,15 +10,15 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
 from eagerops._array.composite import tensors
-from eagerops._core import watching
+from eagerops._core import recording
 from eagerops._core.plan import warn
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError
-from eagerops._fuse import trees
-from eagerops._fuse.program import Program
-from eagerops._fuse.tape import failure
-from eagerops._fuse.trace import Trace, trace
 from eagerops._runtime.pool import limits
+from eagerops._trace import trees
+from eagerops._trace.program import Program
+from eagerops._trace.tape import failure
+from eagerops._trace.trace import Trace, trace
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -45,7 +45,7 @@ class _Traces:
         return _Traces, (self._function,)
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if watching.watchers and watching.recorder.get():
+        if recording.observers and recording.recorder.get():
             return self._function(*args, **kwargs)  # It becomes part of the trace around it.
         inputs: Sequence[Tensor] = args
         structure = None

@@ -11,10 +11,10 @@ from eagerops._compiler.target import Target
 from eagerops._core.dispatch import dispatch
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import DeviceError, Error
-from eagerops._fuse.segment import Segment
-from eagerops._fuse.tape import Guard, Step
-from eagerops._fuse.trace import Trace
 from eagerops._model import ModelCall
+from eagerops._trace.segment import Segment
+from eagerops._trace.tape import Guard, Step
+from eagerops._trace.trace import Trace
 
 
 class Program:

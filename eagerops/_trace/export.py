@@ -17,12 +17,12 @@ from eagerops._compiler.graph import Graph, names_used
 from eagerops._compiler.target import Target, model_of
 from eagerops._compiler.value import Value
 from eagerops._errors import InvalidTypeError, InvalidValueError, MissingFileError, UnsupportedError
-from eagerops._fuse import segment, trees
-from eagerops._fuse.fused import as_tensors
-from eagerops._fuse.inline import Part
-from eagerops._fuse.trace import Trace, trace
 from eagerops._model import Model, ModelCall
-from eagerops._runtime.devices import CPU
+from eagerops._runtime.device import CPU
+from eagerops._trace import segment, trees
+from eagerops._trace.fuse import as_tensors
+from eagerops._trace.inline import Part
+from eagerops._trace.trace import Trace, trace
 
 _OLDEST_OPSET = 13
 # Protobuf's limit is 2 GiB; this leaves room for the graph.

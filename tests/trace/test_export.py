@@ -141,7 +141,7 @@ def test_models_are_inlined_and_share_their_weights(chain):
 
 @pytest.mark.cpu_only
 def test_large_weights_go_to_a_file_of_their_own(chain, tmp_path, monkeypatch):
-    monkeypatch.setattr(sys.modules["eagerops._fuse.export"], "LARGEST_SINGLE_FILE", 5000)
+    monkeypatch.setattr(sys.modules["eagerops._trace.export"], "LARGEST_SINGLE_FILE", 5000)
     x, path = np.ones((2, 32), np.float32), tmp_path / "all in one.onnx"
     with pytest.raises(ValueError, match="pass path="):
         eo.export(chain, x)

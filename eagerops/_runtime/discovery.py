@@ -1,0 +1,64 @@
+"""Listing the devices, adding providers, and recognizing the device of a user's session."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+import onnxruntime as ort
+
+from eagerops._errors import DeviceError, InvalidTypeError, InvalidValueError
+from eagerops._runtime import lifecycle, registry
+from eagerops._runtime.device import CPU, Device, by_name, open_device, opened, survey
+from eagerops._runtime.providers import CPU_PROVIDER, CUDA_PROVIDER, Configure, short_name
+
+
+def devices() -> list[Device]:
+    """The devices that really run an op on this machine, the CPU first."""
+    return [outcome for _, outcome in survey() if isinstance(outcome, Device)]
+
+
+def register_provider(
+    name: str, library: str | os.PathLike[str] | None = None, *, configure: Configure | None = None
+) -> None:
+    """Make an execution provider's shared library the device `name`.
+
+    `configure` is called with the `SessionOptions` of each later session on that device, and
+    may change them. Without a library, it is set for a provider that is already known.
+    """
+    if not re.fullmatch(r"[a-z][\w.-]*", name, re.IGNORECASE) or name.lower() == "auto":
+        raise InvalidValueError(f"{name!r} cannot name a device")
+    if configure is not None and not callable(configure):
+        raise InvalidTypeError("configure must be a function that takes a SessionOptions")
+    name = name.lower()
+    with lifecycle.entered(), registry.lock:
+        if library is None:
+            provider = registry.require(name)
+        elif name == "cpu":
+            raise InvalidValueError("'cpu' is taken; choose another name for this library")
+        else:
+            provider = registry.add_library(name, Path(library))
+        provider.configure = configure
+        by_name.clear()
+        for existing in [*opened.values()]:
+            if existing._provider is provider:
+                existing._pool.clear()
+
+
+def device_of_session(session: ort.InferenceSession) -> Device:
+    """The device with the provider and options that the user gave to their own session."""
+    names = session.get_providers()
+    first = CUDA_PROVIDER if CUDA_PROVIDER in names else names[0]
+    if first in (CPU_PROVIDER, "AzureExecutionProvider"):
+        return CPU
+    provider = registry.find(short_name(first)) or next(
+        (other for other in registry.everything().values() if other.ort_name == first), None
+    )
+    if provider is None:
+        raise DeviceError(f"the session runs on {first}, which is not a known provider")
+    options = session.get_provider_options().get(first, {})
+    own = {key: value for key, value in options.items() if key not in provider.reserved_options}
+    return open_device(
+        provider, int(options.get("device_id", 0)) if first == CUDA_PROVIDER else 0, own
+    )

@@ -1,0 +1,1 @@
+"""Tracing functions of tensors, to run them as one graph or to export them."""
