@@ -1,0 +1,16 @@
+"""A seeded comparison of every op with an oracle. `make sweep` runs all of it.
+
+A file for each family of ops has a table `GENERATORS`, from an op's name to a function that makes
+a `Case` from a `Draw`.
+"""
+
+import importlib
+import pkgutil
+
+GENERATORS = {
+    op_type: generate
+    for module in pkgutil.iter_modules(__path__)
+    for op_type, generate in getattr(
+        importlib.import_module(f"{__name__}.{module.name}"), "GENERATORS", {}
+    ).items()
+}

@@ -1,0 +1,154 @@
+"""One call of the sweep, and how its result is held against an oracle's."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import ml_dtypes
+import numpy as np
+import onnx
+from onnx.reference import ReferenceEvaluator
+
+import eagerops as eo
+from eagerops._compiler import schemas
+from tests.compiler.sweep.draw import Draw
+from tests.helpers import FLOATS
+
+# Relative. A long float32 sum is promised to 1e-5, and the half types to a rounding or two.
+TOLERANCES = {eo.float16: 2e-3, eo.bfloat16: 1.6e-2, eo.float32: 2e-5, eo.float64: 1e-11}
+# Shader languages define their built-in functions no better than this.
+DEVICE_TOLERANCE = 2e-4
+
+
+@dataclass
+class Case:
+    inputs: list
+    attributes: dict = field(default_factory=dict)
+    outputs: int = 1
+    domain: str = ""
+    # For where onnx.reference is wrong or too slow. It takes the inputs, with floats as float64,
+    # and the attributes.
+    formula: Callable | None = None
+    # The size of the terms that may cancel in a result, so that the error is measured against
+    # them: a number, an array, or a function of the inputs like `formula`.
+    magnitude: object = 0.0
+    # Whether the sign of a zero in the result is specified.
+    signed_zeros: bool = False
+    # Whether the oracle takes the inputs in their own dtypes, as a cast's must.
+    keeps_dtypes: bool = False
+    # Why the call is invalid, so that it must raise.
+    invalid: str = ""
+    # A pattern for the message of a documented refusal, which may take the place of the result.
+    may_refuse: str = ""
+
+    def run(self, op_type):
+        results = eo.call(
+            op_type, *self.inputs, domain=self.domain, outputs=self.outputs, **self.attributes
+        )
+        return list(results) if self.outputs > 1 else [results]
+
+    def expected(self, op_type):
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            if self.formula is None:
+                return self._by_reference(op_type)
+            results = self.formula(*self._oracle_inputs(), **self.attributes)
+        return list(results[: self.outputs]) if isinstance(results, tuple) else [results]
+
+    def absolute_scale(self):
+        if not callable(self.magnitude):
+            return self.magnitude
+        with np.errstate(all="ignore"):
+            return self.magnitude(*self._oracle_inputs(), **self.attributes)
+
+    def node(self, op_type):
+        inputs = [f"x{at}" * (x is not None) for at, x in enumerate(self.inputs)]
+        outputs = [f"y{at}" for at in range(self.outputs)]
+        node = onnx.helper.make_node(op_type, inputs, outputs, domain=self.domain)
+        declared = schemas.find(op_type, self.domain).attributes
+        for name, value in self.attributes.items():
+            if value is not None:
+                plain = _plain_attribute(value)
+                node.attribute.append(
+                    onnx.helper.make_attribute(name, plain, attr_type=declared[name].kind)
+                )
+        return node
+
+    def _oracle_inputs(self):
+        return [x if self.keeps_dtypes else _as_float64(x) for x in self.inputs]
+
+    def _by_reference(self, op_type):
+        node = self.node(op_type)
+        feeds = {name: x for name, x in zip(node.input, self._oracle_inputs(), strict=True) if name}
+        inputs, outputs = (
+            [onnx.ValueInfoProto(name=name) for name in names] for names in (feeds, node.output)
+        )
+        opsets = {"": schemas.NEWEST, self.domain: schemas.find(op_type, self.domain).version}
+        graph = onnx.helper.make_graph([node], op_type, inputs, outputs)
+        return ReferenceEvaluator(graph, opsets=opsets).run(None, feeds)
+
+    def __str__(self):
+        with np.printoptions(threshold=24, edgeitems=2):
+            shown = [
+                f"{x.dtype}{list(x.shape)} {x.ravel()}" if isinstance(x, np.ndarray) else repr(x)
+                for x in self.inputs
+            ]
+        return "\n".join([*shown, f"{self.attributes!s:.300}"])
+
+
+def _plain_attribute(value):
+    if isinstance(value, np.dtype):
+        return onnx.helper.np_dtype_to_tensor_dtype(value)
+    return onnx.numpy_helper.from_array(value) if isinstance(value, np.ndarray) else value
+
+
+def _as_float64(x):
+    return x.astype(float) if isinstance(x, np.ndarray) and x.dtype in FLOATS else x
+
+
+def make_case(generate, op_type, number):
+    """The op's case of this number. A misfit is the valid case with one tied length changed."""
+    draw = Draw(op_type, number)
+    case = generate(draw)
+    if draw.regime == "misfit" and draw.tied_count:
+        case = generate(Draw(op_type, number, misfit=draw.integer(0, draw.tied_count - 1)))
+        case.invalid = "its shapes do not fit together"
+    return case
+
+
+def assert_agrees(actual, expected, case, on_device=False):
+    if isinstance(expected, list):
+        assert len(actual) == len(expected)
+        for one, other in zip(actual, expected, strict=True):
+            assert_agrees(one, other, case, on_device)
+        return
+    if expected is None or isinstance(expected, dict):
+        assert actual == expected
+        return
+    got = actual.numpy() if isinstance(actual, eo.Tensor) else actual
+    expected = np.asarray(expected)
+    assert got.shape == expected.shape, f"the shape is {got.shape}, not {expected.shape}"
+    if got.dtype in FLOATS and expected.dtype in FLOATS:
+        _assert_close(got, expected, case, on_device)
+    elif expected.dtype.kind in "OU":
+        assert got.tolist() == expected.tolist()
+    else:
+        assert got.dtype == expected.dtype, f"the dtype is {got.dtype}, not {expected.dtype}"
+        np.testing.assert_array_equal(got.astype(object), expected.astype(object))
+
+
+def _assert_close(result, exact, case, on_device):
+    tolerance = max(TOLERANCES[result.dtype], DEVICE_TOLERANCE * on_device)
+    with np.errstate(all="ignore"):
+        got, rounded = result.astype(float), exact.astype(result.dtype).astype(float)
+        scale = abs(exact.astype(float)) + np.nan_to_num(case.absolute_scale(), posinf=0)
+        # Below the smallest normal number, precision is absolute.
+        bound = tolerance * scale + float(ml_dtypes.finfo(result.dtype).smallest_normal)
+        close = np.isfinite(exact.astype(float)) & (abs(got - exact.astype(float)) <= bound)
+    agrees = close | (got == rounded) | (np.isnan(got) & np.isnan(rounded))
+    if case.signed_zeros:
+        agrees &= (exact != 0) | (got != 0) | (np.signbit(got) == np.signbit(rounded))
+    if not agrees.all():
+        at = tuple(np.argwhere(~agrees)[0].tolist())
+        raise AssertionError(
+            f"{(~agrees).sum()} of {agrees.size} differ; at {at} it is {got[at]}, not {rounded[at]}"
+        )
