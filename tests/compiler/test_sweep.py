@@ -8,19 +8,35 @@ import eagerops as eo
 from tests.compiler.sweep import GENERATORS
 from tests.compiler.sweep.case import assert_agrees, make_case
 from tests.compiler.sweep.draw import REGIMES
+from tests.helpers import FLOATS
 
 # Running on the CPU with a warning is no silent disagreement.
 pytestmark = pytest.mark.filterwarnings("ignore::eagerops.FallbackWarning")
 
 
-def check(op_type, case, device):
+# It has no factor in common with the number of regimes, so that each regime is fused in turn.
+FUSED_EVERY = 4
+
+
+def check(op_type, case, device, fuses):
     try:
         results = case.run(op_type)
     except eo.Error as error:
         assert case.invalid or re.search(case.may_refuse or "$^", str(error)), f"raised {error!r}"
-    else:
-        assert not case.invalid, f"it gave a value, though {case.invalid}"
-        assert_agrees(results, case.expected(op_type), case, on_device=str(device) != "cpu")
+        return
+    assert not case.invalid, f"it gave a value, though {case.invalid}"
+    expected, on_device = case.expected(op_type), str(device) != "cpu"
+    assert_agrees(results, expected, case, on_device)
+    for result, dtype in zip(results, case.output_dtypes(op_type), strict=True):
+        if dtype in FLOATS:
+            assert result.dtype == dtype, f"the dtype is {result.dtype}, not {dtype}"
+    if fuses and case.can_fuse(op_type, results):
+        try:
+            fused = case.run_fused(op_type)
+            assert_agrees(fused, expected, case, on_device)
+            assert [y.dtype for y in fused] == [y.dtype for y in results]
+        except (AssertionError, eo.Error) as error:
+            raise AssertionError(f"when fused, {error!r}") from error
 
 
 @pytest.mark.parametrize("op_type", sorted(GENERATORS))
@@ -29,7 +45,7 @@ def test_op_agrees_with_its_oracle(op_type, device, request):
     for number in range(request.config.getoption("--sweep")):
         case = make_case(GENERATORS[op_type], op_type, number)
         try:
-            check(op_type, case, device)
+            check(op_type, case, device, fuses=number % FUSED_EVERY == 1)
         except AssertionError as error:
             failures.append(f"case {number} ({REGIMES[number % len(REGIMES)]}): {error}\n{case}")
     if failures:

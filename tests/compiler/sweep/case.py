@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import ml_dtypes
@@ -10,6 +11,7 @@ import onnx
 from onnx.reference import ReferenceEvaluator
 
 import eagerops as eo
+from eagerops import _dtypes as dt
 from eagerops._compiler import schemas
 from tests.compiler.sweep.draw import Draw
 from tests.helpers import FLOATS
@@ -42,10 +44,40 @@ class Case:
     may_refuse: str = ""
 
     def run(self, op_type):
-        results = eo.call(
-            op_type, *self.inputs, domain=self.domain, outputs=self.outputs, **self.attributes
+        return self._call(op_type, *self.inputs)
+
+    def run_fused(self, op_type):
+        """By a fused function's graph, in which the arrays' values and classes are unknown."""
+
+        @eo.fuse
+        def fused(arrays):
+            return self._call(op_type, *(arrays.get(at, x) for at, x in enumerate(self.inputs)))
+
+        arrays = {at: x for at, x in enumerate(self.inputs) if isinstance(x, np.ndarray)}
+        fused(arrays)  # The first call traces, and runs each op eagerly.
+        return fused(arrays)
+
+    def can_fuse(self, op_type, results):
+        """Only tensors can be traced."""
+        schema = schemas.find(op_type, self.domain)
+        return (
+            all(formal.dtypes for formal in (*schema.inputs, *schema.outputs))
+            and not op_type.startswith("Optional")
+            and not any(map(_is_sequence, self.inputs))
+            and all(isinstance(y, eo.Tensor) for y in results)
         )
-        return list(results) if self.outputs > 1 else [results]
+
+    def output_dtypes(self, op_type):
+        """As onnx infers them from the inputs' own dtypes, with None where it cannot."""
+        node, inferred = self.node(op_type), {}
+        types = {name: _type_of(x) for name, x in zip(node.input, self.inputs, strict=True) if name}
+        if None not in types.values():
+            # Inference knows less than the op does, and refuses some valid calls.
+            with suppress(onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
+                definition = schemas.find(op_type, self.domain).definition
+                inferred = onnx.shape_inference.infer_node_outputs(definition, node, types)
+        numbers = {name: each.tensor_type.elem_type for name, each in inferred.items()}
+        return [dt.FROM_ONNX.get(numbers.get(name)) for name in node.output]
 
     def expected(self, op_type):
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
@@ -73,6 +105,12 @@ class Case:
                 )
         return node
 
+    def _call(self, op_type, *inputs):
+        results = eo.call(
+            op_type, *inputs, domain=self.domain, outputs=self.outputs, **self.attributes
+        )
+        return list(results) if self.outputs > 1 else [results]
+
     def _oracle_inputs(self):
         return [x if self.keeps_dtypes else _as_float64(x) for x in self.inputs]
 
@@ -99,6 +137,20 @@ def _plain_attribute(value):
     if isinstance(value, np.dtype):
         return onnx.helper.np_dtype_to_tensor_dtype(value)
     return onnx.numpy_helper.from_array(value) if isinstance(value, np.ndarray) else value
+
+
+def _is_sequence(x):
+    return isinstance(x, list) and any(isinstance(item, np.ndarray) for item in x)
+
+
+def _type_of(x):
+    """None for a Python value that takes its dtype from the call, as all but integers do."""
+    if _is_sequence(x):
+        return onnx.helper.make_sequence_type_proto(_type_of(x[0]))
+    if isinstance(x, np.ndarray | np.generic) or np.asarray(x).dtype == eo.int64:
+        number = onnx.helper.np_dtype_to_tensor_dtype(np.asarray(x).dtype)
+        return onnx.helper.make_tensor_type_proto(number, None)
+    return None
 
 
 def _as_float64(x):
