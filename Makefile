@@ -4,13 +4,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
 
-.PHONY: demo test test-models test-oldest lint bench generate
+.PHONY: demo test sweep test-models test-oldest lint bench generate
 
 demo: .venv/.examples
 	$(BIN)/python examples/transcribe.py
 
 test: .venv/.dev
 	$(PYTEST) -n auto -m "not models" $(ARGS)
+
+# Every op against an oracle, in far more cases than `test` takes.
+sweep: .venv/.dev
+	$(PYTEST) -n auto tests/compiler/test_sweep.py --sweep 140 $(ARGS)
 
 test-models: .venv/.dev
 	$(BIN)/python tools/export_models.py

@@ -2,12 +2,10 @@
 
 from math import e, inf, nan, pi
 
-from eagerops import _array
+from eagerops import _array, ops
 from eagerops._array import *  # noqa: F403
-
-# isort: split
-from eagerops import ops
-from eagerops._core.op import Op, call, op
+from eagerops._core.call import call
+from eagerops._core.op import Op, op
 from eagerops._core.profile import profile
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import (

@@ -14,9 +14,10 @@ import onnx
 from eagerops import _dtypes as dt
 from eagerops._array import astype
 from eagerops._core import placement
-from eagerops._core.plan import warn
+from eagerops._core.access import data_of, is_traced, signature_of
 from eagerops._core.recording import observers, recorder_for
 from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core.user_code import warn
 from eagerops._dtypes import DType
 from eagerops._errors import (
     DeviceError,
@@ -140,7 +141,7 @@ class Model:
             return self._run(inputs, names)
 
     def _traceable(self, name: str, value: Any) -> Tensor:
-        if isinstance(value, Tensor) and value._kind.traced:
+        if isinstance(value, Tensor) and is_traced(value):
             return value  # Each run converts it, and so checks that its integers fit.
         return wrap(self._converted(name, value), self._device)
 
@@ -148,10 +149,10 @@ class Model:
         device = self._device
         feeds = {}
         for name, value in inputs.items():
-            # A tensor's kind is shared, so this is two comparisons by identity.
-            ready = type(value) is Tensor and value._kind.device is device
-            if ready and value._kind.dtype is self._accepted[name].dtype:
-                feeds[name] = value._data
+            # Signatures are shared, so this is two comparisons by identity.
+            given = signature_of(value) if type(value) is Tensor else None
+            if given and given.device is device and given.dtype is self._accepted[name].dtype:
+                feeds[name] = data_of(value)
             else:
                 feeds[name] = self._converted(name, value)
         try:
@@ -321,7 +322,7 @@ def _why_not_loaded(name: str, start: bytes, error: Error) -> Error:
 
 def _cast(value: Any, dtype: DType) -> Any:
     """The data in `dtype`, by NumPy's same_kind rule, but with integers checked by value."""
-    data = value._data if isinstance(value, Tensor) else value
+    data = data_of(value) if isinstance(value, Tensor) else value
     given = value.dtype
     if given == dtype:
         return data
@@ -334,7 +335,7 @@ def _cast(value: Any, dtype: DType) -> Any:
         )
     if isinstance(data, np.ndarray):
         return data.astype(dtype)
-    return astype(wrap(data, value.device), dtype)._data
+    return data_of(astype(wrap(data, value.device), dtype))
 
 
 def _collection(value: Any) -> Any:

@@ -29,14 +29,17 @@ def pytest_addoption(parser):
     parser.addoption("--sweep", type=int, default=7, help="the cases of the sweep for each op")
 
 
+def runs_on(item, device):
+    wanted = {"cpu_only": ("cpu",), "cuda": ("cuda",)}
+    marks = (mark for mark in item.iter_markers() if mark.name in (*wanted, "only_on"))
+    return all(device in wanted.get(mark.name, mark.args) for mark in marks)
+
+
 def pytest_collection_modifyitems(config, items):
     device = config.getoption("--device")
-    left_out = {"cpu_only": device != "cpu", "cuda": not device.startswith("cuda")}
     kept, dropped = [], []
     for item in items:
-        (dropped if any(left_out.get(mark.name) for mark in item.iter_markers()) else kept).append(
-            item
-        )
+        (kept if runs_on(item, device.split(":")[0]) else dropped).append(item)
     config.hook.pytest_deselected(items=dropped)
     items[:] = kept
     for pattern, reason in DIFFERENCES.get(device.split(":")[0], {}).items():

@@ -34,7 +34,7 @@ _IMPORTS = (
     ("onnx.", "import onnx"),
     ("DTypeLike", "from numpy.typing import DTypeLike"),
     ("", ""),
-    ("", "from eagerops._core.op import TensorLike, invoke"),
+    ("", "from eagerops._core.call import TensorLike, invoke"),
     ("", "from eagerops._core.tensor import Tensor"),
     ("", "from eagerops._runtime.device import DeviceLike"),
 )

@@ -1,7 +1,5 @@
 """The NumPy-like functions, a file for each family."""
 
-from eagerops._array import indexing as indexing
-from eagerops._array import interop as interop
 from eagerops._array.arithmetic import (
     abs,
     add,

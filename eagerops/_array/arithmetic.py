@@ -10,12 +10,17 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._array import floats
 from eagerops._array.broadcasting import binary, counted, numeric, same, unary
-from eagerops._array.composite import composite, integer, is_array, tensor, unbroadcastable
+from eagerops._array.composite import composite, integer, tensor, unbroadcastable
 from eagerops._array.data_types import averaged, in_common, inexact, weak_tensors, working
 from eagerops._array.floats import is_float
+from eagerops._compiler import formulas
+from eagerops._compiler.formulas import floor_quotient
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings.indexing import floor_quotient
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    array_of,
+    element_count,
+)
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidValueError
 
@@ -75,10 +80,10 @@ def pow(x1: Any, x2: Any, /) -> Tensor:
     if type(x2) is int and x2 == 2 and tensor(x1).dtype != dt.bool_:
         return square(x1)
     base, exponent = weak_tensors(x1, x2)
-    if exponent.dtype in dt.SIGNED and base.dtype not in dt.FLOATS and is_array(exponent):
-        stays_integer = base.dtype != dt.uint64
-        if stays_integer and base._size and exponent._size and exponent._data.min() < 0:
-            raise InvalidValueError("integers cannot be raised to negative integer powers")
+    stays_integer = exponent.dtype in dt.SIGNED and base.dtype not in (*dt.FLOATS, dt.uint64)
+    known = array_of(exponent) if stays_integer and element_count(base) else None
+    if known is not None and known.min(initial=0) < 0:
+        raise InvalidValueError("integers cannot be raised to negative integer powers")
     return _pow(base, exponent)
 
 
@@ -115,7 +120,7 @@ def abs(g: Graph, x: Value) -> Value:
 @unary(numeric)
 def sign(g: Graph, x: Value) -> Value:
     """-1, 0 or 1; NaN stays NaN."""
-    return g.Where(g.IsNaN(x), x, g.Sign(x)) if is_float(x) else g.Sign(x)
+    return g.Sign(x, strict=True)
 
 
 @unary(counted, one_op=True)
@@ -203,12 +208,20 @@ def _round(g: Graph, x: Value, *scale: Value, coarse: bool) -> Value:
     )
 
 
+@unary(same)
+def _vanished(g: Graph, x: Value) -> Value:
+    return g.Where(floats.is_infinite(x), x, x * 0) if is_float(x) else g.full_like(x, 0)
+
+
 def round(x: Any, /, decimals: int = 0) -> Tensor:
     """Rounded to the nearest, with ties going to the even neighbour."""
     x, decimals = tensor(x), integer(decimals, "decimals")
     if decimals == 0 or (decimals > 0 and x.dtype not in dt.FLOATS):
         return _round(x, coarse=False)
-    scale = np.array(10.0 ** max(decimals, -decimals), working(averaged(x.dtype)))
+    dtype, digits = working(averaged(x.dtype)), max(decimals, -decimals)
+    if digits > math.log10(np.finfo(dtype).max):  # The scale itself would be infinite.
+        return positive(x) if decimals > 0 else _vanished(x)
+    scale = np.array(10.0**digits, dtype)
     return _round(x, wrap(scale, x.device), coarse=decimals < 0)
 
 
@@ -216,15 +229,15 @@ def round(x: Any, /, decimals: int = 0) -> Tensor:
 def copysign(g: Graph, x: Value, y: Value) -> Value:
     """The magnitude of x1 with the sign of x2."""
     # By selection, since multiplying by -1 leaves a NaN's sign as it is.
-    return floats.select(g, floats.sign_bit(g, y), -g.Abs(x), g.Abs(x))
+    return g.Where(formulas.sign_bit(g, y), -g.Abs(x), g.Abs(x), strict=True)
 
 
 @binary(inexact, one_op=True)
 def nextafter(g: Graph, x: Value, y: Value) -> Value:
     """The number next to x1 in the direction of x2."""
-    pattern = floats.as_bits(g, x)
+    pattern = formulas.as_bits(g, x)
     outwards = (y > x) ^ (x < 0)
     stepped = g.BitCast(pattern + (outwards.astype(pattern.dtype) * 2 - 1), to=x.dtype)
     smallest = np.array(1, pattern.dtype).view(x.dtype)
     moved = g.Where(x.equals(0), g.Sign(y) * smallest, stepped)
-    return g.Where(g.IsNaN(x) | g.IsNaN(y), math.nan, floats.select(g, x.equals(y), y, moved))
+    return g.Where(g.IsNaN(x) | g.IsNaN(y), math.nan, g.Where(x.equals(y), y, moved, strict=True))

@@ -13,14 +13,17 @@ from eagerops._array.composite import Composite, tensor, tensors, unbroadcastabl
 from eagerops._array.data_types import PYTHON_SCALARS, promoted, with_scalar, working
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    signature_of,
+)
 from eagerops._core.dispatch import dispatch
-from eagerops._core.kind import Kind
+from eagerops._core.signature import TensorSignature
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import IntegerOverflowError, InvalidTypeError
 
 # From the operands' common dtype to the one that the function works in.
-Rule: TypeAlias = Callable[[DType], DType]
+Promotion: TypeAlias = Callable[[DType], DType]
 
 
 class Unary(Protocol):
@@ -55,11 +58,13 @@ def truth(dtype: DType) -> DType:
     return dt.bool_
 
 
-def unary(rule: Rule, one_op: bool = False) -> Callable[[Callable[[Graph, Value], Value]], Unary]:
+def unary(
+    promotion: Promotion, one_op: bool = False
+) -> Callable[[Callable[[Graph, Value], Value]], Unary]:
     """`one_op` says that there is nothing to gain from working in more than half precision."""
 
     def decorate(build: Callable[[Graph, Value], Value]) -> Unary:
-        function = _elementwise(build, rule, one_op)
+        function = _elementwise(build, promotion, one_op)
 
         def apply(x: Any, /) -> Tensor:
             return dispatch(function, (x if type(x) is Tensor else tensor(x),))  # type: ignore[no-any-return]
@@ -71,24 +76,24 @@ def unary(rule: Rule, one_op: bool = False) -> Callable[[Callable[[Graph, Value]
 
 
 def binary(
-    rule: Rule | None, one_op: bool = False
+    promotion: Promotion | None, one_op: bool = False
 ) -> Callable[[Callable[[Graph, Value, Value], Value]], Binary]:
-    """With no `rule`, the operands reach `build` in their own dtypes."""
+    """With no `promotion`, the operands reach `build` in their own dtypes."""
 
     def decorate(build: Callable[[Graph, Value, Value], Value]) -> Binary:
-        if rule is None:
+        if promotion is None:
             function = Composite(build.__name__, build, explain=unbroadcastable)
         else:
-            function = _elementwise(build, rule, one_op)
+            function = _elementwise(build, promotion, one_op)
 
         def apply(x1: Any, x2: Any, /) -> Tensor:
             if type(x1) is not Tensor or type(x2) is not Tensor:
                 if type(x2) in PYTHON_SCALARS:
                     x1 = x1 if type(x1) is Tensor else tensor(x1)
-                    x2 = (_remembered if x2 else _weak)(x2, x1._kind, rule)
+                    x2 = (_remembered if x2 else _weak)(x2, signature_of(x1), promotion)
                 elif type(x1) in PYTHON_SCALARS:
                     x2 = tensor(x2)
-                    x1 = (_remembered if x1 else _weak)(x1, x2._kind, rule)
+                    x1 = (_remembered if x1 else _weak)(x1, signature_of(x2), promotion)
                 else:
                     x1, x2 = tensors(x1, x2)
             return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
@@ -99,12 +104,12 @@ def binary(
     return decorate
 
 
-def _elementwise(build: Callable[..., Value], rule: Rule, one_op: bool) -> Composite:
+def _elementwise(build: Callable[..., Value], promotion: Promotion, one_op: bool) -> Composite:
     def promote_and_build(g: Graph, *operands: Value) -> Value:
         common = promoted(*(x.dtype for x in operands))
         if common == dt.string:
             raise InvalidTypeError("it is not defined for strings")
-        dtype = rule(common)
+        dtype = promotion(common)
         inner = dtype if one_op else working(dtype)
         result = build(g, *(x.astype(dtype).astype(inner) for x in operands))
         return result.astype(dtype) if result.dtype == inner else result
@@ -112,23 +117,23 @@ def _elementwise(build: Callable[..., Value], rule: Rule, one_op: bool) -> Compo
     return Composite(build.__name__, promote_and_build, explain=unbroadcastable)
 
 
-def _weak(number: Any, kind: Kind, rule: Rule | None) -> Tensor:
-    """A Python number as the operand beside a tensor of this kind."""
+def _weak(number: Any, beside: TensorSignature, promotion: Promotion | None) -> Tensor:
+    """A Python number as the operand beside a tensor of this signature."""
     python_type: Any = type(number)
-    dtype = with_scalar(kind.dtype, python_type)
+    dtype = with_scalar(beside.dtype, python_type)
     try:
-        return wrap(np.array(number, dtype), kind.device)
+        return wrap(np.array(number, dtype), beside.device)
     except (OverflowError, TypeError):
         # An integer that the tensor's dtype cannot hold can still be compared or divided by.
-        wide = dt.as_dtype(np.array(number).dtype) if rule is None else rule(dtype)
+        wide = dt.as_dtype(np.array(number).dtype) if promotion is None else promotion(dtype)
         if wide == dtype and dtype not in dt.FLOATS:
             raise IntegerOverflowError(f"{number} does not fit in {dtype}") from None
         if wide == dt.bool_:
-            return wrap(np.array(bool(number)), kind.device)
+            return wrap(np.array(bool(number)), beside.device)
         if wide in dt.INTEGERS:
-            return wrap(dt.host_array(number, wide), kind.device)
+            return wrap(dt.host_array(number, wide), beside.device)
         return wrap(
-            dt.host_array(float(number), dt.float64 if wide == dt.string else wide), kind.device
+            dt.host_array(float(number), dt.float64 if wide == dt.string else wide), beside.device
         )
 
 

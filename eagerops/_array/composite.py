@@ -7,14 +7,16 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from eagerops import _dtypes as dt
-from eagerops._compiler import explanations
 from eagerops._compiler.function import Function
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
 from eagerops._core import placement
+from eagerops._core.access import (
+    lengths_of,
+)
 from eagerops._core.dispatch import dispatch
 from eagerops._core.recording import observers, recorder_for
 from eagerops._core.tensor import Tensor, wrap
@@ -33,17 +35,17 @@ class Composite(Function):
         build: Build,
         data_inputs: int | None = None,
         explain: Explain | None = None,
-        variant: Callable[[Sequence[Any]], Hashable] | None = None,
+        classify: Callable[[Sequence[Any]], InputClass] | None = None,
         key: Hashable = None,
-        is_fragile: bool = False,
+        breaks_fusion: bool = False,
     ) -> None:
         """The inputs after the first `data_inputs` are lengths and bounds, kept on the host."""
-        self.name, self.key, self.variant = name, key or build, variant
-        self.is_fragile = is_fragile
+        self.name, self.key, self.classify = name, key or build, classify
+        self.breaks_fusion = breaks_fusion
         self._build, self._data_inputs, self._explain = build, data_inputs, explain
 
-    def build(self, graph: Graph, inputs: Sequence[Any], variant: Hashable) -> list[Value]:
-        extra = {"variant": variant} if self.variant else {}
+    def build(self, graph: Graph, inputs: Sequence[Any], input_class: InputClass) -> list[Value]:
+        extra = {"input_class": input_class} if self.classify else {}
         built = self._build(graph, *inputs, **extra)
         return [built] if isinstance(built, Value) else list(built)
 
@@ -72,8 +74,8 @@ def composite(
     name: str,
     data_inputs: int | None = None,
     explain: Explain | None = None,
-    variant: Callable[..., Hashable] | None = None,
-    is_fragile: bool = False,
+    classify: Callable[..., InputClass] | None = None,
+    breaks_fusion: bool = False,
 ) -> Callable[[Build], Family]:
     """Turns `build(g, *values, **settings)` into a function of `(*tensors, **settings)`.
 
@@ -84,9 +86,9 @@ def composite(
         @lru_cache(maxsize=256)
         def with_settings(**settings: Any) -> Composite:
             key = _Key((build, *settings.items()))
-            classify = variant and partial(variant, **settings)
+            class_of = classify and partial(classify, **settings)
             bound = partial(build, **settings)
-            return Composite(name, bound, data_inputs, explain, classify, key, is_fragile)
+            return Composite(name, bound, data_inputs, explain, class_of, key, breaks_fusion)
 
         return Family(with_settings)
 
@@ -110,7 +112,7 @@ def tensor(value: Any) -> Tensor:
 def tensors(*values: Any) -> list[Tensor]:
     """Operands as tensors. Arrays and Python values follow the tensors among them."""
     typed = [placement.typed_value(value) for value in values]
-    device = next((x._kind.device for x in typed if isinstance(x, Tensor)), None)
+    device = next((x.device for x in typed if isinstance(x, Tensor)), None)
     device = device or placement.common_device(())
     return [
         x if isinstance(x, Tensor) else wrap(dt.host_array(value) if x is None else x, device)
@@ -123,14 +125,9 @@ def integers(values: Any, device: Device) -> Tensor:
     return wrap(dt.host_array(values, dt.int64), device)
 
 
-def lengths_of(x: Tensor) -> tuple[int, ...]:
-    """The shape, for messages and for checks that ORT makes too: a trace does not keep those."""
-    return x._data.shape  # type: ignore[no-any-return]
-
-
 def shapes_hold(test: Callable[..., bool], *operands: Tensor) -> bool:
     """`test` of the operands' shapes. A trace is valid only where it has the same outcome."""
-    holds = test(*[x._data.shape for x in operands])
+    holds = test(*map(lengths_of, operands))
     if observers and (recorder := recorder_for(None, operands)):
         recorder.guard(test if holds else lambda *shapes: not test(*shapes), operands)
     return holds
@@ -138,11 +135,6 @@ def shapes_hold(test: Callable[..., bool], *operands: Tensor) -> bool:
 
 def none_is_empty(x: Tensor, axes: Sequence[int]) -> bool:
     return shapes_hold(lambda shape: 0 not in shape or all(shape[axis] for axis in axes), x)
-
-
-def is_array(x: Tensor) -> bool:
-    """Whether NumPy can make a view of it, which moves no data."""
-    return type(x._data) is np.ndarray
 
 
 def integer(value: Any, name: str = "a length") -> int:

@@ -8,10 +8,13 @@ from typing import Any
 
 from eagerops import _dtypes as dt
 from eagerops._array import creation, logic, manipulation, transcendental
-from eagerops._array.composite import integer, is_array, tensor, tensors
+from eagerops._array.composite import integer, tensor, tensors
 from eagerops._array.data_types import averaged, finfo, weak_tensors
 from eagerops._array.searching import nonzero, where
 from eagerops._array.sorting import argsort
+from eagerops._core.access import (
+    array_of,
+)
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
 
@@ -24,8 +27,8 @@ def copy(x: Any, /) -> Tensor:
 def ascontiguousarray(x: Any, /, dtype: Any = None) -> Tensor:
     """In row-major order, with at least one dimension."""
     y = atleast_1d(creation.asarray(x, dtype))
-    is_strided = is_array(y) and not y._data.flags.c_contiguous
-    return copy(y) if is_strided else y
+    array = array_of(y)
+    return y if array is None or array.flags.c_contiguous else copy(y)
 
 
 def _of_rank(x: Any, rank: int) -> Tensor:

@@ -11,6 +11,7 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, integer, integers, shape_from, tensor
 from eagerops._array.data_types import astype, result_type, working
 from eagerops._array.manipulation import broadcast_arrays, reshape, stack
+from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import placement
@@ -18,6 +19,8 @@ from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU, DeviceLike, as_device, chosen_or_default, default_device
+
+_MOST_DIMENSIONS = 64  # NumPy's limit.
 
 
 def asarray(
@@ -62,13 +65,15 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
     if not hasattr(x, "__dlpack__"):
         raise InvalidTypeError(f"{type(x).__name__} does not support DLPack")
     source = placement.typed_value(x)
-    shared = source if isinstance(source, Tensor) else wrap(source, CPU)
+    shared = source if isinstance(source, Tensor) else wrap(dt.host_array(source), CPU)
     return asarray(shared, device=device or shared.device, copy=copy)
 
 
-def _first_tensor(items: Any) -> Tensor | None:
+def _first_tensor(items: Any, depth: int = 1) -> Tensor | None:
+    if depth > _MOST_DIMENSIONS:
+        raise InvalidValueError(f"the list is nested more than {_MOST_DIMENSIONS} deep")
     if items and isinstance(items[0], list | tuple):
-        items = [_first_tensor(item) if isinstance(item, list | tuple) else item for item in items]
+        items = [_first_tensor(x, depth + 1) if isinstance(x, list | tuple) else x for x in items]
     return next(x for x in items if type(x) is Tensor) if Tensor in map(type, items) else None
 
 
@@ -138,16 +143,10 @@ def empty_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None
     return zeros_like(x, dtype, device=device)
 
 
-def _steps(g: Graph, count: Value, dtype: DType) -> Value:
-    # In int32 where that will do, for devices that have no int64.
-    counter = dt.int64 if g.target.is_cpu or dtype.itemsize == 8 else dt.int32
-    return g.Range(0, count.astype(counter), 1).astype(dtype)
-
-
 @composite("arange", data_inputs=2)
 def _arange(g: Graph, start: Value, step: Value, count: Value, *, dtype: DType) -> Value:
     # Range adds its step up, and so drifts.
-    return (start + _steps(g, count, start.dtype) * step).astype(dtype)
+    return (start + formulas.counting(g, count, start.dtype) * step).astype(dtype)
 
 
 def arange(
@@ -190,7 +189,7 @@ def arange(
 def _linspace(
     g: Graph, start: Value, stop: Value, step: Value, count: Value, *, dtype: DType, endpoint: bool
 ) -> Value:
-    steps = _steps(g, count, dt.float64)
+    steps = formulas.counting(g, count, dt.float64)
     values = steps * step + start
     if endpoint:
         values = g.Where(~steps.equals((count - 1).astype(dt.float64)), values, stop)
@@ -222,7 +221,9 @@ def linspace(
 
 @composite("eye", data_inputs=0)
 def _eye(g: Graph, rows: Value, columns: Value, k: Value, *, dtype: DType) -> Value:
-    offsets = _steps(g, columns, dt.int32) - g.Unsqueeze(_steps(g, rows, dt.int32), [1])
+    offsets = formulas.counting(g, columns, dt.int32) - g.Unsqueeze(
+        formulas.counting(g, rows, dt.int32), [1]
+    )
     return offsets.equals(k.astype(dt.int32)).astype(dtype)
 
 
@@ -275,7 +276,7 @@ def meshgrid(*arrays: Any, indexing: str = "xy") -> tuple[Tensor, ...]:
         places[:2] = places[1::-1]
     return broadcast_arrays(
         *(
-            reshape(x, [-1 if axis == place else 1 for axis in range(len(arrays))])
+            reshape(x, [-1 if axis == place else 1 for axis in range(len(arrays))], copy=True)
             for x, place in zip(arrays, places, strict=True)
         )
     )

@@ -8,8 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import integer, integers, is_array, lengths_of, shapes_hold, tensors
-from eagerops._compiler.explanations import out_of_bounds
+from eagerops._array.composite import integer, integers, shapes_hold, tensors
+from eagerops._compiler.rules.explanations import out_of_bounds
+from eagerops._core.access import (
+    array_of,
+    lengths_of,
+)
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidIndexError, InvalidValueError
 
@@ -108,7 +112,9 @@ def _check(x: Tensor, index: Tensor, shape: tuple[int, ...], axis: int) -> None:
                 f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}"
             )
     # A GPU's kernels do not report a bad index, so those that the host can see are checked here.
-    elif is_array(index) and (error := out_of_bounds(index._data, axis, shape[axis])):
+    elif (known := array_of(index)) is not None and (
+        error := out_of_bounds(known, axis, shape[axis])
+    ):
         raise error
 
 

@@ -9,13 +9,10 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array import floats
 from eagerops._array.composite import (
     axis_in,
     composite,
     flat,
-    is_array,
-    lengths_of,
     permuted,
     reshaped,
     scalar,
@@ -35,9 +32,16 @@ from eagerops._array.index_keys import (
     parse,
 )
 from eagerops._array.manipulation import broadcast_values, ravel
-from eagerops._compiler import explanations
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    array_of,
+    element_count,
+    is_on_host,
+    is_traced,
+    lengths_of,
+)
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
 
@@ -55,8 +59,8 @@ class _Selection:
         pattern: Pattern,
         on_host: tuple[bool, ...],
     ) -> None:
-        for index, is_on_host in zip(operands, on_host, strict=False):
-            index.on_host = is_on_host
+        for index, flag in zip(operands, on_host, strict=False):
+            index.on_host = flag
         indices, bounds = iter(operands[: len(on_host)]), iter(operands[len(on_host) :])
         self.slices: dict[int, list[Value]] = {}
         self.arrays: dict[int, Value] = {}
@@ -117,16 +121,17 @@ def _read(
 
 def read(x: Tensor, key: Any) -> Tensor:
     items = as_tuple(key)
-    if is_array(x) and all(map(is_basic, items)):
+    if (array := array_of(x)) is not None and all(map(is_basic, items)):
         try:
-            # With an ellipsis, NumPy gives a view even of a single element.
-            return wrap(x._data[items if ... in items else (*items, ...)], x._kind.device)
+            # A view, but for a single element, which NumPy gives as a scalar of its own.
+            part = array[items]
+            return wrap(part if type(part) is np.ndarray else np.array(part, array.dtype), x.device)
         except (IndexError, TypeError, ValueError):
             pass  # Parsing raises the error in our own terms.
     pattern, indices, bounds = parse(x, items)
     _check_indices_broadcast(indices)
     try:
-        return _read(x, *indices, *bounds, pattern=pattern, on_host=(*map(is_array, indices),))
+        return _read(x, *indices, *bounds, pattern=pattern, on_host=(*map(is_on_host, indices),))
     except InvalidValueError as error:
         if type(error) is not InvalidValueError or len(indices) < 2:
             raise
@@ -174,7 +179,7 @@ def _assign(
 @composite("assign")
 def _assign_where(g: Graph, x: Value, value: Value, mask: Value, *, trailing: int) -> Value:
     condition = g.Unsqueeze(mask, list(range(-trailing, 0))) if trailing else mask
-    return floats.select(g, condition, value.astype(x.dtype), x)
+    return g.Where(condition, value.astype(x.dtype), x, strict=True)
 
 
 def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
@@ -191,7 +196,7 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
         return _assign_where(x, update, indices[0], trailing=trailing)
     try:
         return _assign(
-            x, update, *indices, *bounds, pattern=pattern, on_host=(*map(is_array, indices),)
+            x, update, *indices, *bounds, pattern=pattern, on_host=(*map(is_on_host, indices),)
         )
     except InvalidValueError as error:
         if type(error) is not InvalidValueError:
@@ -215,7 +220,7 @@ def updated(x: Tensor, result: Tensor) -> Tensor:
 
 def _indices(x: Any, indices: Any) -> list[Tensor]:
     x, index = tensors(x, indices)
-    if index._size and index.dtype not in dt.INTEGERS:
+    if element_count(index) and index.dtype not in dt.INTEGERS:
         raise InvalidTypeError(f"indices must be integers, not {index.dtype}")
     return [x, index if index.dtype in dt.INTEGERS else astype(index, dt.int64)]
 
@@ -246,12 +251,13 @@ def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
     shapes = [(*shape[:axis], *shape[axis + 1 :]) for shape in (lengths_of(x), lengths_of(index))]
     if error := explanations.broadcasting(shapes):
         raise InvalidIndexError(f"take_along_axis: {error}")
-    if is_array(index) and (
-        error := explanations.out_of_bounds(index._data, axis, lengths_of(x)[axis])
+    known = array_of(index)
+    if known is not None and (
+        error := explanations.out_of_bounds(known, axis, lengths_of(x)[axis])
     ):
         raise error
     # Expanding copies, so it is left out where `x` is known not to need it.
-    traced = x._kind.traced or index._kind.traced
+    traced = is_traced(x) or is_traced(index)
     spread = (traced and x.ndim > 1) or any(
         length != other for length, other in zip(*shapes, strict=True)
     )

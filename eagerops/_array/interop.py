@@ -9,7 +9,10 @@ from typing import Any
 
 import numpy as np
 
-import eagerops
+from eagerops import _array
+from eagerops._core.access import (
+    traced_of,
+)
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, UnsupportedError
 
@@ -38,8 +41,8 @@ def ufunc(
     if any(isinstance(x, Tensor) for x in written):
         raise InvalidTypeError("NumPy cannot write into a tensor; assign the result instead")
     name = _UFUNC_NAMES.get(function.__name__, function.__name__)
-    if method == "__call__" and not options and name in eagerops.__all__:
-        return getattr(eagerops, name)(*inputs)
+    if method == "__call__" and not options and name in _array.__all__:
+        return getattr(_array, name)(*inputs)
     _refuse_traced(function.__name__, inputs)
     result = getattr(function, method)(*_arrays(inputs), **_arrays(options))
     return result if "out" in options else _tensors(result)
@@ -56,7 +59,7 @@ def function(original: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[
             pass
         else:
             try:
-                return getattr(eagerops, name)(*args, **kwargs)
+                return getattr(_array, name)(*args, **kwargs)
             except UnsupportedError:
                 pass
     _refuse_traced(name, args)
@@ -67,13 +70,13 @@ def _refuse_traced(name: str, arguments: Sequence[Any]) -> None:
     for x in arguments:
         if isinstance(x, list | tuple):
             _refuse_traced(name, x)
-        elif isinstance(x, Tensor) and x._kind.traced:
-            x._data.refuse(name)
+        elif traced := traced_of(x):
+            traced.refuse(name)
 
 
 @cache
 def _signature(name: str) -> inspect.Signature:
-    return inspect.signature(getattr(eagerops, name))
+    return inspect.signature(getattr(_array, name))
 
 
 def _arrays(value: Any) -> Any:
@@ -92,4 +95,4 @@ def _tensors(result: Any) -> Any:
     if isinstance(result, tuple):
         return tuple(map(_tensors, result))
     is_real = isinstance(result, np.ndarray | np.generic) and result.dtype.kind in "biuf"
-    return eagerops.asarray(result, device="cpu") if is_real else result
+    return _array.asarray(result, device="cpu") if is_real else result

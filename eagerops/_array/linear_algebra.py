@@ -15,17 +15,21 @@ from eagerops._array.composite import (
     axis_in,
     composite,
     integer,
-    lengths_of,
     shapes_hold,
     tensor,
     tensors,
 )
 from eagerops._array.data_types import averaged, in_common, working
-from eagerops._array.statistics import Positions, extreme, is_long, reduce
-from eagerops._compiler import equations, explanations, variants
+from eagerops._array.statistics import Positions, extreme, reduce, sum_class
+from eagerops._compiler import equations
+from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings.reductions import count_of
+from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
+from eagerops._compiler.rules import explanations, products
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    lengths_of,
+)
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidValueError, UnsupportedError
 
@@ -40,10 +44,12 @@ def _product(g: Graph, op_type: str, operands: Sequence[Value], **settings: Any)
 @composite(
     "matmul",
     explain=lambda inputs: explanations.matrix_product(*(x.shape for x in inputs)),
-    variant=variants.inner_is_long,
+    classify=products.product_class,
 )
-def _matmul(g: Graph, x: Value, y: Value, *, variant: Any) -> Value:
-    return _product(g, "MatMul", (x, y), variant=bool(variant))
+def _matmul(g: Graph, x: Value, y: Value, *, input_class: InputClass) -> Value:
+    return _product(
+        g, "MatMul", (x, y), input_class=SHORT if input_class is UNKNOWN else input_class
+    )
 
 
 def matmul(x1: Any, x2: Any, /) -> Tensor:
@@ -113,9 +119,9 @@ def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
     return _vecdot(x, y, axes=axes)
 
 
-@composite("einsum", variant=variants.einsum_class)
-def _einsum(g: Graph, *operands: Value, equation: str, variant: Any) -> Value:
-    return _product(g, "Einsum", operands, equation=equation, variant=variant)
+@composite("einsum", classify=products.einsum_class)
+def _einsum(g: Graph, *operands: Value, equation: str, input_class: InputClass) -> Value:
+    return _product(g, "Einsum", operands, equation=equation, input_class=input_class)
 
 
 def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
@@ -128,23 +134,27 @@ def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
     return _einsum(*values, equation=str(equation))
 
 
-def _norm_of(g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, long: Any) -> Value:
+def _norm_of(
+    g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, input_class: InputClass
+) -> Value:
     if math.isinf(order):
         return extreme(g, "ReduceMax" if order > 0 else "ReduceMin", abs(x), axes, keepdims)
     if order == 2:
-        return g.Sqrt(reduce(g, "ReduceSum", x * x, axes, keepdims, long))
+        return g.Sqrt(reduce(g, "ReduceSum", x * x, axes, keepdims, input_class))
     if order in (0, 1):
         terms = abs(x) if order else (~x.equals(0)).astype(x.dtype)
-        return reduce(g, "ReduceSum", terms, axes, keepdims, long)
-    return g.Pow(reduce(g, "ReduceSum", g.Pow(abs(x), order), axes, keepdims, long), 1 / order)
+        return reduce(g, "ReduceSum", terms, axes, keepdims, input_class)
+    return g.Pow(
+        reduce(g, "ReduceSum", g.Pow(abs(x), order), axes, keepdims, input_class), 1 / order
+    )
 
 
-@composite("norm", variant=is_long)
+@composite("norm", classify=sum_class)
 def _norm(
-    g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, variant: Any
+    g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, input_class: InputClass
 ) -> Value:
     dtype = averaged(x.dtype)
-    return _norm_of(g, x.astype(working(dtype)), order, axes, keepdims, variant).astype(dtype)
+    return _norm_of(g, x.astype(working(dtype)), order, axes, keepdims, input_class).astype(dtype)
 
 
 def norm(
@@ -159,12 +169,14 @@ def norm(
     return _norm(x, order=order, axes=axes, keepdims=keepdims)
 
 
-@composite("normalize", variant=is_long)
+@composite("normalize", classify=sum_class)
 def _normalize(
-    g: Graph, x: Value, least: Value, *, order: float, axes: Positions, variant: Any
+    g: Graph, x: Value, least: Value, *, order: float, axes: Positions, input_class: InputClass
 ) -> Value:
     y = x.astype(least.dtype)
-    return (y / g.Max(_norm_of(g, y, order, axes, True, variant), least)).astype(averaged(x.dtype))
+    return (y / g.Max(_norm_of(g, y, order, axes, True, input_class), least)).astype(
+        averaged(x.dtype)
+    )
 
 
 def normalize(x: Any, /, p: float = 2.0, axis: Axes = -1, eps: float = 1e-12) -> Tensor:

@@ -9,6 +9,7 @@ from eagerops._array import floats
 from eagerops._array.broadcasting import binary, bits, counted, same, truth, unary
 from eagerops._array.data_types import in_common, inexact
 from eagerops._array.floats import is_float
+from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._dtypes import DType
@@ -82,7 +83,7 @@ def isfinite(g: Graph, x: Value) -> Value:
 @unary(inexact)
 def signbit(g: Graph, x: Value) -> Value:
     """Whether x has its sign bit set, as -0.0 has."""
-    return floats.sign_bit(g, x)
+    return formulas.sign_bit(g, x)
 
 
 @binary(truth)

@@ -15,20 +15,26 @@ from eagerops._array.composite import (
     composite,
     flat,
     integers,
-    is_array,
-    lengths_of,
     shape_from,
     shapes_hold,
     tensor,
     tensors,
     unbroadcastable,
 )
-from eagerops._array.data_types import astype, in_common
-from eagerops._compiler import checks, explanations
+from eagerops._array.data_types import astype, in_common, promoted
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    array_of,
+    element_count,
+    is_on_host,
+    lengths_of,
+)
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidValueError
+
+_LONGEST_GROUP = 256
 
 
 @composite("reshape", data_inputs=1)
@@ -40,15 +46,16 @@ def reshape(x: Any, /, shape: Any, *, copy: bool | None = None) -> Tensor:
     """The same elements in another shape, in which one length may be -1."""
     x, lengths = tensor(x), shape_from(shape, wildcard=True)
     known, wildcards = abs(math.prod(lengths)), lengths.count(-1)
-    fits = x._size == known if not wildcards else wildcards == 1 and known and not x._size % known
+    size = element_count(x)
+    fits = size == known if not wildcards else wildcards == 1 and known and not size % known
     if not fits:
         raise InvalidValueError(f"cannot reshape {describe(x)} to {list(lengths)}")
-    if not is_array(x):
+    if (array := array_of(x)) is None:
         return _reshape(x, integers(lengths, x.device), has_zero=0 in lengths)
-    view = x._data.reshape(lengths)
-    if copy is False and x._size and not np.may_share_memory(view, x._data):
+    view = array.reshape(lengths)
+    if copy is False and size and not np.may_share_memory(view, array):
         raise InvalidValueError(f"{describe(x)} cannot become {list(lengths)} without a copy")
-    return astype(wrap(view, x.device), x.dtype, copy=bool(copy))
+    return wrap(view.copy() if copy and np.may_share_memory(view, array) else view, x.device)
 
 
 def ravel(x: Any, /) -> Tensor:
@@ -65,8 +72,8 @@ def expand_dims(x: Any, /, axis: int | Sequence[int] = 0) -> Tensor:
     """With new axes of length 1 at these places of the result."""
     x = tensor(x)
     axes = axes_in(axis, x.ndim + (len(axis) if isinstance(axis, tuple | list) else 1))
-    if is_array(x):
-        return wrap(np.expand_dims(x._data, axes), x.device)
+    if (array := array_of(x)) is not None:
+        return wrap(np.expand_dims(array, axes), x.device)
     return _expand_dims(x, axes=axes)
 
 
@@ -83,7 +90,8 @@ def squeeze(x: Any, /, axis: Axes = None) -> Tensor:
     axes = axes_in(axis, x.ndim)
     if any(lengths_of(x)[position] != 1 for position in axes):
         raise InvalidValueError(f"cannot squeeze axis {axis} of {describe(x)}: it is not 1 long")
-    return wrap(x._data.squeeze(axes), x.device) if is_array(x) else _squeeze(x, axes=axes)
+    array = array_of(x)
+    return _squeeze(x, axes=axes) if array is None else wrap(array.squeeze(axes), x.device)
 
 
 @composite("transpose")
@@ -146,8 +154,8 @@ def broadcast_to(x: Any, /, shape: Any) -> Tensor:
         lambda own: all(length in (1, end) for length, end in zip(own, ends, strict=True)), x
     ):
         raise InvalidValueError(f"cannot broadcast {describe(x)} to {list(lengths)}")
-    if is_array(x):
-        return wrap(np.broadcast_to(x._data, lengths), x.device)
+    if (array := array_of(x)) is not None:
+        return wrap(np.broadcast_to(array, lengths), x.device)
     return _broadcast_to(x, integers(lengths, x.device))
 
 
@@ -166,7 +174,7 @@ def broadcast_values(g: Graph, values: Sequence[Value]) -> list[Value]:
 def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
     """Each broadcast to their common shape."""
     operands = tensors(*arrays)
-    if all(map(is_array, operands)):
+    if all(map(is_on_host, operands)):
         shape = broadcast_shapes(*map(lengths_of, operands))
         return tuple(broadcast_to(x, shape) for x in operands)
     return _broadcast_arrays.several(*operands)
@@ -178,6 +186,17 @@ def _concat(g: Graph, *values: Value, axis: int | None, new_axis: bool = False) 
     if axis is None:
         return g.Concat(*(flat(g, x) for x in parts), axis=0)
     return g.Concat(*(g.Unsqueeze(x, [axis]) if new_axis else x for x in parts), axis=axis)
+
+
+def _in_groups(operands: Sequence[Tensor], axis: int | None, new_axis: bool = False) -> Tensor:
+    """A model has an input for each tensor, so a long list is joined a group at a time."""
+    if len(operands) <= _LONGEST_GROUP:
+        return _concat(*operands, axis=axis, new_axis=new_axis)
+    # Promotion is not associative, so all are promoted before any are joined.
+    dtype = promoted(*{x.dtype for x in operands})
+    alike = [astype(x, dtype, copy=False) for x in operands]
+    groups = [alike[at : at + _LONGEST_GROUP] for at in range(0, len(alike), _LONGEST_GROUP)]
+    return _in_groups([_in_groups(group, axis, new_axis) for group in groups], axis)
 
 
 def _joined(arrays: Sequence[Any]) -> list[Tensor]:
@@ -192,10 +211,12 @@ def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
     operands = _joined(arrays)
     if axis is not None:
         axis = axis_in(axis, operands[0].ndim)
-        if not shapes_hold(lambda *shapes: not checks.joining_misfit(axis, shapes), *operands):
-            cause = checks.joining_misfit(axis, [*map(lengths_of, operands)])
+        if not shapes_hold(
+            lambda *shapes: not explanations.joining_misfit(axis, shapes), *operands
+        ):
+            cause = explanations.joining_misfit(axis, [*map(lengths_of, operands)])
             raise InvalidValueError(f"concat({', '.join(map(describe, operands[:8]))}): {cause}")
-    return _concat(*operands, axis=axis)
+    return _in_groups(operands, axis)
 
 
 def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:
@@ -204,4 +225,4 @@ def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:
     if not shapes_hold(lambda *shapes: len({*shapes}) == 1, *operands):
         shapes = sorted({*map(lengths_of, operands)})
         raise InvalidValueError(f"cannot stack different shapes: {shapes[:8]}")
-    return _concat(*operands, axis=axis_in(axis, operands[0].ndim + 1), new_axis=True)
+    return _in_groups(operands, axis_in(axis, operands[0].ndim + 1), new_axis=True)

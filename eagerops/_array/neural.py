@@ -15,7 +15,6 @@ from eagerops._array.composite import (
     composite,
     integer,
     integers,
-    lengths_of,
     none_is_empty,
     permuted,
     reshaped,
@@ -27,10 +26,15 @@ from eagerops._array.composite import (
 )
 from eagerops._array.data_types import averaged, working
 from eagerops._array.rearranging import pad
-from eagerops._array.statistics import Positions, is_long, reduce
-from eagerops._compiler import variants
+from eagerops._array.statistics import Positions, reduce, sum_class
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.rules.normalization import SOFTMAX_SUMS
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    element_count,
+    lengths_of,
+)
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
@@ -45,19 +49,21 @@ _RESIZE_MODES = {
 }
 
 
-def _row_is_long(inputs: Sequence[Any], *, op_type: str, axes: Positions) -> bool:
-    return variants.is_long(op_type, inputs[0].shape, axes)
+def _softmax_class(inputs: Sequence[Any], *, op_type: str, axes: Positions) -> InputClass:
+    return SOFTMAX_SUMS.class_of(inputs[0].shape, axes)
 
 
-@composite("softmax", variant=_row_is_long)
-def _softmax(g: Graph, x: Value, *, op_type: str, axes: Positions, variant: Any) -> Value:
+@composite("softmax", classify=_softmax_class)
+def _softmax(
+    g: Graph, x: Value, *, op_type: str, axes: Positions, input_class: InputClass
+) -> Value:
     y = x.astype(averaged(x.dtype))
     if len(axes) == 1:
-        return g.op(op_type, y, axis=axes[0], variant=variant)[0]
+        return g.op(op_type, y, axis=axes[0], input_class=input_class)[0]
     order = [*(axis for axis in range(x.rank) if axis not in axes), *axes]
     ordered = permuted(g, y, order)
     rows = g.Flatten(ordered, axis=x.rank - len(axes))
-    scaled = reshaped(g, g.op(op_type, rows, variant=variant)[0], g.Shape(ordered))
+    scaled = reshaped(g, g.op(op_type, rows, input_class=input_class)[0], g.Shape(ordered))
     return permuted(g, scaled, np.argsort(order).tolist())
 
 
@@ -73,12 +79,14 @@ def log_softmax(x: Any, /, axis: Axes = -1) -> Tensor:
     return _softmax(x, op_type="LogSoftmax", axes=axes_in(axis, x.ndim))
 
 
-@composite("logsumexp", variant=is_long)
-def _logsumexp(g: Graph, x: Value, *, axes: Positions, keepdims: bool, variant: Any) -> Value:
+@composite("logsumexp", classify=sum_class)
+def _logsumexp(
+    g: Graph, x: Value, *, axes: Positions, keepdims: bool, input_class: InputClass
+) -> Value:
     y = x.astype(working(averaged(x.dtype)))
     peak = reduce(g, "ReduceMax", y, axes, True)
     shift = g.Where(floats.is_infinite(peak), 0, peak)
-    result = g.Log(reduce(g, "ReduceSum", g.Exp(y - shift), axes, True, variant)) + shift
+    result = g.Log(reduce(g, "ReduceSum", g.Exp(y - shift), axes, True, input_class)) + shift
     return (result if keepdims or not axes else g.Squeeze(result, list(axes))).astype(
         averaged(x.dtype)
     )
@@ -219,7 +227,7 @@ def nms(
     )
 
 
-@composite("stft", data_inputs=2, is_fragile=True)
+@composite("stft", data_inputs=2, breaks_fusion=True)
 def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool, even: bool) -> Value:
     # Unless the size halves evenly down to 1, float32 is right only to about 1e-4 of the peak.
     dtype = working(averaged(x.dtype)) if even or not g.target.is_cpu else dt.float64
@@ -251,7 +259,7 @@ def stft(
     if size < 1 or hop < 1:
         raise InvalidValueError("n_fft and hop_length must be positive")
     x, window = tensors(x, np.ones(size, dt.float32) if window is None else window)
-    if window.ndim != 1 or not 0 < window._size <= size:
+    if window.ndim != 1 or not 0 < element_count(window) <= size:
         raise InvalidValueError(
             f"the window must be a vector of at most {size}, not {describe(window)}"
         )

@@ -18,7 +18,6 @@ from eagerops._array.composite import (
     flat,
     integer,
     integers,
-    is_array,
     none_is_empty,
     reshaped,
     scalar,
@@ -28,9 +27,13 @@ from eagerops._array.composite import (
     tensors,
 )
 from eagerops._array.manipulation import expand_dims, ravel
+from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings.indexing import search_sorted
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    array_of,
+    element_count,
+)
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
@@ -109,16 +112,17 @@ def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Tensor:
     """Each element repeated, along an axis or else in the flattened tensor."""
     x, counts = tensors(x, repeats)
     x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
-    if counts._size and counts.dtype not in dt.INTEGERS:
+    if element_count(counts) and counts.dtype not in dt.INTEGERS:
         raise InvalidTypeError(f"repeats must be integers, not {counts.dtype}")
     if not shapes_hold(lambda own, shape: own in ((), (1,), (shape[axis],)), counts, x):
         raise InvalidValueError(
             f"{describe(counts)} repeats do not fit axis {axis} of {describe(x)}"
         )
-    if is_array(counts) and counts._size and counts._data.min() < 0:
+    known = array_of(counts)
+    if known is not None and known.min(initial=0) < 0:
         raise InvalidValueError("repeats cannot be negative")
-    if is_array(counts) and counts._size == 1:
-        return _repeat_evenly(x, integers(counts._data.item(), x.device), axis=axis)
+    if known is not None and known.size == 1:
+        return _repeat_evenly(x, integers(known.item(), x.device), axis=axis)
     return _repeat(x, counts, axis=axis)
 
 

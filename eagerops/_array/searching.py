@@ -6,7 +6,6 @@ import math
 from typing import Any, overload
 
 from eagerops import _dtypes as dt
-from eagerops._array import floats
 from eagerops._array.composite import (
     composite,
     flat,
@@ -18,45 +17,26 @@ from eagerops._array.composite import (
 )
 from eagerops._array.data_types import PYTHON_SCALARS, in_common, weak_tensors
 from eagerops._array.indexing import take
-from eagerops._array.statistics import occupied_axes, reduce
+from eagerops._array.statistics import occupied_axes
+from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings.indexing import search_sorted
+from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.rules.sorting import size_class
 from eagerops._compiler.value import Value
 from eagerops._core import placement
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
-from eagerops._runtime.pool import LARGE
 
 
-@composite("argmax", variant=lambda inputs, **_: inputs[0].size >= LARGE)
+@composite("argmax", classify=lambda inputs, **_: size_class(inputs))
 def _arg_extreme(
-    g: Graph, x: Value, *, axis: int | None, keepdims: bool, greatest: bool, variant: Any
+    g: Graph, x: Value, *, axis: int | None, keepdims: bool, greatest: bool, input_class: InputClass
 ) -> Value:
     y, along = (flat(g, x), 0) if axis is None else (x, axis)
     kept = keepdims and axis is not None
     op_type = "ArgMax" if greatest else "ArgMin"
 
-    def by_kernel(g: Graph) -> Value:
-        return g.op(op_type, y, axis=along, keepdims=kept)[0]
-
-    def by_top_k(g: Graph) -> Value:
-        # Slower on large inputs, but it takes the first NaN, as NumPy does.
-        found = g.op("TopK", y if greatest else -y, [1], axis=along, outputs=2)[1]
-        return found if kept else g.Squeeze(found, [along])
-
-    if y.dtype not in dt.FLOATS:
-        found = by_kernel(g)
-    elif g.target.is_cpu and variant and y.dtype.itemsize >= 4:
-        total = reduce(g, "ReduceSum", y, (*range(y.rank),), False)
-        found = g.branch(g.IsNaN(total), by_top_k, by_kernel)
-    elif g.target.is_cpu:
-        found = by_top_k(g)
-    else:
-        missing = g.IsNaN(y).astype(y.dtype)
-        any_missing = reduce(g, "ReduceMax", missing, (along,), True) > 0
-        found = g.ArgMax(
-            g.Where(any_missing, missing, y if greatest else -y), axis=along, keepdims=kept
-        )
+    (found,) = g.op(op_type, y, axis=along, keepdims=kept, input_class=input_class, strict=True)
     return g.Unsqueeze(found, list(range(x.rank))) if keepdims and not kept and x.rank else found
 
 
@@ -93,11 +73,11 @@ def nonzero(x: Any, /) -> tuple[Tensor, ...]:
 
 @composite("where", explain=unbroadcastable)
 def _where(g: Graph, condition: Value, x: Value, y: Value, *, plain: tuple[bool, bool]) -> Value:
-    # A side that is known not to be -0.0 can go where Where would lose that sign.
-    condition, (x, y) = condition.astype(dt.bool_), in_common(x, y)
-    if plain[0]:
-        return g.Where(condition, x, y)
-    return g.Where(~condition, y, x) if plain[1] else floats.select(g, condition, x, y)
+    x, y = in_common(x, y)
+    for side, is_plain in zip((x, y), plain, strict=True):
+        if is_plain:
+            side.may_be_negative_zero = False
+    return g.Where(condition.astype(dt.bool_), x, y, strict=True)
 
 
 @overload

@@ -8,8 +8,8 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import in_common
 from eagerops._array.sorting import leading
+from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings.indexing import search_sorted
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from eagerops._array.composite import axis_in, composite, integer, integers, lengths_of, tensor
+from eagerops._array.composite import axis_in, composite, integer, integers, tensor
 from eagerops._array.manipulation import ravel
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    lengths_of,
+)
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
 

@@ -17,15 +17,17 @@ from eagerops._array.composite import (
     composite,
     integer,
     none_is_empty,
+    shapes_hold,
     tensor,
     tensors,
 )
 from eagerops._array.data_types import averaged, working
 from eagerops._array.logic import not_equal
 from eagerops._array.manipulation import broadcast_to, concat, ravel
-from eagerops._compiler import variants
+from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings.reductions import count_of
+from eagerops._compiler.input_class import SHORT, InputClass
+from eagerops._compiler.rules.reductions import SUMS_IN_LANES
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._dtypes import DType
@@ -34,18 +36,22 @@ from eagerops._errors import InvalidValueError
 Positions = tuple[int, ...]
 
 
-def is_long(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> bool:
-    return variants.is_long("ReduceSum", inputs[0].shape, axes)
+def sum_class(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> InputClass:
+    return SUMS_IN_LANES.class_of(inputs[0].shape, axes)
 
 
 def reduce(
-    g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool, long: Any = False
+    g: Graph,
+    op_type: str,
+    x: Value,
+    axes: Positions,
+    keepdims: bool,
+    input_class: InputClass = SHORT,
 ) -> Value:
     """Over no axes, nothing is reduced."""
-    if not axes:
-        return x
-    variant = long if x.dtype in dt.FLOATS else None
-    return g.op(op_type, x, list(axes), keepdims=keepdims, variant=variant)[0]
+    return (
+        g.op(op_type, x, list(axes), keepdims=keepdims, input_class=input_class)[0] if axes else x
+    )
 
 
 def reduced_axes(x: Tensor, axis: Axes) -> Positions:
@@ -62,11 +68,11 @@ def _arithmetic(x: Value, dtype: DType) -> Value:
     return x.astype(dtype).astype(dt.int64 if dtype == dt.bool_ else working(dtype))
 
 
-@composite("sum", variant=is_long)
+@composite("sum", classify=sum_class)
 def _sum(
-    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any
+    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, input_class: InputClass
 ) -> Value:
-    return reduce(g, "ReduceSum", _arithmetic(x, dtype), axes, keepdims, variant).astype(dtype)
+    return reduce(g, "ReduceSum", _arithmetic(x, dtype), axes, keepdims, input_class).astype(dtype)
 
 
 def sum(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
@@ -86,19 +92,19 @@ def prod(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
     return _prod(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))
 
 
-def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, long: Any) -> Value:
+def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
     # Not ReduceMean, whose mean of nothing is 0.
-    return reduce(g, "ReduceSum", x, axes, keepdims, long) / count_of(g, x, list(axes)).astype(
-        x.dtype
-    )
+    return reduce(g, "ReduceSum", x, axes, keepdims, input_class) / count_of(
+        g, x, list(axes)
+    ).astype(x.dtype)
 
 
-@composite("mean", variant=is_long)
+@composite("mean", classify=sum_class)
 def _mean(
-    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, variant: Any
+    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, input_class: InputClass
 ) -> Value:
     return _mean_of(
-        g, x.astype(dtype).astype(working(averaged(dtype))), axes, keepdims, variant
+        g, x.astype(dtype).astype(working(averaged(dtype))), axes, keepdims, input_class
     ).astype(dtype)
 
 
@@ -109,7 +115,7 @@ def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
     return _mean(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
 
 
-@composite("var", data_inputs=1, variant=is_long)
+@composite("var", data_inputs=1, classify=sum_class)
 def _variance(
     g: Graph,
     x: Value,
@@ -118,13 +124,13 @@ def _variance(
     axes: Positions,
     keepdims: bool,
     root: bool,
-    variant: Any,
+    input_class: InputClass,
 ) -> Value:
     dtype = averaged(x.dtype)
     y = x.astype(working(dtype))
-    centred = y - _mean_of(g, y, axes, True, variant)
+    centred = y - _mean_of(g, y, axes, True, input_class)
     freedom = g.Max(count_of(g, y, list(axes)).astype(dt.float64) - correction, 0).astype(y.dtype)
-    variance = reduce(g, "ReduceSum", centred * centred, axes, keepdims, variant) / freedom
+    variance = reduce(g, "ReduceSum", centred * centred, axes, keepdims, input_class) / freedom
     return (g.Sqrt(variance) if root else variance).astype(dtype)
 
 
@@ -165,12 +171,7 @@ def std(
 
 
 def extreme(g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool) -> Value:
-    found = reduce(g, op_type, x, axes, keepdims)
-    if x.dtype not in dt.FLOATS:
-        return found
-    # The kernels skip a NaN or not, by where it stands. A sum of magnitudes is NaN only with one.
-    witness = reduce(g, "ReduceSum", abs(x), axes, keepdims)
-    return g.Where(g.IsNaN(witness), witness, found)
+    return g.op(op_type, x, list(axes), keepdims=keepdims, strict=True)[0] if axes else x
 
 
 @composite("max")
@@ -237,7 +238,7 @@ def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Te
 def _accumulate(
     g: Graph, x: Value, *, op_type: str, axis: int, dtype: DType, initial: bool
 ) -> Value:
-    (totals,) = g.op(op_type, _arithmetic(x, dtype), axis, variant=False)
+    (totals,) = g.op(op_type, _arithmetic(x, dtype), axis, input_class=SHORT)
     padded = g.Pad(totals, [1, 0], int(op_type == "CumProd"), [axis]) if initial else totals
     return padded.astype(dtype)
 
@@ -287,6 +288,8 @@ def diff(
         parts = tensors(*(part for part in (prepend, x, append) if part is not None))
         x = concat([part if part.ndim else _edge(part, x, axis) for part in parts], axis)
     leading = (slice(None),) * axis
+    if n > 1 and shapes_hold(lambda shape: shape[axis] <= n, x):
+        return indexing.read(x, (*leading, slice(0)))
     for _ in range(n):
         later, earlier = (indexing.read(x, (*leading, part)) for part in np.s_[1:, :-1])
         x = (not_equal if x.dtype == dt.bool_ else subtract)(later, earlier)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 
-from eagerops import _dtypes as dt
 from eagerops._array import floats
 from eagerops._array.broadcasting import Unary, binary, unary
 from eagerops._array.data_types import inexact
+from eagerops._compiler import formulas
+from eagerops._compiler.formulas import log_add_exp
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.lowerings import activations
-from eagerops._compiler.lowerings.reductions import log_add_exp
 from eagerops._compiler.value import Value
 
 
@@ -44,36 +43,25 @@ atanh = _one_op("Atanh", "The inverse hyperbolic tangent.")
 @unary(inexact)
 def tanh(g: Graph, x: Value) -> Value:
     """The hyperbolic tangent."""
-    return g.Clip(g.Tanh(x), -1, 1)  # The float32 kernel overshoots 1.
+    return g.Tanh(x, strict=True)
 
 
 @unary(inexact)
 def sigmoid(g: Graph, x: Value) -> Value:
     """1 / (1 + exp(-x))."""
-    return activations.sigmoid(g, x)
+    return g.Sigmoid(x)
 
 
 @unary(inexact)
 def log2(g: Graph, x: Value) -> Value:
     """The logarithm to base 2."""
-    return _logarithm(g, x, 2)
+    return formulas.logarithm(g, x, 2)
 
 
 @unary(inexact)
 def log10(g: Graph, x: Value) -> Value:
     """The logarithm to base 10."""
-    return _logarithm(g, x, 10)
-
-
-def _logarithm(g: Graph, x: Value, base: int) -> Value:
-    # People floor these, so a power of the base must give a whole number.
-    if x.dtype == dt.float32:
-        wide = x.astype(dt.float64) if g.target.is_cpu else x
-        return (g.Log(wide) / math.log(base)).astype(x.dtype)
-    rough = g.Log(x) / math.log(base)
-    whole = g.Round(rough)
-    is_power = abs(g.Pow(float(base), whole) / x - 1) < 5e-16  # A GPU's Pow may be an ulp off.
-    return g.Where(is_power & ~whole.equals(0), whole, rough)
+    return formulas.logarithm(g, x, 10)
 
 
 @binary(inexact)
@@ -97,5 +85,5 @@ def atan2(g: Graph, y: Value, x: Value) -> Value:
     # 0 / 0 and inf / inf have angles too.
     slope = g.Where(abs(y).equals(abs(x)), g.Sign(abs(y)), abs(y) / abs(x))
     acute = g.Atan(slope)
-    angle = g.Where(floats.sign_bit(g, x), math.pi - acute, acute)
-    return floats.with_sign(g, angle, floats.sign_bit(g, y))
+    angle = g.Where(formulas.sign_bit(g, x), math.pi - acute, acute)
+    return floats.with_sign(g, angle, formulas.sign_bit(g, y))

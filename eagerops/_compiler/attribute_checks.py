@@ -2,29 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
-
 from eagerops import _dtypes as dt
 from eagerops._compiler.node import Node
+from eagerops._compiler.rules.rule import Rule
 from eagerops._errors import InvalidValueError, UnsupportedError, suggestion
 
-_REDUCTIONS = ("none", "add", "mul", "max", "min", "mean")
-_LOSS_REDUCTIONS = ("none", "sum", "mean")
-# ORT treats an unknown word in these as the default.
-_CHOICES = {
-    ("CausalConvWithState", "activation"): ("none", "silu", "swish"),
-    ("GeGLU", "approximate"): ("none", "tanh"),
-    ("Gelu", "approximate"): ("none", "tanh"),
-    ("BitShift", "direction"): ("LEFT", "RIGHT"),
-    ("DepthToSpace", "mode"): ("DCR", "CRD"),
-    ("SpaceToDepth", "mode"): ("DCR", "CRD"),
-    ("Mod", "fmod"): (0, 1),
-    ("NegativeLogLikelihoodLoss", "reduction"): _LOSS_REDUCTIONS,
-    ("SoftmaxCrossEntropyLoss", "reduction"): _LOSS_REDUCTIONS,
-    ("ScatterElements", "reduction"): _REDUCTIONS,
-    ("ScatterND", "reduction"): _REDUCTIONS,
-    ("TensorScatter", "mode"): ("linear", "circular"),
-}
 _DTYPES = ("to", "dtype", "output_datatype")
 # Kernels hold these in 32 bits, and divide by or allocate by the first kind.
 _POSITIVE = frozenset(
@@ -40,13 +22,13 @@ _AXES = frozenset("axes axis batch_axis perm time_axis".split())
 _LARGEST = 2**24
 
 
-def check(node: Node) -> None:
+def check_values(node: Node, rule: Rule) -> None:
+    if rule.check_attributes:
+        rule.check_attributes(node)
     if node.domain:
         return
-    if node.op_type == "TfIdfVectorizer":
-        _check_ngrams(node)
     for name, value in node.attributes.items():
-        choices = _CHOICES.get((node.op_type, name))
+        choices = rule.choices.get(name)
         if choices and value not in choices:
             hint = suggestion(str(value), map(str, choices))
             raise InvalidValueError(f"{name} is one of {choices}, not {value!r}{hint}")
@@ -69,14 +51,6 @@ def check_lengths(node: Node) -> None:
             raise InvalidValueError(
                 f"{name}={list(node[name])} does not fit an input of rank {rank}"
             )
-
-
-def _check_ngrams(node: Node) -> None:
-    # The kernel reads an index for each n-gram, whether or not there is one.
-    starts = [*(node["ngram_counts"] or ()), len(node["pool_int64s"] or node["pool_strings"] or ())]
-    count = sum((end - start) // n for n, (start, end) in enumerate(itertools.pairwise(starts), 1))
-    if len(node["ngram_indexes"] or ()) < count:
-        raise InvalidValueError(f"ngram_indexes must have an entry for each of {count} n-grams")
 
 
 def _least(node: Node, name: str) -> int | None:

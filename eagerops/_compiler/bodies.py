@@ -1,6 +1,6 @@
 """Replaying ONNX nodes into a graph: schemas' function bodies, and the subgraphs of control flow.
 
-Each node goes the way of a direct call, so what is mended for one is mended inside a Loop too.
+Each node goes the way of a direct call, so an op's rule holds inside a Loop too.
 """
 
 from __future__ import annotations
@@ -12,8 +12,9 @@ from typing import Any
 import onnx
 
 from eagerops import _dtypes as dt
-from eagerops._compiler import attribute_checks, attributes, schemas
+from eagerops._compiler import attributes, schemas
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT, UNKNOWN
 from eagerops._compiler.node import Node
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
@@ -45,8 +46,8 @@ def replay(
 ) -> None:
     """Emit `nodes`, reading their inputs from `scope` and adding their outputs to it."""
     omitted = {"", *absent}
-    # A function's sums count as short, as they do in the kernel that it stands in for.
-    variant = False if caller else None
+    # A function's sums count as short, as they do in the kernel whose place it takes.
+    known, strict = (SHORT, False) if caller else (UNKNOWN, True)
     for proto in nodes:
         domain = "" if proto.domain == "ai.onnx" else proto.domain
         opset = opsets.get(domain)
@@ -56,8 +57,9 @@ def replay(
         while outputs and not outputs[-1]:
             outputs.pop()
         given = _attributes(proto, caller)
-        node = Node(proto.op_type, domain, schema, inputs, given, len(outputs), opset, variant)
-        attribute_checks.check(node)
+        node = Node(
+            proto.op_type, domain, schema, inputs, given, len(outputs), opset, known, strict
+        )
         results = graph.emit(with_bodies_replayed(graph, node, scope, opsets, caller))
         scope.update(zip(outputs, results, strict=True))
 

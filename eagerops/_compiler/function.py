@@ -1,4 +1,4 @@
-"""What the funnel runs: anything that can write itself into a graph."""
+"""What the dispatcher runs: anything that can write itself into a graph."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import onnx
 
 from eagerops._compiler import schemas
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.legalize import legalize
 from eagerops._compiler.target import NoKernelError, Target, model_of
 from eagerops._compiler.types import Type
@@ -30,16 +31,16 @@ class Function:
     name: str
     key: Hashable
     # Maps the input data to the few classes of input that need models of their own.
-    variant: Callable[[Sequence[Any]], Hashable] | None = None
-    draws_noise = False
+    classify: Callable[[Sequence[Any]], InputClass] | None = None
+    is_random = False
     # Whether it has nodes enough to gain from laying their results out in advance.
     plans_memory = False
     # Whether a fused graph stops before it, so that its inputs can be checked first.
-    is_fragile = False
+    breaks_fusion = False
     # Where it runs, if its inputs are not to decide.
     device: Device | None = None
 
-    def build(self, graph: Graph, inputs: Sequence[Any], variant: Hashable) -> list[Value]:
+    def build(self, graph: Graph, inputs: Sequence[Any], input_class: InputClass) -> list[Value]:
         raise NotImplementedError
 
     def opsets(self, target: Target, types: Sequence[Type | None]) -> Iterator[int]:
@@ -51,6 +52,10 @@ class Function:
 
     def preparation(self, types: Sequence[Type | None]) -> Callable[[Feeds], None] | None:
         """A step before each run, to check the feeds or to add to them."""
+        return None
+
+    def shape_test(self) -> Callable[..., bool] | None:
+        """What a fused graph must test of the inputs' shapes, since `preparation` is left out."""
         return None
 
     def needs_cpu(self, inputs: Sequence[Any]) -> bool:
@@ -71,19 +76,19 @@ def new_graph(target: Target, opset: int) -> Graph:
 
 
 def compile_for(
-    target: Target, function: Function, types: Sequence[Type | None], variant: Hashable
+    target: Target, function: Function, types: Sequence[Type | None], input_class: InputClass
 ) -> onnx.ModelProto:
     """The function as a model, at the first opset where the device runs all of it."""
     refusals: list[UnsupportedError] = []
     for opset in function.opsets(target, types):
         graph = new_graph(target, opset)
-        graph.takes_noise = function.draws_noise
+        graph.takes_random_inputs = function.is_random
         inputs = [each and graph.input(each, input_name(i)) for i, each in enumerate(types)]
         for position, value in enumerate(inputs):
             if value and function.is_shape_like(position):
                 value.on_host = True
         try:
-            results = function.build(graph, inputs, variant)
+            results = function.build(graph, inputs, input_class)
         except UnsupportedError as error:
             refusals.append(error)
             continue

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,8 +12,9 @@ import onnx
 
 from eagerops import _dtypes as dt
 from eagerops._compiler import attributes, inference, literals, schemas
+from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.node import Node
-from eagerops._compiler.target import Target
+from eagerops._compiler.target import Providers, Target
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._dtypes import Array, DType
@@ -24,7 +24,6 @@ _GENERATORS = frozenset(
     "ConstantOfShape Range Expand Tile EyeLike MelWeightMatrix BlackmanWindow HammingWindow "
     "HannWindow RandomNormal RandomUniform OneHot Pad Resize If Loop Scan".split()
 )
-_PRODUCTS = re.compile("MatMul|Gemm|Einsum|Conv|Attention|RNN|GRU|LSTM")
 _SHARED_CONSTANT_SIZE = 16
 
 
@@ -43,10 +42,10 @@ class Graph:
         self.current = self
         self.opsets: dict[str, int] = parent.opsets if parent else {"": opset}
         self.inputs: list[Value] = []
-        # Lowerings in progress. The ops that one emits are not handed back to it.
-        self.lowering: list[object] = []
-        # Whether random ops may ask for one more input; see `noise`.
-        self.takes_noise = False
+        # Rewrites in progress. The ops that one emits are not handed back to it.
+        self.rewriting: list[object] = []
+        # Whether random ops may ask for one more input; see `random_inputs`.
+        self.takes_random_inputs = False
         # Whether an op that needs another opset will fail, rather than move the graph there.
         self.opset_is_fixed = False
         # Whether float16 results are rounded node by node, as they are from call to call.
@@ -63,7 +62,13 @@ class Graph:
         return lambda *inputs, **attributes: self.op(op_type, *inputs, **attributes)[0]
 
     def op(
-        self, op_type: str, *inputs: Any, outputs: int = 1, variant: Hashable = None, **given: Any
+        self,
+        op_type: str,
+        *inputs: Any,
+        outputs: int = 1,
+        input_class: InputClass = UNKNOWN,
+        strict: bool = False,
+        **given: Any,
     ) -> list[Value]:
         schema = schemas.find(op_type)
         assert schema is not None, op_type
@@ -80,13 +85,14 @@ class Graph:
             if value is not None
         }
         count = max(outputs, schema.min_outputs)
-        return self.emit(Node(op_type, "", schema, values, normalized, count, self.opset, variant))
+        node = Node(op_type, "", schema, values, normalized, count, self.opset, input_class, strict)
+        return self.emit(node)
 
     def emit(self, node: Node) -> list[Value]:
         return self._legalize(self, node)
 
     def append(self, node: Node) -> list[Value]:
-        """Add `node` with no lowering."""
+        """Add `node` with no rewrite."""
         if not self.target.is_cpu:
             node = self._with_roles_apart(node)
         names = [self.new_name() for _ in range(node.outputs)]
@@ -129,6 +135,9 @@ class Graph:
             and node.op_type not in _GENERATORS
             and all(value.on_host for value in node.present)
         )
+
+    def provider_of(self, node: Node) -> Providers:
+        return Providers.CPU if self.is_host_work(node) else self.target.provider
 
     def new_name(self) -> str:
         return f"/{next(self._numbers)}"  # No parameter of a function can have such a name.
@@ -202,7 +211,7 @@ class Graph:
     @contextmanager
     def subgraph(self) -> Iterator[Graph]:
         outer, inner = self.root.current, Graph(self.target, self.opset, self._legalize, self)
-        inner.lowering = [*self.lowering]
+        inner.rewriting = [*self.rewriting]
         self.root.current = inner
         try:
             yield inner
@@ -246,14 +255,6 @@ def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         if attribute.HasField("g"):
             yield attribute.g
         yield from attribute.graphs
-
-
-def multiplies(graph: onnx.GraphProto) -> bool:
-    """Whether any node may multiply matrices."""
-    return any(
-        node.domain or _PRODUCTS.search(node.op_type) or any(map(multiplies, subgraphs(node)))
-        for node in graph.node
-    )
 
 
 def names_used(node: onnx.NodeProto) -> Iterator[str]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import onnx
 
 from eagerops._compiler import attributes
+from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.schemas import Schema
 from eagerops._dtypes import DType
 
@@ -27,8 +28,12 @@ class Node:
     outputs: int = 1
     # The opset that the call names, which is also that of any subgraph.
     opset: int | None = None
-    # What is known of this call's inputs beyond their types; see `variants`.
-    variant: Hashable = None
+    input_class: InputClass = UNKNOWN
+    # Whether NaN and signed zeros must come out as specified, which can take several nodes. That
+    # holds for a user's call. A rewrite knows which values can arise, and asks for it if it must.
+    strict: bool = True
+    # For a random op: standard normal values if it is a normal one, or else uniform in [0, 1).
+    random_input: Value | None = None
 
     @property
     def present(self) -> list[Value]:
@@ -54,6 +59,10 @@ class Node:
         merged = {**self.attributes, **changes}
         kept = {name: value for name, value in merged.items() if value is not None}
         return replace(self, inputs=inputs, attributes=kept)
+
+    def knowing(self, **facts: Any) -> Node:
+        """The same node, with some fields of its input class filled in."""
+        return replace(self, input_class=self.input_class._replace(**facts))
 
     def to_proto(self, inputs: Sequence[str], outputs: Sequence[str]) -> onnx.NodeProto:
         declared = self.schema.attributes if self.schema else {}

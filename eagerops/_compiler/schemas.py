@@ -16,8 +16,11 @@ from eagerops._dtypes import DType
 from eagerops._errors import InvalidValueError, suggestion
 from eagerops._runtime import binding
 
-NEWEST = onnx.defs.onnx_opset_version()
-ONNX_DOMAINS = ("", "ai.onnx.ml", "ai.onnx.preview", "ai.onnx.preview.training")
+# The opsets that the wrappers were generated from. They are fixed, so that installing a later onnx
+# does not change what a call means.
+NEWEST = 29
+_DEFAULT_OPSETS = {"": NEWEST, "ai.onnx.ml": 5, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1}
+ONNX_DOMAINS = tuple(_DEFAULT_OPSETS)
 CONTROL_FLOW = ("If", "Loop", "Scan", "SequenceMap")
 KNOWN_DOMAINS = (*ONNX_DOMAINS, "com.microsoft")
 
@@ -85,8 +88,9 @@ class Schema:
 @lru_cache(maxsize=4096)
 def find(op_type: str, domain: str = "", opset: int | None = None) -> Schema | None:
     """The op's schema at `opset`; by default its newest, or its last if it is deprecated."""
-    if domain in ONNX_DOMAINS and onnx.defs.has(op_type, opset or NEWEST, domain):
-        definition = onnx.defs.get_schema(op_type, opset or NEWEST, domain)
+    version = opset or _DEFAULT_OPSETS.get(domain, 1)
+    if domain in ONNX_DOMAINS and onnx.defs.has(op_type, version, domain):
+        definition = onnx.defs.get_schema(op_type, version, domain)
         if definition.deprecated:
             return None if opset else find(op_type, domain, definition.since_version - 1)
         return _onnx_schema(op_type, domain, definition.since_version)
@@ -114,7 +118,10 @@ def require(op_type: str, domain: str, opset: int | None) -> Schema | None:
 
 def names(domain: str) -> list[str]:
     if domain in ONNX_DOMAINS:
-        return sorted({each.name for each in onnx.defs.get_all_schemas() if each.domain == domain})
+        known = {each.name for each in onnx.defs.get_all_schemas() if each.domain == domain}
+        return sorted(
+            name for name in known if onnx.defs.has(name, _DEFAULT_OPSETS[domain], domain)
+        )
     return sorted(_ort_schemas(domain))
 
 

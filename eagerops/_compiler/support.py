@@ -12,8 +12,9 @@ from onnx import AttributeProto as Kind
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.attributes import DTYPE_ATTRIBUTES
-from eagerops._compiler.call import Call
 from eagerops._compiler.function import compile_for
+from eagerops._compiler.input_class import SHORT
+from eagerops._compiler.op_function import OpFunction
 from eagerops._compiler.schemas import CONTROL_FLOW, Parameter, Schema
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
@@ -67,10 +68,10 @@ def _outcome(schema: Schema, main: Parameter, dtype: DType, device: Device) -> s
     outputs = 2 if schema.name == "Split" else None
     for types in _typical_inputs(schema, main, dtype):
         try:
-            call = Call(schema.name, schema.domain, None, outputs, attributes)
-            # An integer reduction is told its axes; anything else, that it is short.
-            variant = () if dtype in dt.INTEGERS else False
-            model = compile_for(Target(device), call, types, variant)
+            call = OpFunction(schema.name, schema.domain, None, outputs, attributes)
+            # A short input, and all axes for an integer reduction.
+            typical = SHORT._replace(axes=(), short_mask=False)
+            model = compile_for(Target(device), call, types, typical)
         except UnsupportedError:
             return "unsupported"
         except Error:

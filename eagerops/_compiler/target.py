@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import re
 
 import onnx
@@ -10,7 +11,7 @@ from eagerops._compiler import attributes
 from eagerops._compiler.inference import IR_VERSION
 from eagerops._compiler.node import Node
 from eagerops._compiler.schemas import KNOWN_DOMAINS
-from eagerops._errors import Error, InvalidValueError, UnsupportedError
+from eagerops._errors import DeviceError, Error, InvalidValueError, UnsupportedError
 from eagerops._runtime.device import CPU, Device
 from eagerops._runtime.session import Session
 
@@ -25,10 +26,29 @@ class NoKernelError(UnsupportedError):
     """The provider lacks this op for these dtypes. Other refusals say more, so they win."""
 
 
+class Providers(enum.Flag):
+    """Whose kernels a rewrite answers."""
+
+    CPU = enum.auto()
+    CUDA = enum.auto()
+    WEBGPU = enum.auto()
+    OTHERS = enum.auto()
+    DEVICES = CUDA | WEBGPU | OTHERS
+    ALL = CPU | DEVICES
+
+
+_PROVIDERS = {
+    "CPUExecutionProvider": Providers.CPU,
+    "CUDAExecutionProvider": Providers.CUDA,
+    "WebGpuExecutionProvider": Providers.WEBGPU,
+}
+
+
 class Target:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.is_cpu = device._is_cpu
+        self.provider = _PROVIDERS.get(device.provider, Providers.OTHERS)
         self._last_probe: tuple[onnx.ModelProto, Session] | None = None
 
     def probe_for(self, model: onnx.ModelProto) -> Session | None:
@@ -78,6 +98,8 @@ class Target:
         custom = node.domain not in KNOWN_DOMAINS
         try:
             session = device._sessions.build(model.SerializeToString(), custom_ops=custom)
+        except (DeviceError, MemoryError):
+            raise  # These say nothing about the kernel, so they must not be remembered.
         except Error as error:
             text = str(error)
             if node.schema is None and "not a registered function" in text:

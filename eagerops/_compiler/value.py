@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import onnx
 
+from eagerops import _dtypes as dt
 from eagerops._compiler.types import Type
 from eagerops._dtypes import Array, DType
 from eagerops._errors import UnsupportedError
@@ -34,6 +36,7 @@ class Value:
         self.is_cast = False
         # The two values that this one is the product of.
         self.factors: list[Value] = []
+        self.may_be_negative_zero = constant is None or _has_negative_zero(constant)
         self._root = graph.root
 
     @property
@@ -127,3 +130,7 @@ class Value:
     def _logical_or_bitwise(self, name: str, *others: Any) -> Value:
         op_type = name if self.dtype.kind == "b" else f"Bitwise{name}"
         return self._graph.op(op_type, self, *others)[0]
+
+
+def _has_negative_zero(array: Array) -> bool:
+    return array.dtype in dt.FLOATS and bool(np.signbit(array[array == 0]).any())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -16,56 +16,9 @@ from eagerops._compiler.value import Value
 from eagerops._dtypes import DType
 
 
-def _always(node: Node) -> bool:
-    return True
-
-
-def _when(name: str, *values: str) -> Callable[[Node], bool]:
-    return lambda node: node[name] in values
-
-
-def _not_last_axis(node: Node) -> bool:
-    rank = node.present[0].type.rank
-    return node["axis"] not in (-1, rank and rank - 1)
-
-
-_SCATTER = {
-    16: _when("reduction", "add", "mul"),
-    18: _when("reduction", "max", "min"),
-    29: _when("reduction", "mean"),
-}
-# Changes of meaning that a comparison of signatures cannot see: by op, the version that brought
-# each, and which nodes it touches. ORT accepts a restamped node and computes something else.
-_CHANGES: dict[str, dict[int, Callable[[Node], bool]]] = {
-    "Attention": {24: _always},
-    "BatchNormalization": {14: lambda node: node.outputs > 1},
-    "BitShift": {28: _always},
-    "DFT": {20: _always},
-    "Gemm": {29: lambda node: node.present[0].type.rank != 2},
-    "GridSample": {20: _always},
-    "GroupNormalization": {21: _always},
-    "HammingWindow": {29: _always},
-    "Hardmax": {13: _not_last_axis},
-    "LinearAttention": {29: _always},
-    "LogSoftmax": {13: _not_last_axis},
-    "Mod": {28: lambda node: node.dtype in dt.FLOATS and not node["fmod"]},
-    "Pad": {19: _when("mode", "wrap")},
-    "Resize": {
-        11: _always,
-        13: _when("coordinate_transformation_mode", "tf_half_pixel_for_nn"),
-        19: _when("coordinate_transformation_mode", "half_pixel_symmetric"),
-    },
-    "RoiAlign": {16: _always},
-    "Scan": {9: _always},
-    "ScatterElements": _SCATTER,
-    "ScatterND": _SCATTER,
-    "Softmax": {13: _not_last_axis},
-    "Split": {18: lambda node: node.optional(1) is None and node["split"] is None},
-    "Tile": {6: _always},
-}
-
-
-def restated(graph: Graph, node: Node, opset: int) -> Node | None:
+def restated(
+    graph: Graph, node: Node, opset: int, changes: Mapping[int, Callable[[Node], bool]]
+) -> Node | None:
     """`node` as `opset` writes it, or None if it cannot say the same."""
     old = node.schema
     if old is None or node.domain or old.definition is None:
@@ -76,7 +29,6 @@ def restated(graph: Graph, node: Node, opset: int) -> Node | None:
     if new is None or not new.min_outputs <= node.outputs <= new.max_outputs:
         return None
     first, last = sorted((old.version, new.version))
-    changes = _CHANGES.get(node.op_type, {})
     if any(first < version <= last and touches(node) for version, touches in changes.items()):
         return None
     inputs, kept = list(node.inputs), {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,40 +14,34 @@ from eagerops._compiler.node import Node
 from eagerops._compiler.value import Value
 from eagerops._dtypes import DType
 
-# Ops that only move values about, so any dtype that can hold them will do.
-_MOVING = frozenset(
-    "CenterCropPad Compress Concat DepthToSpace Equal Expand Flatten Gather "
-    "GatherElements GatherND Identity NonZero OneHot Pad Reshape ReverseSequence Slice "
-    "SpaceToDepth Split Squeeze TensorScatter Tile Transpose Trilu Unsqueeze Where".split()
-)
-# Ops that also compare values, so the dtype must keep their order as well.
-_ORDERING = frozenset(
-    "ArgMax ArgMin Clip Greater GreaterOrEqual Less LessOrEqual Max MaxPool Min ReduceMax "
-    "ReduceMin TopK Unique".split()
-)
-# Ops for which arithmetic modulo 2**64 is the same whether signed or not.
-_MODULAR = frozenset(
-    "Add BitwiseAnd BitwiseNot BitwiseOr BitwiseXor CumProd CumSum Einsum MatMul Mul Neg "
-    "Sub".split()
-)
-# Ops for which an input's dtype is part of the meaning.
-_NEVER = frozenset(("BitCast", "Cast", "CastLike", "Pack", "Unpack", "DequantizePacked"))
-_NO_ARITHMETIC = frozenset(("Shape", "Size", *schemas.CONTROL_FLOW))
-_INTEGER_NEVER = frozenset(
-    "ConvInteger DequantizeLinear QLinearConv QLinearMatMul QuantizeLinear".split()
-)
+
+class Widening(enum.Enum):
+    """What an op does with its values, which decides the dtypes that can stand in for theirs."""
+
+    # Any dtype that holds the values will do.
+    MOVES = enum.auto()
+    # It also compares them, so the dtype must keep their order as well.
+    ORDERS = enum.auto()
+    # Its arithmetic modulo 2**64 is the same whether signed or not.
+    MODULAR = enum.auto()
+    ARITHMETIC = enum.auto()
+    # The dtypes of its integer inputs are part of its meaning.
+    FLOATS_ONLY = enum.auto()
+    NEVER = enum.auto()
+
+
 _WIDER = (dt.uint8, dt.int32, dt.int64, dt.float32, dt.float64)
 _MANTISSA_BITS = {dt.float32: 24, dt.float64: 53}
 
 
-def choices(node: Node) -> Iterator[dict[DType, DType]]:
+def choices(node: Node, kind: Widening) -> Iterator[dict[DType, DType]]:
     """Ways to replace some of the node's dtypes, the slightest first."""
     if node.schema is None or node.domain == "ai.onnx.ml":
         return
-    if node.op_type in _NEVER or not all(value.type.is_tensor for value in node.present):
+    if kind is Widening.NEVER or not all(value.type.is_tensor for value in node.present):
         return
     dtypes = list(dict.fromkeys(value.dtype for _, value in _data_inputs(node)))
-    options = [list(enumerate((dtype, *_wider(node, dtype)))) for dtype in dtypes]
+    options = [list(enumerate((dtype, *_wider(node, kind, dtype)))) for dtype in dtypes]
     for picks in sorted(itertools.product(*options), key=lambda picks: sum(i for i, _ in picks)):
         choice = {old: new for old, (_, new) in zip(dtypes, picks, strict=True) if old != new}
         if choice and all(
@@ -57,9 +52,11 @@ def choices(node: Node) -> Iterator[dict[DType, DType]]:
             yield choice
 
 
-def cast_around(graph: Graph, node: Node, choice: dict[DType, DType]) -> list[Value]:
+def cast_around(
+    graph: Graph, node: Node, choice: dict[DType, DType], kind: Widening = Widening.ARITHMETIC
+) -> list[Value]:
     # Moving uint64's top bit makes int64 order its values as it does.
-    shifted = dt.uint64 in choice and _family(node) is _ORDERING
+    shifted = dt.uint64 in choice and kind is Widening.ORDERS
     lowest = dt.limits(dt.int64)[0]
     inputs = list(node.inputs)
     for position, value in _data_inputs(node):
@@ -79,14 +76,14 @@ def cast_around(graph: Graph, node: Node, choice: dict[DType, DType]) -> list[Va
     return results
 
 
-def keeping_halves_rounded(graph: Graph, node: Node) -> list[Value] | None:
+def keeping_halves_rounded(graph: Graph, node: Node, kind: Widening) -> list[Value] | None:
     """ORT's CPU widens float16 by itself, but then leaves out the rounding between two nodes."""
-    if not (graph.root.rounds_each_node and graph.target.is_cpu) or _family(node) is _MOVING:
+    if not (graph.root.rounds_each_node and graph.target.is_cpu) or kind is Widening.MOVES:
         return None
     halves = {dt.float16: dt.float32}
-    if node.op_type in _NO_ARITHMETIC or all(x.type.dtype not in halves for x in node.present):
+    if all(x.type.dtype not in halves for x in node.present):
         return None
-    return cast_around(graph, node, halves) if halves in choices(node) else None
+    return cast_around(graph, node, halves) if halves in choices(node, kind) else None
 
 
 def _data_inputs(node: Node) -> Iterator[tuple[int, Value]]:
@@ -98,26 +95,18 @@ def _data_inputs(node: Node) -> Iterator[tuple[int, Value]]:
             yield position, value
 
 
-def _family(node: Node) -> frozenset[str] | None:
-    if node.op_type in ("ScatterElements", "ScatterND"):
-        by_reduction = {"none": _MOVING, "max": _ORDERING, "min": _ORDERING}
-        return by_reduction.get(node["reduction"] or "none", _MODULAR)
-    return next((each for each in (_MOVING, _ORDERING, _MODULAR) if node.op_type in each), None)
-
-
-def _wider(node: Node, dtype: DType) -> list[DType]:
-    family = _family(node)
-    no_arithmetic = family is _MOVING or family is _ORDERING
+def _wider(node: Node, kind: Widening, dtype: DType) -> list[DType]:
+    no_arithmetic = kind in (Widening.MOVES, Widening.ORDERS)
     if dtype in dt.FLOATS:
         return (
             [dt.float32] if dtype.itemsize == 2 or (dtype.itemsize == 1 and no_arithmetic) else []
         )
     if dtype == dt.bool_:
         return list(_WIDER) if no_arithmetic else []
-    if dtype not in dt.INTEGERS or node.op_type in _INTEGER_NEVER or node.domain:
+    if dtype not in dt.INTEGERS or kind is Widening.FLOATS_ONLY or node.domain:
         return []
     if dtype == dt.uint64:
-        return [dt.int64] if family else []
+        return [dt.int64] if no_arithmetic or kind is Widening.MODULAR else []
     lowest, highest = dt.limits(dtype)
     wider = []
     for wide in _WIDER:

@@ -1,1 +1,1 @@
-"""Tensors, and the funnel that every op on them goes through."""
+"""Tensors and their storage, and the dispatcher that every op on them goes through."""

@@ -1,17 +1,19 @@
-"""The funnel: find the cached model for a function and its inputs' kinds, and run it."""
+"""The dispatcher: find the cached model for a function and its inputs' signatures, and run it."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from eagerops._compiler.function import MOST_INPUTS, Function, input_name
+from eagerops._compiler.input_class import UNKNOWN
 from eagerops._core import placement
-from eagerops._core.kind import tensor_kind
+from eagerops._core.operand import Operand, describe_operand
 from eagerops._core.plan import Plan, make_plan
 from eagerops._core.recording import observers, recorder_for
-from eagerops._core.tensor import Tensor, describe, new_object
+from eagerops._core.signature import tensor_signature
+from eagerops._core.tensor import Tensor, new_object
 from eagerops._errors import DeviceError, Error, InvalidValueError
 from eagerops._runtime import events
 from eagerops._runtime.device import current_default
@@ -22,27 +24,30 @@ _MOST_DESCRIBED = 8
 
 
 def dispatch(
-    function: Function, inputs: Sequence[Tensor], plan: Plan | None = None, observed: bool = False
+    function: Function, inputs: Sequence[Operand], plan: Plan | None = None, observed: bool = False
 ) -> Any:
     """Run `function`. One result comes back bare, and several as a tuple."""
     if observers and not observed:
         return _record_or_time(function, inputs)
-    key: tuple[Hashable, ...]
+    key: tuple[Any, ...]
     if len(inputs) == 2:  # The commonest case, without the loop.
         x, y = inputs
-        key, feeds = (function.key, x._kind, y._kind), {"x0": x._data, "x1": y._data}
+        key, feeds = (
+            (function.key, x._signature, y._signature),
+            {"x0": x._storage, "x1": y._storage},
+        )
         elements = x._size + y._size
     elif len(inputs) <= MOST_INPUTS:
         key, feeds, elements = (function.key,), {}, 0
         for x in inputs:
-            key += (x._kind,)
-            feeds[_NAMES[len(feeds)]] = x._data
+            key += (x._signature,)
+            feeds[_NAMES[len(feeds)]] = x._storage
             elements += x._size
     else:
         raise InvalidValueError(f"{function.name} takes at most {MOST_INPUTS} inputs")
-    if function.variant is not None:
-        key += (function.variant([*feeds.values()]),)
-    device = function.device or (inputs[0]._kind.device if inputs else current_default.get())
+    if function.classify is not None:
+        key += (function.classify([*feeds.values()]),)
+    device = function.device or (inputs[0]._signature.device if inputs else current_default.get())
     pool = device._pool
     plan = plan or pool.entries.get(key)
     if plan is None:
@@ -58,52 +63,51 @@ def dispatch(
     if plan.gives_one_tensor:
         # This is `wrap`, spelt out for the hot path.
         tensor: Tensor = new_object(Tensor)
-        tensor._data = data = results[0]
-        kind = plan.last_result
-        if kind is None or kind.rank != data.ndim:
-            kind = plan.last_result = tensor_kind(data.dtype, data.ndim, device)
-        tensor._kind = kind
+        tensor._storage = data = results[0]
+        signature = plan.last_result
+        if signature is None or signature.rank != data.ndim:
+            signature = plan.last_result = tensor_signature(data.dtype, data.ndim, device)
+        tensor._signature = signature
         tensor._size = data.size
         return tensor
     values = [placement.result(data, device) for data in results]
     return values[0] if len(values) == 1 else tuple(values)
 
 
-def _record_or_time(function: Function, inputs: Sequence[Tensor]) -> Any:
+def _record_or_time(function: Function, inputs: Sequence[Operand]) -> Any:
     if recorder := recorder_for(function, inputs):
         return recorder.record(function, inputs, partial(dispatch, function))
     if not events.logs:
         return dispatch(function, inputs, observed=True)
-    device = function.device or (inputs[0].device if inputs else current_default.get())
+    device = function.device or (inputs[0]._signature.device if inputs else current_default.get())
     with events.span(function.name, str(device)):
         return dispatch(function, inputs, observed=True)
 
 
-def _compile_and_run(
-    function: Function, inputs: Sequence[Tensor], key: tuple[Hashable, ...]
-) -> Any:
-    if any(x._kind.traced for x in inputs):
+def _compile_and_run(function: Function, inputs: Sequence[Operand], key: tuple[Any, ...]) -> Any:
+    if any(x._signature.traced for x in inputs):
         return _record_or_time(function, inputs)
     try:
         device = placement.device_for(function, inputs)
     except Error as error:
         raise explained(function, inputs, error) from None
-    if any(x._kind.device is not device for x in inputs):
-        return dispatch(function, [placement.moved(x, device) for x in inputs])
-    types = [x._kind.type for x in inputs]
-    variant = key[-1] if function.variant else None
+    if any(x._signature.device is not device for x in inputs if isinstance(x, Tensor)):
+        moved = [placement.moved(x, device) if isinstance(x, Tensor) else x for x in inputs]
+        return dispatch(function, moved)
+    types = [x._signature.type for x in inputs]
+    input_class = key[-1] if function.classify else UNKNOWN
     try:
-        plan = device._pool.add(key, lambda: make_plan(function, types, variant, device))
+        plan = device._pool.add(key, lambda: make_plan(function, types, input_class, device))
     except Error as error:
         raise explained(function, inputs, error) from None
     return dispatch(function, inputs, plan, observed=True)
 
 
-def explained(function: Function, inputs: Sequence[Tensor], error: Error) -> Error:
+def explained(function: Function, inputs: Sequence[Operand], error: Error) -> Error:
     """The error with the call put first, and with a plainer cause if there is one."""
     if not isinstance(error, DeviceError | MemoryError | TypeError):
-        error = function.explain([x._data for x in inputs]) or error
-    shown = [describe(x) for x in inputs[:_MOST_DESCRIBED]]
+        error = function.explain([x._storage for x in inputs]) or error
+    shown = [describe_operand(x) for x in inputs[:_MOST_DESCRIBED]]
     if len(inputs) > _MOST_DESCRIBED:
         shown.append("...")
     return error._within(f"{function.name}({', '.join(shown)})")

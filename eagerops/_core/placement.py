@@ -9,8 +9,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.function import Function
-from eagerops._core.kind import kind_of
-from eagerops._core.tensor import Tensor, new_object, wrap
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import Array
 from eagerops._errors import DeviceError
 from eagerops._runtime import exchange
@@ -39,7 +38,7 @@ def common_device(values: Iterable[object], asked: Device | None = None) -> Devi
     """Where the tensors among `values` are. Host tensors may go to a device that is asked for."""
     found = asked
     for value in values:
-        if type(value) is not Tensor or (device := value._kind.device) is found:
+        if type(value) is not Tensor or (device := value._signature.device) is found:
             continue
         if found is None or (found is CPU and asked is None and device._memory is None):
             found = device
@@ -59,19 +58,10 @@ def moved(value: Tensor | Array, device: Device) -> Tensor:
     """An input for a run on `device`. Host data stays as it is, for ORT to copy if it must."""
     if not isinstance(value, Tensor):
         return wrap(value, device)
-    if value._kind.device is device or value._kind.traced:
+    if value._signature.device is device or value._signature.traced:
         return value
-    same_memory = value._kind.device._memory is device._memory
-    return operand(value._data if same_memory else on_host(value._data), value._kind.type, device)
-
-
-def operand(data: Any, declared: Any, device: Device) -> Tensor:
-    """Anything that a model can be fed, a sequence or nothing included, in a tensor's place."""
-    tensor: Tensor = new_object(Tensor)
-    tensor._data = data
-    tensor._kind = kind_of(declared, device)
-    tensor._size = data.size if hasattr(data, "size") else 0
-    return tensor
+    same_memory = value._signature.device._memory is device._memory
+    return wrap(value._storage if same_memory else on_host(value._storage), device)
 
 
 def result(data: Any, device: Device) -> Any:

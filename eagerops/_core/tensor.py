@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 import operator
 from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-import eagerops
-from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._core.kind import Kind, tensor_kind
+from eagerops._compiler.types import Type
+from eagerops._core.deferred import DeferredModule
+from eagerops._core.signature import TensorSignature, signature_for, tensor_signature
+from eagerops._core.storage import Storage, Traced
 from eagerops._dtypes import Array, DType
 from eagerops._errors import DeviceError, ExchangeError, InvalidTypeError, InvalidValueError
 from eagerops._runtime import exchange
 from eagerops._runtime.device import CPU, Device, DeviceLike, as_device
-from eagerops._runtime.memory import Buffer, on_host
+from eagerops._runtime.memory import on_host
+
+if TYPE_CHECKING:
+    from eagerops import _array as xp
+    from eagerops._array import indexing, interop
+else:
+    xp = DeferredModule("eagerops._array")
+    indexing = DeferredModule("eagerops._array.indexing")
+    interop = DeferredModule("eagerops._array.interop")
 
 _OPERANDS = (int, float, complex, str, bytes, list, tuple, range, np.ndarray, np.generic)
 _API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -48,7 +58,7 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
     def method(self: Tensor, other: Any, /) -> Any:
         if not _is_operand(other):
             return NotImplemented
-        return self._become(xp.indexing.updated(self, getattr(xp, name)(self, other)))
+        return self._become(indexing.updated(self, getattr(xp, name)(self, other)))
 
     return method
 
@@ -60,11 +70,12 @@ class Tensor:
     tensors or NumPy arrays may share.
     """
 
-    __slots__ = ("__weakref__", "_data", "_kind", "_size")
+    __slots__ = ("__weakref__", "_signature", "_size", "_storage")
 
-    # An array or a device's buffer. A shape, or an operand on its way, stays an array.
-    _data: Any
-    _kind: Kind
+    # On a device, a shape or a Python number may still be in a host array, for ORT to copy.
+    _storage: Storage
+    # The logical dtype and rank, and the device.
+    _signature: TensorSignature
     _size: int
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -72,15 +83,16 @@ class Tensor:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._data.watched_shape() if self._kind.traced else self._data.shape  # type: ignore[no-any-return]
+        storage = self._storage
+        return storage.visible_shape() if isinstance(storage, Traced) else storage.shape
 
     @property
     def dtype(self) -> DType:
-        return self._kind.dtype
+        return self._signature.dtype
 
     @property
     def ndim(self) -> int:
-        return self._data.ndim  # type: ignore[no-any-return]
+        return self._signature.rank
 
     @property
     def size(self) -> int:
@@ -92,7 +104,7 @@ class Tensor:
 
     @property
     def device(self) -> Device:
-        return self._kind.device
+        return self._signature.device
 
     @property
     def T(self) -> Tensor:  # noqa: N802
@@ -104,9 +116,9 @@ class Tensor:
 
     def numpy(self) -> Array:
         """The values as an array, which shares a host tensor's memory."""
-        if self._kind.traced:
-            self._data.refuse()
-        array: Array = on_host(self._data)
+        if isinstance(self._storage, Traced):
+            self._storage.refuse()
+        array: Array = on_host(self._storage)
         return array.view(self.dtype) if array.dtype.kind in "iu" else array.view()
 
     def item(self) -> Any:
@@ -125,10 +137,10 @@ class Tensor:
     def to(self, device: DeviceLike) -> Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
         target = as_device(device)
-        if self._kind.traced and target is self.device:
+        if self._signature.traced and target is self.device:
             return self.copy()
-        if target._memory is self.device._memory and not self._kind.traced:
-            return wrap(self._data, target)
+        if target._memory is self.device._memory and not self._signature.traced:
+            return wrap(self._storage, target)
         return wrap(target._upload(self.numpy()), target)
 
     def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Tensor:
@@ -154,9 +166,10 @@ class Tensor:
         return xp.swapaxes(self, axis1, axis2)
 
     def flatten(self) -> Tensor:
-        return xp.reshape(self, (-1,))
+        return xp.reshape(self, (-1,), copy=True)
 
-    ravel = flatten
+    def ravel(self) -> Tensor:
+        return xp.reshape(self, (-1,))
 
     def squeeze(self, axis: Any = None) -> Tensor:
         return xp.squeeze(self, axis)
@@ -261,10 +274,10 @@ class Tensor:
         return self // other, self % other
 
     def __getitem__(self, key: Any, /) -> Tensor:
-        return xp.indexing.read(self, key)
+        return indexing.read(self, key)
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        self._become(xp.indexing.assigned(self, key, value))
+        self._become(indexing.assigned(self, key, value))
 
     def __len__(self) -> int:
         if not self.ndim:
@@ -303,11 +316,11 @@ class Tensor:
     def __format__(self, spec: str) -> str:
         if spec:
             return format(self.item(), spec)
-        return str(self if self.ndim or self._kind.traced else self.numpy()[()])
+        return str(self if self.ndim or self._signature.traced else self.numpy()[()])
 
     def __repr__(self) -> str:
-        if not isinstance(self._data, np.ndarray | Buffer):
-            return repr(self._data)
+        if self._signature.traced:
+            return repr(self._storage)
         array = self.numpy()
         shown = array.astype(dt.float32) if self.dtype in dt.EXTENDED & dt.FLOATS else array
         parts = [np.array2string(shown, separator=", ", prefix="Tensor(")]
@@ -325,22 +338,22 @@ class Tensor:
         return self.copy()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        if self.device._memory and not self._kind.traced:
+        if self.device._memory and not self._signature.traced:
             raise DeviceError(
                 f"NumPy cannot read a tensor on {self.device}; call .numpy() to copy it"
             )
         return np.array(self.numpy(), dtype, copy=copy)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        return xp.interop.ufunc(ufunc, method, inputs, options)
+        return interop.ufunc(ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        return xp.interop.function(function, args, kwargs)
+        return interop.function(function, args, kwargs)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in _API_VERSIONS:
             raise InvalidValueError(f"Array API version {api_version!r} is not supported")
-        return eagerops
+        return importlib.import_module("eagerops")
 
     def __dlpack_device__(self) -> tuple[int, int]:
         memory = self.device._memory
@@ -355,15 +368,15 @@ class Tensor:
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        memory = None if self._kind.traced else self.device._memory
+        memory = None if self._signature.traced else self.device._memory
         if memory is None or (dl_device == (exchange.DLPACK_CPU, 0) and copy is not False):
             return exchange.host_to_dlpack(
                 self.numpy(), stream=stream, max_version=max_version, dl_device=dl_device, copy=copy
             )
         if dl_device not in (None, memory.dlpack_device()):
             raise ExchangeError(f"cannot export a tensor on {self.device} to device {dl_device}")
-        source = eagerops.call("Identity", self) if copy else self
-        return memory.to_dlpack(self.device._upload(source._data), stream)
+        storage = (self.copy() if copy else self)._storage
+        return memory.to_dlpack(self.device._upload(storage), stream)
 
     def _scalar(self) -> Any:
         if self._size != 1:
@@ -371,27 +384,31 @@ class Tensor:
         return self.item()
 
     def _become(self, other: Tensor) -> Self:
-        self._data, self._kind, self._size = other._data, other._kind, other._size
+        self._storage, self._signature = other._storage, other._signature
+        self._size = other._size
         return self
 
 
 new_object = object.__new__
 
 
-def wrap(data: Any, device: Device) -> Tensor:
+def wrap(storage: Storage, device: Device) -> Tensor:
     tensor: Tensor = new_object(Tensor)
-    tensor._data = data
-    tensor._kind = tensor_kind(data.dtype, data.ndim, device)
-    tensor._size = data.size
+    tensor._storage = storage
+    tensor._signature = tensor_signature(storage.dtype, storage.ndim, device)
+    tensor._size = storage.size
+    return tensor
+
+
+def wrap_traced(storage: Traced, device: Device) -> Tensor:
+    tensor = wrap(storage, device)
+    tensor._signature = signature_for(Type(storage.dtype, storage.ndim), device, traced=True)
     return tensor
 
 
 def describe(tensor: Tensor) -> str:
     """As error messages show a tensor: "float32[2, 3]"."""
-    declared = tensor._kind.type
-    if declared is None or not declared.is_tensor:
-        return str(declared)
-    return f"{declared}{list(tensor._data.shape)}"
+    return f"{tensor._signature.type}{list(tensor._storage.shape)}"
 
 
 def _unpickled(array: Array, device: Device) -> Tensor:

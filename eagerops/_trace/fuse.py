@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import operator
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -11,8 +10,12 @@ from typing import Any, ParamSpec, TypeVar
 
 from eagerops._array.composite import tensors
 from eagerops._core import recording
-from eagerops._core.plan import warn
+from eagerops._core.access import (
+    rebind,
+    signature_of,
+)
 from eagerops._core.tensor import Tensor
+from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError
 from eagerops._runtime.pool import limits
 from eagerops._trace import trees
@@ -27,7 +30,6 @@ _TRACES_BEFORE_WARNING = 8
 # Trying a trace whose pins are on computed values means running it.
 _MOST_TRIED = 4
 _ONLY_TENSORS = {Tensor}
-_kind_of = operator.attrgetter("_kind")
 
 
 class _Traces:
@@ -36,7 +38,7 @@ class _Traces:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._name = getattr(function, "__name__", type(function).__name__)
-        # By structure and kinds, the least recently used first.
+        # By structure and signatures, the least recently used first.
         self._programs: OrderedDict[Hashable, list[Program]] = OrderedDict()
         self._count = 0
         self._lock = threading.Lock()
@@ -53,7 +55,7 @@ class _Traces:
             leaves: list[Any] = []
             structure = trees.flatten((args, kwargs), leaves)
             inputs = as_tensors(leaves)
-        key = structure, *map(_kind_of, inputs)
+        key = structure, *map(signature_of, inputs)
         outputs, program = self._run_known(key, inputs)
         if outputs is None or program is None:
             made = trace(self._function, structure or trees.flatten((args, kwargs), []), inputs)
@@ -64,7 +66,7 @@ class _Traces:
             ):
                 if sum(x is inputs[position] for x in inputs) > 1:
                     raise failure(f"{self._name} assigns to a tensor that it was given twice")
-                inputs[position]._become(value)
+                rebind(inputs[position], value)
         return trees.unflatten(program.structure, iter(outputs))
 
     def _run_known(

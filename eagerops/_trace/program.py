@@ -7,9 +7,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from eagerops._compiler.function import MOST_INPUTS, compile_for
+from eagerops._compiler.input_class import UNKNOWN
 from eagerops._compiler.target import Target
+from eagerops._core.access import (
+    alias,
+    element_count,
+    lengths_of,
+)
 from eagerops._core.dispatch import dispatch
-from eagerops._core.tensor import Tensor, wrap
+from eagerops._core.tensor import Tensor
 from eagerops._errors import DeviceError, Error
 from eagerops._model import ModelCall
 from eagerops._trace.segment import Segment
@@ -51,7 +57,7 @@ class Program:
     def run(self, arguments: Sequence[Tensor]) -> Sequence[Tensor] | None:
         """The outputs, or None if the trace has turned out not to hold for their shapes."""
         for x in arguments:
-            if not x._size:  # Empty inputs are where single ops need their checks.
+            if not element_count(x):  # Empty inputs are where single ops need their checks.
                 return self._run_stages(arguments, self._tape.steps)
         try:
             if self._direct is None:
@@ -69,7 +75,7 @@ class Program:
     ) -> list[Tensor] | None:
         values, shapes = dict(enumerate(arguments)), _shapes_of(arguments)
         for stage in stages:
-            inputs = [values[x] if isinstance(x, int) else x for x in stage.inputs]
+            inputs: list[Any] = [values[x] if isinstance(x, int) else x for x in stage.inputs]
             if isinstance(stage, Segment):
                 results = _several(dispatch(stage, inputs))
                 measured = results[len(stage.outputs) :]
@@ -89,7 +95,7 @@ class Program:
                 if guard.slots <= shapes.keys() and not guard.holds(shapes):
                     return None
         # A handle each, since one slot may be returned twice, or be an argument.
-        return [wrap(values[slot]._data, values[slot].device) for slot in self._outputs]
+        return [alias(values[slot]) for slot in self._outputs]
 
     def _segments(self, steps: list[Step]) -> Iterator[Segment | Step]:
         """One graph, unless the device lacks an op or no one opset has them all."""
@@ -115,12 +121,12 @@ def _guard_for(slot: int, axis: int, length: int) -> Guard:
 
 
 def _shapes_of(arguments: Sequence[Tensor]) -> dict[int, tuple[int, ...]]:
-    return {slot: x._data.shape for slot, x in enumerate(arguments)}
+    return {slot: lengths_of(x) for slot, x in enumerate(arguments)}
 
 
 def _compiles(segment: Segment, types: list[Any], first: Step) -> bool:
     try:
-        model = compile_for(Target(first.device), segment, types, None)
+        model = compile_for(Target(first.device), segment, types, UNKNOWN)
     except Error:
         return False
     return len(model.graph.input) <= MOST_INPUTS
@@ -128,7 +134,7 @@ def _compiles(segment: Segment, types: list[Any], first: Step) -> bool:
 
 def _stretch(step: Step) -> object:
     # A model keeps its own session, with its weights and its optimizations.
-    alone = isinstance(step.action, ModelCall) or step.action.is_fragile
+    alone = isinstance(step.action, ModelCall) or step.action.breaks_fusion
     return None if alone else step.device
 
 

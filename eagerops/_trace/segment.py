@@ -1,20 +1,24 @@
-"""A run of recorded steps as one function for the funnel."""
+"""A run of recorded steps as one function for the dispatcher."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from eagerops._compiler import noise
-from eagerops._compiler.call import Call
+from eagerops._compiler import random_inputs
 from eagerops._compiler.function import Feeds, Function
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import UNKNOWN, InputClass
+from eagerops._compiler.op_function import OpFunction
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
+from eagerops._core.access import (
+    data_of,
+)
+from eagerops._core.operand import Operand
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.memory import on_host
 from eagerops._trace.tape import Step, Tape
 
 
@@ -32,10 +36,10 @@ class Segment(Function):
         self.inputs = sorted(used.keys() - made)
         self.outputs = [slot for slot in made if slot in wanted]
         self.measured = [slot for slot in made if slot in measured]
-        self._random = [step for step in steps if _takes_noise(step)]
-        self.draws_noise = bool(self._random)
+        self._random = [step for step in steps if _takes_random_input(step)]
+        self.is_random = bool(self._random)
 
-    def build(self, graph: Graph, inputs: Sequence[Any], variant: Hashable) -> list[Value]:
+    def build(self, graph: Graph, inputs: Sequence[Any], input_class: InputClass) -> list[Value]:
         values = dict(zip(self.inputs, inputs, strict=True))
         for step in self._steps:
             emit(graph, self._tape, step, values)
@@ -48,10 +52,12 @@ class Segment(Function):
     def _draw(self, feeds: Feeds) -> None:
         for number, step in enumerate(self._random):
             # Of a traced input only the shape matters, and that is pinned.
-            inputs = [x._data if isinstance(x, Tensor) else self._blank(x) for x in step.inputs]
-            feeds[noise.input_name(number)] = noise.draw(step.action.node, inputs)
+            inputs = [self._example(x) for x in step.inputs]
+            feeds[random_inputs.input_name(number)] = random_inputs.draw(step.action.node, inputs)
 
-    def _blank(self, slot: int) -> Any:
+    def _example(self, slot: int | Operand) -> Any:
+        if not isinstance(slot, int):
+            return data_of(slot) if isinstance(slot, Tensor) else None
         dtype, rank = self._tape.types[slot][:2]
         shape = [self._tape.pins[slot, axis] for axis in range(rank or 0)]
         return np.broadcast_to(np.ones((), dtype), shape)
@@ -60,17 +66,23 @@ class Segment(Function):
 def emit(graph: Graph, tape: Tape, step: Step, values: dict[int, Value]) -> None:
     """Write one step into `graph`, and add its results to `values`."""
     graph.rounds_each_node = True
-    results = step.action.build(graph, operands(graph, step, values), None)
+    results = step.action.build(graph, operands(graph, step, values), UNKNOWN)
     for slot, value in zip(step.outputs, results, strict=True):
         values[slot] = value.known_as(tape.types[slot])
 
 
 def operands(graph: Graph, step: Step, values: dict[int, Value]) -> list[Value | None]:
     return [
-        values[x] if isinstance(x, int) else x._kind.type and graph.constant(on_host(x._data))
+        values[x]
+        if isinstance(x, int)
+        else graph.constant(x.numpy())
+        if isinstance(x, Tensor)
+        else None
         for x in step.inputs
     ]
 
 
-def _takes_noise(step: Step) -> bool:
-    return isinstance(step.action, Call) and noise.is_needed(step.action.node, len(step.inputs))
+def _takes_random_input(step: Step) -> bool:
+    return isinstance(step.action, OpFunction) and random_inputs.is_needed(
+        step.action.node, len(step.inputs)
+    )

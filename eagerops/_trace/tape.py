@@ -6,24 +6,29 @@ import linecache
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
-
-from eagerops._compiler import checks
-from eagerops._compiler.call import Call
+from eagerops._compiler.op_function import OpFunction
 from eagerops._compiler.types import Type
-from eagerops._core import placement, recording
-from eagerops._core.kind import kind_of
-from eagerops._core.plan import users_frame
-from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core import recording
+from eagerops._core.access import (
+    alias,
+    array_of,
+    traced_of,
+)
+from eagerops._core.operand import NonTensor, Operand
+from eagerops._core.storage import Traced
+from eagerops._core.tensor import Tensor, describe, wrap, wrap_traced
+from eagerops._core.user_code import users_frame
 from eagerops._errors import TraceError
 from eagerops._runtime.device import Device
+
+_ONLY_TENSORS = "sequences, maps and optionals cannot be traced; keep them outside"
 
 
 class Step(NamedTuple):
     # A `Function`, or a `ModelCall`.
     action: Any
     # A slot for each traced input, and the tensor itself for each constant one.
-    inputs: tuple[int | Tensor, ...]
+    inputs: tuple[int | Operand, ...]
     outputs: tuple[int, ...]
     device: Device
 
@@ -56,40 +61,38 @@ class Tape:
         self.is_open = True
 
     def traced(self, example: Tensor) -> Tensor:
-        declared = example._kind.type if isinstance(example, Tensor) else None
-        if declared is None or not declared.is_tensor:
-            raise failure("sequences, maps and optionals cannot be traced; keep them outside")
-        self.types.append(declared)
-        tensor = placement.operand(
-            Symbol(self, len(self.types) - 1, example), declared, example.device
-        )
-        tensor._kind = kind_of(declared, example.device, True)
-        return tensor
+        if not isinstance(example, Tensor):
+            raise failure(_ONLY_TENSORS)
+        self.types.append(Type(example.dtype, example.ndim))
+        return wrap_traced(Symbol(self, len(self.types) - 1, example), example.device)
 
-    def record(self, action: Any, inputs: Sequence[Tensor], run: Callable[[list[Any]], Any]) -> Any:
-        symbols = [x._data for x in inputs if x._kind.traced]
-        if not self.is_open or any(symbol.tape is not self for symbol in symbols):
+    def record(
+        self, action: Any, inputs: Sequence[Operand], run: Callable[[list[Any]], Any]
+    ) -> Any:
+        symbols = [*map(symbol_of, inputs)]
+        if not self.is_open or any(symbol and symbol.tape is not self for symbol in symbols):
             raise failure(
                 "this tensor was made while a fused function was traced, and means nothing "
                 "outside it; pass it as an argument, and return it instead of storing it"
             )
+        pairs = [*zip(inputs, symbols, strict=True)]
         token = recording.recorder.set(None)
         try:
-            results = run([x._data.example if x._kind.traced else x for x in inputs])
+            results = run([symbol.example if symbol else x for x, symbol in pairs])
         finally:
             recording.recorder.reset(token)
-        if isinstance(action, Call):
-            _pin_what_decides_ranks(action, inputs)
-            if test := checks.shape_test(action.node):
+        if isinstance(action, OpFunction):
+            _pin_what_decides_ranks(action, symbols)
+            if test := action.shape_test():
                 self.guard(test, inputs)
         outputs = [self.traced(y) for y in (results if isinstance(results, tuple) else (results,))]
-        operands = tuple(x._data.slot if x._kind.traced else _snapshot(x) for x in inputs)
-        slots = tuple(y._data.slot for y in outputs)
+        operands = tuple(symbol.slot if symbol else _snapshot(x) for x, symbol in pairs)
+        slots = tuple(range(len(self.types) - len(outputs), len(self.types)))
         self.steps.append(Step(action, operands, slots, outputs[0].device))
         return tuple(outputs) if isinstance(results, tuple) else outputs[0]
 
-    def guard(self, test: Callable[..., bool], operands: Sequence[Tensor]) -> None:
-        named = tuple(x._data.slot if x._kind.traced else x.shape for x in operands)
+    def guard(self, test: Callable[..., bool], operands: Sequence[Any]) -> None:
+        named = tuple(each.slot if (each := symbol_of(x)) else x.shape for x in operands)
         if (guard := Guard(test, named)).slots:
             self.guards.append(guard)
 
@@ -99,15 +102,16 @@ class Tape:
         return {slot for slot, _ in self.pins}.union(*(guard.slots for guard in self.guards))
 
 
-class Symbol:
-    """A traced tensor's data."""
+class Symbol(Traced):
+    """A traced tensor's storage."""
 
     def __init__(self, tape: Tape, slot: int, example: Tensor) -> None:
         self.tape, self.slot, self.example = tape, slot, example
+        self.recorder = tape
         self.shape, self.dtype = example.shape, example.dtype
         self.ndim, self.size = example.ndim, example.size
 
-    def watched_shape(self) -> tuple[int, ...]:
+    def visible_shape(self) -> tuple[int, ...]:
         return _Shape(self)
 
     def pin(self, axes: Sequence[int]) -> None:
@@ -192,18 +196,24 @@ def _users_line() -> str:
     return f"{file}:{line}" + f" (`{source}`)" * bool(source)
 
 
-def _pin_what_decides_ranks(call: Call, inputs: Sequence[Tensor]) -> None:
+def symbol_of(x: object) -> Symbol | None:
+    traced = traced_of(x)
+    return traced if isinstance(traced, Symbol) else None
+
+
+def _pin_what_decides_ranks(call: OpFunction, symbols: Sequence[Symbol | None]) -> None:
     """Ranks are compiled in, and the shape of random bits is drawn before the graph runs."""
-    whole = call.draws_noise or (call.name == "Squeeze" and len(inputs) == 1)
-    for position, x in enumerate(inputs):
-        if x._kind.traced and (whole or call.is_shape_like(position)):
-            x._data.pin(range(x.ndim))
+    whole = call.is_random or (call.name == "Squeeze" and len(symbols) == 1)
+    for position, symbol in enumerate(symbols):
+        if symbol and (whole or call.is_shape_like(position)):
+            symbol.pin(range(symbol.ndim))
 
 
-def _snapshot(x: Tensor) -> Tensor:
+def _snapshot(x: Operand) -> Operand:
     """A constant as it is now: the tensor may be assigned to, and its array written to."""
-    if x._kind.type is not None and not x._kind.type.is_tensor:
-        raise failure("sequences, maps and optionals cannot be traced; keep them outside")
-    if x._kind.type is None:
+    if isinstance(x, NonTensor):
+        if not x.is_omitted:
+            raise failure(_ONLY_TENSORS)
         return x
-    return wrap(x._data.copy() if isinstance(x._data, np.ndarray) else x._data, x.device)
+    array = array_of(x)
+    return alias(x) if array is None else wrap(array.copy(), x.device)

@@ -9,9 +9,13 @@ from typing import Any, NamedTuple
 from eagerops._array import asarray
 from eagerops._array.data_types import cast
 from eagerops._core import recording
-from eagerops._core.tensor import Tensor, wrap
+from eagerops._core.access import (
+    alias,
+    is_traced,
+)
+from eagerops._core.tensor import Tensor
 from eagerops._trace import trees
-from eagerops._trace.tape import Step, Tape, failure
+from eagerops._trace.tape import Step, Tape, failure, symbol_of
 
 _PLAIN = (type(None), bool, int, float, str, bytes)
 
@@ -30,28 +34,31 @@ class Trace(NamedTuple):
 def trace(function: Callable[..., Any], structure: Any, arguments: Sequence[Tensor]) -> Trace:
     """`structure` is that of the pair of positional and keyword arguments."""
     tape = Tape()
-    stand_ins = [tape.traced(wrap(x._data, x.device)) for x in arguments]
-    args, kwargs = trees.unflatten(structure, iter(stand_ins))
+    parameters = [tape.traced(alias(x)) for x in arguments]
+    args, kwargs = trees.unflatten(structure, iter(parameters))
     given = trees.flatten((args, kwargs), [])
     try:
         with recording.observing(tape):
             results: list[Any] = []
             result_structure = trees.flatten(function(*args, **kwargs), results)
             _check_constants(result_structure)
-            _check_containers((args, kwargs), given, stand_ins)
-            changed = [i for i, x in enumerate(stand_ins) if getattr(x._data, "slot", None) != i]
-            outputs = [_on_tape(tape, y) for y in (*results, *(stand_ins[i] for i in changed))]
+            _check_containers((args, kwargs), given, parameters)
+            changed = [
+                i for i, x in enumerate(parameters) if not (own := symbol_of(x)) or own.slot != i
+            ]
+            outputs = [_on_tape(tape, y) for y in (*results, *(parameters[i] for i in changed))]
     finally:
         tape.is_open = False
-    slots = [y._data.slot for y in outputs]
+    symbols = [symbol for y in outputs if (symbol := symbol_of(y))]
+    slots = [symbol.slot for symbol in symbols]
     tape.steps = _needed(tape.steps, {*slots, *tape.watched_slots})
-    examples = [wrap(y._data.example._data, y.device) for y in outputs]
+    examples = [alias(symbol.example) for symbol in symbols]
     return Trace(tape, len(arguments), result_structure, slots, changed, examples)
 
 
 def _on_tape(tape: Tape, result: Any) -> Tensor:
     y = result if isinstance(result, Tensor) else asarray(result)
-    if y._kind.traced and y._data.tape is tape:
+    if (symbol := symbol_of(y)) and symbol.tape is tape:
         return y
     # A constant is copied for each call, since the caller may write into its array.
     copy = cast.with_settings(dtype=y.dtype)
@@ -65,16 +72,16 @@ def _check_constants(structure: Any) -> None:
         hidden: list[Any] = []
         if not isinstance(value, _PLAIN):
             trees.flatten(fields, hidden)
-        if any(isinstance(x, Tensor) and x._kind.traced for x in hidden):
+        if any(map(is_traced, hidden)):
             raise failure(
                 f"return tensors in tuples, lists or dicts, not in a {type(value).__name__}"
             )
 
 
-def _check_containers(arguments: Any, structure: Any, stand_ins: list[Tensor]) -> None:
+def _check_containers(arguments: Any, structure: Any, parameters: list[Tensor]) -> None:
     leaves: list[Any] = []
     same = trees.flatten(arguments, leaves) == structure
-    if not same or any(map(operator.is_not, leaves, stand_ins)):
+    if not same or any(map(operator.is_not, leaves, parameters)):
         raise failure(
             "a fused function gets copies of its lists and dicts, so the caller would not see "
             "this one's changes to them; return the new values instead"

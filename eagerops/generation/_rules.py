@@ -15,7 +15,7 @@ import numpy as np
 import eagerops as eo
 from eagerops import _dtypes as dt
 from eagerops import ops
-from eagerops._array.composite import lengths_of
+from eagerops._core.access import lengths_of
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
 from eagerops.generation._arguments import fraction, positive, token_list, token_lists, whole

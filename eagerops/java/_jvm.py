@@ -13,7 +13,8 @@ import numpy as np
 
 import eagerops as eo
 from eagerops import _dtypes as dt
-from eagerops._core.tensor import Tensor, wrap
+from eagerops._core.access import alias
+from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops.java import _jar, _jdk, _wire
 from eagerops.java._mailbox import Mailbox
@@ -42,7 +43,7 @@ def to_java(tensor: Any, /) -> Any:
     """An `org.eagerops.Tensor` over the same data. Close it, or use it in a `with` block."""
     host, x = _started(), eo.asarray(tensor)
     # A tensor of its own, since `x[i] = v` changes a Python tensor and Java's never change.
-    return host.toJava(_wire.hold(wrap(x._data, x.device)), dt.TO_ONNX[x.dtype], x.size)
+    return host.toJava(_wire.hold(alias(x)), dt.TO_ONNX[x.dtype], x.size)
 
 
 def from_java(tensor: Any, /) -> Tensor:
@@ -53,7 +54,7 @@ def from_java(tensor: Any, /) -> Tensor:
     x = _wire.objects.get(int(host.handleOf(tensor)))
     if x is None:
         raise InvalidValueError("this Tensor is closed")
-    return wrap(x._data, x.device)
+    return alias(x)
 
 
 def boot(options: Sequence[str], classpath: Sequence[str], *, java_owns_process: bool) -> None:

@@ -13,6 +13,7 @@ from __future__ import annotations
 import ctypes
 from typing import Any
 
+from eagerops._core.access import element_count, signature_of
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import TO_ONNX
 from eagerops._errors import Error, InvalidValueError
@@ -72,7 +73,7 @@ class Mailbox:
                 # This is `_wire.write`, spelt out for the hot path.
                 objects[handle := next(handles)] = result
                 reply[0], reply[1] = TENSOR, handle
-                reply[2], reply[3] = TO_ONNX[result._kind.dtype], result._size
+                reply[2], reply[3] = TO_ONNX[signature_of(result).dtype], element_count(result)
             else:
                 self._reply(bytearray(), result)
         except BaseException as error:

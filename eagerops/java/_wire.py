@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
+from eagerops._core.access import element_count
 from eagerops._core.tensor import Tensor
 
 NONE, BOOL, INT, FLOAT, TEXT, BYTES, LIST, TUPLE, MAP, DTYPE = range(0, -10, -1)
@@ -75,7 +76,7 @@ def read(words: memoryview, at: int) -> tuple[Any, int]:
 
 def write(value: Any, reply: bytearray) -> None:
     if isinstance(value, Tensor):
-        reply += FOUR_WORDS.pack(TENSOR, hold(value), dt.TO_ONNX[value.dtype], value._size)
+        reply += FOUR_WORDS.pack(TENSOR, hold(value), dt.TO_ONNX[value.dtype], element_count(value))
     elif isinstance(value, str):
         encoded = value.encode(errors="backslashreplace")
         reply += TWO_WORDS.pack(TEXT, len(encoded)) + encoded

@@ -8,7 +8,7 @@ from typing import Any
 import onnx
 from numpy.typing import DTypeLike
 
-from eagerops._core.op import TensorLike, invoke
+from eagerops._core.call import TensorLike, invoke
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
 

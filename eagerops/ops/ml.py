@@ -5,7 +5,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from eagerops._core.op import TensorLike, invoke
+from eagerops._core.call import TensorLike, invoke
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
 

@@ -6,6 +6,7 @@ import pytest
 import eagerops as eo
 from eagerops import ops
 from eagerops._compiler.function import compile_for
+from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from tests.helpers import FLOATS, assert_same, run_python
@@ -229,7 +230,7 @@ def test_an_opset_keeps_its_own_meaning():
         ("Add", "ff"),
         ("Div", "ff"),
         ("Pow", "ff"),
-        ("Where", "?ff"),
+        ("Where", "?ii"),
         ("Softmax", "f"),
         ("ReduceSum", "f"),
         ("Swish", "f"),
@@ -238,5 +239,5 @@ def test_an_opset_keeps_its_own_meaning():
 )
 def test_what_ort_gets_right_stays_one_node(name, dtypes):
     types = [Type(np.dtype(code), 2) for code in dtypes]
-    model = compile_for(Target(eo.device("cpu")), eo.op(name)._call, types, False)
+    model = compile_for(Target(eo.device("cpu")), eo.op(name)._function, types, SHORT)
     assert [node.op_type for node in model.graph.node] == [name]

@@ -6,6 +6,7 @@ import pytest
 
 import eagerops as eo
 from eagerops import generation
+from eagerops._core.access import is_on_host
 from tests.generation import oracle, tiny
 from tests.helpers import model_from
 
@@ -80,7 +81,7 @@ def test_the_cache_stays_on_the_device(pipeline_of, layout, device):
     for name, entry in decoder.cache.items():
         assert entry.shape == (3, tiny.KV_HEADS, 4 if ".encoder." in name else 3, tiny.HEAD)
         assert entry.device is logits.device is device
-        assert isinstance(entry._data, np.ndarray) == (str(device) == "cpu")
+        assert is_on_host(entry) == (str(device) == "cpu")
 
 
 def test_the_callers_arrays_can_be_filled_again(pipeline_of):

@@ -15,6 +15,7 @@ from eagerops import ops
 from eagerops._compiler.function import new_graph
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
+from eagerops._core.access import data_of
 from eagerops._runtime import providers
 from eagerops._runtime.memory import Buffer
 from tests.helpers import assert_same, model_from, run_python
@@ -51,7 +52,7 @@ def test_tensors_stay_on_the_device_between_ops_and_models(other, strict):
         y = model(ops.Reshape(ops.Exp(model(x)[0]), [3, 2]).T)[0][:, 1:]
         z = eo.softmax(eo.concat([y, y]) @ y.T)
     assert copied(report) == (0, 0)
-    assert (z.device, type(z._data)) == (other, Buffer)
+    assert (z.device, type(data_of(z))) == (other, Buffer)
     with eo.profile() as report:
         values = y.numpy()
         y.to("cpu").to(other)
@@ -156,7 +157,7 @@ def test_an_op_without_a_kernel_warns_once_and_returns_to_the_device(other):
     with pytest.warns(eo.FallbackWarning, match=rf"{other} cannot run Det\(float32\)") as caught:
         results = [ops.Det(x), ops.Det(x), ops.Det(x[None])]
     assert [warning.filename for warning in caught] == [__file__]
-    assert (results[0].device, type(results[0]._data)) == (other, Buffer)
+    assert (results[0].device, type(data_of(results[0]))) == (other, Buffer)
     assert results[0].item() == pytest.approx(-13)
     with warnings.catch_warnings(action="error"), pytest.raises(eo.FallbackWarning):
         ops.Det(x)
@@ -206,7 +207,7 @@ def test_a_users_session_brings_its_device(other, strict):
     assert str(model.device) == str(other)
     assert not listed or model.device.options["cudnn_conv_algo_search"] == "HEURISTIC"
     y = eo.op("Abs", device=model.device)(model(eo.asarray(X, device=other) * 2)[0])
-    assert type(y._data) is Buffer
+    assert type(data_of(y)) is Buffer
     assert_same(y, X * 2)
 
 

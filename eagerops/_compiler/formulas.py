@@ -1,0 +1,118 @@
+"""Pieces of graphs that several rules, or rules and array functions, share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._dtypes import DType
+
+_BIT_CAST_OPSET = 26
+# erfc underflows soon after this.
+_ERFC_END = 26.5
+_ERFC_PIVOT = 3.75
+
+
+def count_of(g: Graph, x: Value, axes: list[int]) -> Value:
+    """How many elements a reduction over `axes` takes into each result, as an int64 scalar."""
+    lengths = [g.size_of(x, axis) for axis in axes]
+    return g.Squeeze(math.prod(lengths[1:], start=lengths[0])) if axes else g.constant(1, dt.int64)
+
+
+def counting(g: Graph, count: Value, dtype: DType) -> Value:
+    """The first `count` whole numbers, through int32 where that will do and there is no int64."""
+    counter = dt.int64 if g.target.is_cpu or dtype.itemsize == 8 else dt.int32
+    return g.Range(0, count.astype(counter), 1).astype(dtype)
+
+
+def floor_quotient(g: Graph, x: Value, y: Value) -> Value:
+    """For integers, and a divisor that is not zero."""
+    quotient = x / y
+    if x.dtype in dt.UNSIGNED:
+        return quotient
+    inexact = ~(quotient * y).equals(x)
+    return quotient - (inexact & ((x < 0) ^ (y < 0))).astype(x.dtype)
+
+
+def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value:
+    """How many of `rising` come before each target, along the last axis, by bisection."""
+    length = g.size_of(rising, -1)
+    # One more element, so that an empty array has something to look at too.
+    padded = g.Pad(rising, [0, 1], None, [-1])
+
+    def step(g: Graph, count: Value, stride: Value) -> list[Value]:
+        probe = g.GatherElements(padded, g.Min(count + stride - 1, length), axis=-1)
+        before = probe <= targets if right else probe < targets
+        if targets.dtype in dt.FLOATS:  # NaN sorts last.
+            before = before | (g.IsNaN(targets) if right else g.IsNaN(targets) & ~g.IsNaN(probe))
+        advance = (before & (count + stride <= length)).astype(dt.int64) * stride
+        return [g.Squeeze(stride > 1), count + advance, (stride + 1) / 2]
+
+    start = g.full_like(targets, 0, dt.int64)
+    return g.repeat(step, start, g.Max(length, 1))[0]
+
+
+def as_bits(g: Graph, x: Value) -> Value:
+    return g.BitCast(x, to=f"int{dt.bits(x.dtype)}")
+
+
+def sign_bit(g: Graph, x: Value) -> Value:
+    if g.target.is_cpu and (g.opset >= _BIT_CAST_OPSET or not g.opset_is_fixed):
+        return as_bits(g, x) < 0
+    return (x < 0) | (g.Reciprocal(x) < 0)  # Arithmetic cannot see the sign of a NaN.
+
+
+def logarithm(g: Graph, x: Value, base: int) -> Value:
+    # People floor these, so a power of the base must give a whole number.
+    if x.dtype == dt.float32:
+        wide = x.astype(dt.float64) if g.target.is_cpu else x
+        return (g.Log(wide) / math.log(base)).astype(x.dtype)
+    rough = g.Log(x) / math.log(base)
+    whole = g.Round(rough)
+    is_power = abs(g.Pow(float(base), whole) / x - 1) < 5e-16  # A GPU's Pow may be an ulp off.
+    return g.Where(is_power & ~whole.equals(0), whole, rough)
+
+
+def log_add_exp(g: Graph, a: Value, b: Value) -> Value:
+    # Equal infinities would give inf - inf.
+    gap = g.Where(a.equals(b), 0, -abs(a - b))
+    return g.Max(a, b) + g.Log1p(g.Exp(gap))
+
+
+def odd(g: Graph, x: Value, of_magnitude: Value) -> Value:
+    """An odd function from its value at |x|. Zeros and NaN pass through as they are."""
+    return g.Where(abs(x) > 0, of_magnitude * g.Sign(x), x)
+
+
+def polynomial(x: Value, coefficients: Sequence[float]) -> Value:
+    """Coefficients are in rising order."""
+    total = x * coefficients[-1]
+    for coefficient in reversed(coefficients[1:-1]):
+        total = (total + coefficient) * x
+    return total + coefficients[0]
+
+
+def erfc(g: Graph, a: Value) -> Value:
+    """1 - erf(a) for float64 a >= 0, accurate relative to itself."""
+    bounded = g.Min(a, _ERFC_END)
+    scaled = polynomial((bounded - _ERFC_PIVOT) / (bounded + _ERFC_PIVOT), _erfc_coefficients())
+    return g.Exp(-(a * a)) * scaled / (1 + 2 * bounded)
+
+
+@cache
+def _erfc_coefficients() -> list[float]:
+    """(1 + 2a) exp(a * a) erfc(a) is nearly flat in t = (a - pivot) / (a + pivot)."""
+
+    def scaled(t: float) -> float:
+        a = _ERFC_PIVOT * (1 + t) / (1 - t)
+        return (1 + 2 * a) * math.exp(a * a) * math.erfc(a)
+
+    domain = [-1, (_ERFC_END - _ERFC_PIVOT) / (_ERFC_END + _ERFC_PIVOT)]
+    fit = np.polynomial.Chebyshev.interpolate(np.vectorize(scaled), 20, domain)
+    return [float(each) for each in fit.convert(kind=np.polynomial.Polynomial).coef]

@@ -1,0 +1,204 @@
+"""Elementwise arithmetic. On integers it is exact, and wraps around instead of trapping."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.node import Node
+from eagerops._compiler.rules import explanations
+from eagerops._compiler.rules.rule import (
+    FLOATS,
+    Inputs,
+    Rule,
+    fallback,
+    rewrite,
+)
+from eagerops._compiler.target import Providers
+from eagerops._compiler.value import Value
+from eagerops._compiler.widening import Widening
+from eagerops._errors import (
+    Error,
+    InvalidValueError,
+)
+from eagerops._runtime.memory import on_host
+
+
+@rewrite(dtypes=[dt.int32, dt.int64], on=Providers.CPU)
+def _div_without_trap(g: Graph, node: Node) -> Value | None:
+    # The processor traps on INT_MIN / -1. Negating wraps around instead.
+    x, y = node.present
+    if y.constant is not None and (y.constant != -1).all():
+        return None
+    sign = 1 - y.equals(-1).astype(y.dtype) * 2
+    return x / (y * sign) * sign
+
+
+@rewrite(dtypes=[dt.int64, dt.uint64])
+def _exact_truncated_mod(g: Graph, node: Node) -> Value | None:
+    # With fmod=1, ORT goes through float64.
+    x, y = node.present
+    return x - x / y * y if node["fmod"] else None
+
+
+@rewrite(dtypes=[dt.int32, dt.int64], on=Providers.CPU)
+def _mod_without_trap(g: Graph, node: Node) -> Value | None:
+    # The remainder of INT_MIN / -1 traps as Div does.
+    x, y = node.present
+    if node["fmod"] or (y.constant is not None and (y.constant != -1).all()):
+        return None
+    return g.Mod(x, y + y.equals(-1).astype(y.dtype) * 2)
+
+
+@fallback(dtypes=[dt.float32, dt.float64])
+def _floored_mod(g: Graph, node: Node) -> Value | None:
+    if node["fmod"]:
+        return None
+    x, y = node.present
+    rest = g.Mod(x, y, fmod=1)
+    signed = g.Where((rest < 0) ^ (y < 0), rest + y, rest)
+    return g.Where(~rest.equals(0), signed, g.Sign(y) * 0)
+
+
+def _explain_division(node: Node, inputs: Inputs) -> Error | None:
+    if error := explanations.of_broadcasting(node, inputs):
+        return error
+    if inputs[-1].dtype in dt.INTEGERS and not on_host(inputs[-1]).all():
+        return InvalidValueError("integer division by zero")
+    return None
+
+
+@rewrite(dtypes=dt.INTEGERS)
+def _integer_power(g: Graph, node: Node) -> Value | None:
+    # ORT goes through float64. Squaring is exact, and wraps around as NumPy does.
+    base, exponent = node.present
+    if exponent.dtype not in dt.INTEGERS:
+        return None
+    if exponent.constant is not None and not exponent.constant.ndim and exponent.constant > 0:
+        return _constant_power(base, int(exponent.constant))
+    wide = base.astype(dt.int64)
+    # Modulo 2**64, powers of odd numbers repeat every 2**62, and those of even ones are soon 0.
+    remaining = exponent.astype(dt.uint64)
+    start = g.full_like(wide + remaining.astype(dt.int64), 1)
+
+    def step(g: Graph, result: Value, square: Value, remaining: Value) -> list[Value]:
+        bit = (remaining & 1).astype(dt.int64)
+        half = remaining / 2
+        more = g.ReduceMax((half > 0).astype(dt.uint8), keepdims=0).astype(dt.bool_)
+        return [more, result * ((square - 1) * bit + 1), square * square, half]
+
+    if exponent.dtype in dt.UNSIGNED:
+        return g.repeat(step, start, wide, remaining)[0].astype(base.dtype)
+    # 1 / base**n truncates to 0 unless base is 1 or -1.
+    negative = exponent < 0
+    remaining = g.Where(negative, remaining & 1, remaining)
+    vanishes = negative & ~(wide.equals(1) | wide.equals(-1))
+    result = g.repeat(step, start, wide, remaining)[0]
+    return (result * (~vanishes).astype(dt.int64)).astype(base.dtype)
+
+
+def _constant_power(base: Value, exponent: int) -> Value:
+    if exponent == 1:
+        return base
+    half = _constant_power(base, exponent // 2)
+    return half * half * base if exponent % 2 else half * half
+
+
+@fallback(dtypes=[dt.float32, dt.float64])
+def _unsigned_exponent(g: Graph, node: Node) -> Value | None:
+    base, exponent = node.present
+    if exponent.dtype != dt.uint64:
+        return None
+    # Of an exponent too large for float64, only whether it is odd can matter.
+    bounded = g.Min(exponent, (exponent & 1) + 2**52).astype(dt.float64)
+    return g.Pow(base.astype(dt.float64), bounded).astype(base.dtype)
+
+
+# ORT's vectorized int64 minimum and maximum compare the low 32 bits as if they had a sign, so
+# 2**31 comes out less than 1. Its comparison ops are right.
+
+
+@rewrite(dtypes=[dt.int64], on=Providers.CPU)
+def _int64_extreme(g: Graph, node: Node) -> Value:
+    def pick(x: Value, y: Value) -> Value:
+        return g.Where(x > y if node.op_type == "Max" else x < y, x, y)
+
+    return functools.reduce(pick, node.present)
+
+
+@rewrite(dtypes=[dt.int64], on=Providers.CPU)
+def _int64_clip(g: Graph, node: Node) -> list[Value] | None:
+    return _clip(g, node)
+
+
+@rewrite(dtypes=[dt.int64], on=Providers.CPU)
+def _int64_sign(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    return (x > 0).astype(dt.int64) - (x < 0).astype(dt.int64)
+
+
+@rewrite(dtypes=FLOATS, strict_only=True)
+def _sign_of_nan(g: Graph, node: Node) -> Value:
+    # Some kernels give 0.
+    (x,) = node.present
+    return g.Where(g.IsNaN(x), x, g.emit(node)[0])
+
+
+@rewrite(dtypes=FLOATS)
+def _clip_without_default_bounds(g: Graph, node: Node) -> Value | None:
+    # ORT takes the largest finite number for a missing bound, and so clips infinities.
+    x, low, high = node.present[0], node.optional(1), node.optional(2)
+    if low and high:
+        return None
+    return g.Clip(x, low or -math.inf, high or math.inf)
+
+
+@fallback()
+def _clip(g: Graph, node: Node) -> Value:
+    x, low, high = node.present[0], node.optional(1), node.optional(2)
+    raised = g.Max(x, low) if low else x
+    return g.Min(raised, high) if high else raised
+
+
+@fallback(dtypes=[dt.float32, dt.float64])
+def _sum(g: Graph, node: Node) -> Value:
+    total = sum(node.present[1:], node.present[0])
+    return total / len(node.present) if node.op_type == "Mean" else total
+
+
+RULES = {
+    **dict.fromkeys(
+        ("Add", "Mul", "Sub"), Rule(widening=Widening.MODULAR, explain=explanations.of_broadcasting)
+    ),
+    "Clip": Rule(
+        rewrites=[_clip_without_default_bounds, _int64_clip],
+        fallbacks=[_clip],
+        widening=Widening.ORDERS,
+    ),
+    "Div": Rule(rewrites=[_div_without_trap], explain=_explain_division),
+    **dict.fromkeys(
+        ("Max", "Min"),
+        Rule(
+            rewrites=[_int64_extreme],
+            widening=Widening.ORDERS,
+            explain=explanations.of_broadcasting,
+        ),
+    ),
+    **dict.fromkeys(("Mean", "Sum"), Rule(fallbacks=[_sum], explain=explanations.of_broadcasting)),
+    "Mod": Rule(
+        choices={"fmod": (0, 1)},
+        rewrites=[_exact_truncated_mod, _mod_without_trap],
+        changed_in={28: lambda node: node.dtype in dt.FLOATS and not node["fmod"]},
+        fallbacks=[_floored_mod],
+        explain=_explain_division,
+    ),
+    "Neg": Rule(widening=Widening.MODULAR),
+    "Pow": Rule(
+        rewrites=[_integer_power],
+        fallbacks=[_unsigned_exponent],
+        explain=explanations.of_broadcasting,
+    ),
+    "Sign": Rule(rewrites=[_int64_sign, _sign_of_nan]),
+}

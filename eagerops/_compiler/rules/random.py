@@ -1,0 +1,78 @@
+"""The random ops, as arithmetic on the values that `random_inputs` feeds them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.formulas import (
+    search_sorted,
+)
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.node import Node
+from eagerops._compiler.rules.rule import (
+    Rule,
+    rewrite,
+)
+from eagerops._compiler.value import Value
+from eagerops._dtypes import DType
+
+
+def _result_dtype(node: Node) -> DType:
+    return node.dtype if node["dtype"] is None else dt.FROM_ONNX[node["dtype"]]
+
+
+@rewrite(fault=False)
+def _normal(g: Graph, node: Node) -> Value | None:
+    drawn = node.random_input
+    return drawn and (drawn * node["scale"] + node["mean"]).astype(_result_dtype(node))
+
+
+@rewrite(fault=False)
+def _uniform(g: Graph, node: Node) -> Value | None:
+    if (drawn := node.random_input) is None:
+        return None
+    low, high, dtype = node["low"], node["high"], _result_dtype(node)
+    values = (drawn * (high - low) + low).astype(dtype)
+    # Rounding may reach `high`, which the range excludes.
+    below = np.nextafter(np.array(high, dtype), np.array(low, dtype))
+    return g.Min(values, np.asarray(below)) if low < high else values
+
+
+@rewrite(fault=False)
+def _bernoulli(g: Graph, node: Node) -> Value | None:
+    drawn = node.random_input
+    return drawn and (drawn < node.present[0].astype(drawn.dtype)).astype(_result_dtype(node))
+
+
+@rewrite(fault=False)
+def _multinomial(g: Graph, node: Node) -> Value | None:
+    if (drawn := node.random_input) is None:
+        return None
+    logits = node.present[0].astype(dt.float64)
+    totals = g.CumSum(g.Exp(logits - g.ReduceMax(logits, [1])), 1)
+    targets = drawn.astype(dt.float64) * g.Slice(totals, [-1], [2**62], [1])
+    return search_sorted(g, totals, targets, right=True).astype(_result_dtype(node))
+
+
+@rewrite(fault=False)
+def _dropout(g: Graph, node: Node) -> list[Value] | None:
+    if (drawn := node.random_input) is None:
+        return None
+    x, given, training = node.present[0], node.optional(1), node.present[-1]
+    ratio = (given or g.constant(0.5, drawn.dtype)).astype(drawn.dtype) * training.astype(
+        drawn.dtype
+    )
+    kept = g.Expand(drawn >= ratio, g.Shape(x))
+    return [(x.astype(drawn.dtype) * kept.astype(drawn.dtype) / (1 - ratio)).astype(x.dtype), kept]
+
+
+RULES = {
+    "Bernoulli": Rule(is_random=True, rewrites=[_bernoulli]),
+    "Dropout": Rule(is_random=True, rewrites=[_dropout]),
+    "Multinomial": Rule(is_random=True, rewrites=[_multinomial]),
+    **dict.fromkeys(("RandomNormal", "RandomNormalLike"), Rule(is_random=True, rewrites=[_normal])),
+    **dict.fromkeys(
+        ("RandomUniform", "RandomUniformLike"), Rule(is_random=True, rewrites=[_uniform])
+    ),
+}

@@ -1,0 +1,194 @@
+"""Reductions."""
+
+from __future__ import annotations
+
+import functools
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.formulas import (
+    count_of,
+)
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
+from eagerops._compiler.node import Node
+from eagerops._compiler.rules import accumulation
+from eagerops._compiler.rules.inputs import shape_at
+from eagerops._compiler.rules.rule import (
+    FLOATS,
+    Inputs,
+    Rewrite,
+    Rule,
+    rewrite,
+)
+from eagerops._compiler.target import Providers
+from eagerops._compiler.value import Value
+from eagerops._compiler.widening import Widening
+from eagerops._errors import (
+    InvalidValueError,
+    UnsupportedError,
+)
+from eagerops._runtime.memory import Buffer, on_host
+
+
+@rewrite(dtypes=dt.INTEGERS)
+def _exact_integer_reduction(g: Graph, node: Node) -> Value:
+    # ORT reduces integers in float64 and saturates. Its scans are exact, and wrap around.
+    x = node.present[0]
+    if node.op_type == "ReduceL1":
+        x = abs(x)
+    elif node.op_type == "ReduceSumSquare":
+        x = x * x
+    product = node.op_type == "ReduceProd"
+    return _by_scan(g, x, _static_axes(node), node["keepdims"], product)
+
+
+@rewrite(dtypes=dt.INTEGERS)
+def _exact_integer_mean(g: Graph, node: Node) -> Value:
+    # Quotients and remainders are summed apart, since the sum itself may not fit.
+    axes = _static_axes(node)
+    x = node.present[0].astype(dt.uint64 if node.dtype == dt.uint64 else dt.int64)
+    count = g.Max(count_of(g, x, axes), 1).astype(x.dtype)
+    whole = x / count
+    mean, rest = (_by_scan(g, part, axes, node["keepdims"]) for part in (whole, x - whole * count))
+    mean = mean + rest / count
+    if x.dtype == dt.int64:  # Towards zero, where the two parts differ in sign.
+        left = g.Sign(rest - rest / count * count)
+        mean = mean + left * (left * g.Sign(mean) < 0).astype(dt.int64)
+    return mean.astype(node.dtype)
+
+
+@rewrite(dtypes=dt.INTEGERS, any_version=True)
+def _inexact_integer_reduction(g: Graph, node: Node) -> Value:
+    return accumulation.in_float64(g, node)[0]
+
+
+def _by_scan(g: Graph, x: Value, axes: list[int], keepdims: int, product: bool = False) -> Value:
+    for axis in axes:
+        # The neutral element goes first, so that an empty axis has a last element too.
+        padded = g.Pad(x, [1, 0], int(product), [axis])
+        scanned = g.CumProd(padded, axis) if product else g.CumSum(padded, axis)
+        x = g.Slice(scanned, [-1], [2**62], [axis])
+    return x if keepdims or not axes else g.Squeeze(x, axes)
+
+
+def _static_axes(node: Node) -> list[int]:
+    x, given = node.present[0], node.optional(1)
+    if node.input_class.axes is not None:
+        axes = list(node.input_class.axes)
+    elif given is None:
+        axes = []
+    elif given.constant is not None:
+        axes = given.constant.ravel().tolist()
+    else:
+        raise UnsupportedError(f"an exact integer {node.op_type} needs constant axes here")
+    if any(not -x.rank <= axis < x.rank for axis in axes):
+        raise InvalidValueError(f"axes {axes} are out of range for rank {x.rank}")
+    if not axes and not node["noop_with_empty_axes"]:
+        return list(range(x.rank))
+    return sorted({axis % x.rank for axis in axes})
+
+
+@rewrite(dtypes=[dt.float32], on=Providers.CPU, fault=False)
+def _weighted_sum_of_rows(g: Graph, node: Node) -> Value | None:
+    # Not a fault, but the commonest glue there is: as a MatMul, pooling never stores the product.
+    x, axes = node.present[0], node.optional(1)
+    if node.input_class.long is not None or not x.factors or axes is None or axes.constant is None:
+        return None
+    rows, weights = sorted(x.factors, key=_is_column)
+    same_rank = rows.type.rank == weights.type.rank == x.type.rank
+    if not (same_rank and _is_column(weights) and axes.constant.tolist() in ([-2], [x.rank - 2])):
+        return None
+
+    def as_matmul(g: Graph) -> Value:
+        order = [*range(x.rank - 2), x.rank - 1, x.rank - 2]
+        total = g.MatMul(g.Transpose(weights, perm=order), rows)
+        return total if node["keepdims"] else g.Squeeze(total, [-2])
+
+    count = g.size_of(rows, -2)
+    fits = count.equals(g.size_of(weights, -2)) & (count <= accumulation.LONG_SUM)
+    return g.branch(fits, as_matmul, lambda g: g.emit(node.on(rows * weights, axes))[0])
+
+
+def _is_column(x: Value) -> bool:
+    dimensions = x.proto.tensor_type.shape.dim
+    return len(dimensions) > 1 and dimensions[-1].dim_value == 1
+
+
+@rewrite(dtypes=[dt.int64])
+def _int64_reduction(g: Graph, node: Node) -> Value:
+    # CUDA rounds through float64. The high halves decide, then the low halves of those that tie.
+    x, *axes = node.present
+
+    def reduced(half: Value, **changes: int) -> Value:
+        return g.emit(node.on(half.astype(dt.int32), *axes, **changes))[0].astype(dt.int64)
+
+    low = g.Mod(x, 2**32)
+    high = ((x - low).astype(dt.float64) / 2**32).astype(dt.int64)
+    best = reduced(high, keepdims=1)
+    worst = -(2**31) if node.op_type == "ReduceMax" else 2**31 - 1
+    return reduced(best) * 2**32 + reduced(g.Where(high.equals(best), low - 2**31, worst)) + 2**31
+
+
+@rewrite(dtypes=[dt.bool_])
+def _any_or_all(g: Graph, node: Node) -> Value:
+    # The bool kernel refuses an empty axis.
+    x, *others = node.present
+    return g.emit(node.on(x.astype(dt.uint8), *others))[0].astype(dt.bool_)
+
+
+@rewrite(dtypes=FLOATS, strict_only=True)
+def _extreme_with_nan(g: Graph, node: Node) -> Value:
+    # The kernels skip a NaN or not, by where it stands. A sum of magnitudes is NaN only with one.
+    x, *axes = node.present
+    total = g.ReduceSum(abs(x), *axes, input_class=SHORT, **node.attributes)
+    return g.Where(g.IsNaN(total), total, g.emit(node)[0])
+
+
+SUMS_IN_LANES = accumulation.Sums(lambda node, rank: _static_axes(node), in_lanes=True)
+_SUMS = replace(SUMS_IN_LANES, in_lanes=False)
+
+
+def _classify(sums: accumulation.Sums, node: Node, inputs: Inputs) -> InputClass:
+    """The axes of an integer reduction, or whether a float one is long."""
+    shape = shape_at(inputs, 0)
+    exact = bool(inputs) and getattr(inputs[0], "dtype", None) in dt.INTEGERS
+    if not exact and 0 < math.prod(shape) <= accumulation.LONG_SUM:
+        return SHORT
+    axes = node["axes"] or ()
+    if len(inputs) > 1:
+        if not isinstance(inputs[1], np.ndarray | Buffer) or inputs[1].dtype != dt.int64:
+            return UNKNOWN
+        axes = tuple(on_host(inputs[1]).ravel().tolist())
+    if exact:
+        return InputClass(axes=axes)
+    everything = () if node["noop_with_empty_axes"] else range(len(shape))
+    return sums.class_of(shape, axes or everything)
+
+
+def _adding_up(sums: accumulation.Sums, *first: Rewrite) -> Rule:
+    return Rule(
+        classify=functools.partial(_classify, sums),
+        rewrites=[*first, sums.rewrite, accumulation.half_sum_on_device],
+    )
+
+
+RULES = {
+    **dict.fromkeys(("ReduceL1", "ReduceSumSquare"), _adding_up(_SUMS, _exact_integer_reduction)),
+    **dict.fromkeys(
+        ("ReduceL2", "ReduceLogSum", "ReduceLogSumExp"),
+        _adding_up(_SUMS, _inexact_integer_reduction),
+    ),
+    **dict.fromkeys(
+        ("ReduceMax", "ReduceMin"),
+        Rule(rewrites=[_int64_reduction, _any_or_all, _extreme_with_nan], widening=Widening.ORDERS),
+    ),
+    "ReduceMean": _adding_up(SUMS_IN_LANES, _exact_integer_mean),
+    "ReduceProd": Rule(
+        classify=functools.partial(_classify, _SUMS), rewrites=[_exact_integer_reduction]
+    ),
+    "ReduceSum": _adding_up(SUMS_IN_LANES, _exact_integer_reduction, _weighted_sum_of_rows),
+}

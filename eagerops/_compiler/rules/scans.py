@@ -1,0 +1,72 @@
+"""Running totals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.formulas import (
+    log_add_exp,
+)
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import LONG, SHORT, InputClass
+from eagerops._compiler.node import Node
+from eagerops._compiler.rules import accumulation
+from eagerops._compiler.rules.inputs import shape_at
+from eagerops._compiler.rules.rule import (
+    Inputs,
+    Rule,
+    fallback,
+    rewrite,
+)
+from eagerops._compiler.value import Value
+from eagerops._compiler.widening import Widening
+
+# float64 would cost several times the speed, so CumSum keeps float32 over lengths that models use.
+_LONGEST_IN_FLOAT32 = 2**18
+
+
+def _classify(node: Node, inputs: Inputs) -> InputClass:
+    return LONG if max(shape_at(inputs, 0), default=0) > _LONGEST_IN_FLOAT32 else SHORT
+
+
+@rewrite(dtypes=[dt.float32, dt.float64], fault=False)
+def _log_cum_sum_exp(g: Graph, node: Node) -> Value:
+    # The function body takes one step for each element; doubling takes one for each bit.
+    (x,) = node.present
+    return _doubling_scan(g, x, g.constant([node["axis"]]), -math.inf, log_add_exp)
+
+
+@fallback(dtypes=[dt.float32, dt.float64, dt.int32, dt.int64])
+def _cum_prod(g: Graph, node: Node) -> Value:
+    x, axis = node.present[0], g.Reshape(node.present[1].astype(dt.int64), [1])
+    backwards = ([-1], [-(2**62)], axis, [-1])
+    if node["reverse"]:
+        x = g.Slice(x, *backwards)
+    if node["exclusive"]:
+        x = g.Slice(g.Pad(x, [1, 0], 1, axis), [0], [-1], axis)
+    x = _doubling_scan(g, x, axis, 1, lambda _, a, b: a * b)
+    return g.Slice(x, *backwards) if node["reverse"] else x
+
+
+def _doubling_scan(
+    g: Graph, x: Value, axis: Value, neutral: float, combine: Callable[[Graph, Value, Value], Value]
+) -> Value:
+    length = g.Gather(g.Shape(x), axis)
+
+    def step(g: Graph, partial: Value, reach: Value) -> list[Value]:
+        padded = g.Pad(partial, g.Concat(reach, [0], axis=0), neutral, axis)
+        earlier = g.Slice(padded, [0], length, axis)
+        return [g.Squeeze(reach * 2 < length), combine(g, partial, earlier), reach * 2]
+
+    return g.repeat(step, x, g.constant([1]))[0]
+
+
+RULES = {
+    "CumProd": Rule(fallbacks=[_cum_prod], widening=Widening.MODULAR),
+    "CumSum": Rule(
+        classify=_classify, rewrites=[accumulation.long_contraction], widening=Widening.MODULAR
+    ),
+    "LogCumSumExp": Rule(rewrites=[_log_cum_sum_exp]),
+}

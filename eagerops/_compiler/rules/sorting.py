@@ -1,0 +1,145 @@
+"""Ops that order values or search among them. NaN counts as the greatest value."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT, InputClass
+from eagerops._compiler.node import Node
+from eagerops._compiler.rules.inputs import number, require, shape_at
+from eagerops._compiler.rules.normalization import is_not_on_last_axis
+from eagerops._compiler.rules.rule import (
+    FLOATS,
+    Inputs,
+    Rule,
+    check,
+    fallback,
+    rewrite,
+)
+from eagerops._compiler.target import Providers
+from eagerops._compiler.value import Value
+from eagerops._compiler.widening import Widening
+from eagerops._runtime.pool import LARGE
+
+_LARGE, _SMALL = InputClass(large=True), InputClass(large=False)
+
+
+def size_class(inputs: Inputs) -> InputClass:
+    return _LARGE if math.prod(shape_at(inputs, 0)) >= LARGE else _SMALL
+
+
+@rewrite(dtypes=FLOATS, strict_only=True)
+def _position_of_nan(g: Graph, node: Node) -> Value:
+    # The kernels skip a NaN or not, by where it stands. NumPy and onnx's reference find the first.
+    (x,), axis = node.present, node["axis"]
+
+    def keys() -> Value:
+        return x if node.op_type == "ArgMax" else -x
+
+    def by_top_k(g: Graph) -> Value:
+        found = g.op("TopK", keys(), [1], axis=axis, outputs=2)[1]
+        return found if node["keepdims"] else g.Squeeze(found, [axis])
+
+    if not g.target.is_cpu or node["select_last_index"]:
+        is_nan = g.IsNaN(x).astype(x.dtype)
+        return g.ArgMax(g.Where(g.ReduceMax(is_nan, [axis]) > 0, is_nan, keys()), **node.attributes)
+    if node.input_class.large and x.dtype.itemsize >= 4:  # TopK is slower on those.
+        total = g.ReduceSum(x, keepdims=0, input_class=SHORT)
+        return g.branch(g.IsNaN(total), by_top_k, lambda g: g.emit(node)[0])
+    return by_top_k(g)
+
+
+@fallback()
+def _hardmax(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    return g.positions(x, node["axis"]).equals(g.ArgMax(x, axis=node["axis"])).astype(x.dtype)
+
+
+@rewrite(dtypes=FLOATS, on=Providers.DEVICES)
+def _top_k_on_device(g: Graph, node: Node) -> list[Value]:
+    # GPU kernels fill up their input with the largest finite numbers, which then beat infinities
+    # and give indices out of range. So infinities and NaN take the places just inside those.
+    x, k = node.present
+    wide = x.astype(dt.float64 if x.dtype == dt.float64 else dt.float32)
+    largest = np.finfo(wide.dtype).max
+    step = float(largest - np.nextafter(largest, 0))
+    nan, infinity, finite = (float(largest) - step * place for place in (1, 2, 3))
+    clipped = (g.Clip(wide, -limit, limit) for limit in (infinity, finite))
+    keys = g.Where(g.Abs(wide) > float(largest), *clipped)
+    # Adding 0 makes -0.0 equal to 0.0 in its bits as well.
+    keys = g.Where(g.IsNaN(wide), nan, keys + 0)
+    indices = g.emit(node.on(keys, k))[1]
+    return [g.GatherElements(x, indices, axis=node["axis"]), indices]
+
+
+@rewrite(on=Providers.CPU, before=(1, 32))
+def _top_k_of_nothing_or_nan(g: Graph, node: Node) -> list[Value]:
+    # It divides by zero if there are no rows, and a NaN leaves the other values out of order.
+    (x, k), axis = node.present, node["axis"]
+
+    def of_nothing(g: Graph) -> Value:
+        return g.full_like(g.Slice(x, [0], k, [axis]), 0, dt.int64)
+
+    def by_kernel(g: Graph) -> Value:
+        return g.emit(node)[1]
+
+    def in_two_passes(g: Graph) -> Value:
+        # By value with NaN as infinity, and then, just as stably, by being NaN.
+        keys = g.Where(g.IsNaN(x), math.inf, x)
+        order = g.emit(node.on(keys, g.size_of(x, axis), sorted=1))[1]
+        flags = g.GatherElements(g.IsNaN(x).astype(dt.int32), order, axis=axis)
+        return g.GatherElements(order, g.emit(node.on(flags, k))[1], axis=axis)
+
+    def of_floats(g: Graph) -> Value:
+        return g.branch(g.ReduceMax(g.IsNaN(x), keepdims=0), in_two_passes, by_kernel)
+
+    otherwise = of_floats if x.dtype in dt.FLOATS else by_kernel
+    indices = g.branch(g.Size(x).equals(0), of_nothing, otherwise)
+    return [g.GatherElements(x, indices, axis=axis), indices]
+
+
+@check()
+def _k_fits(node: Node, x: Any, k: Any = None) -> None:
+    # ORT reads k as 32 bits.
+    count = node["k"] if k is None else number(k, "k")
+    length = x.shape[node["axis"]]
+    require(0 <= count <= length, f"k is {count}, but the axis has {length} elements")
+
+
+@check(breaks_fusion=True)
+def _slices_are_not_empty(node: Node, x: Any) -> None:
+    axis = node["axis"]
+    require(x.size or axis is None or not x.shape[axis], "the other axes must not be empty")
+
+
+@fallback()
+def _non_zero(g: Graph, node: Node) -> Value | None:
+    (x,) = node.present
+    if x.dtype == dt.bool_:
+        return None
+    return g.NonZero(~x.equals("" if x.dtype == dt.string else 0))
+
+
+RULES = {
+    **dict.fromkeys(
+        ("ArgMax", "ArgMin"),
+        Rule(
+            classify=lambda node, inputs: size_class(inputs),
+            rewrites=[_position_of_nan],
+            widening=Widening.ORDERS,
+        ),
+    ),
+    "Hardmax": Rule(changed_in={13: is_not_on_last_axis}, fallbacks=[_hardmax]),
+    "NonZero": Rule(fallbacks=[_non_zero], widening=Widening.MOVES),
+    "TopK": Rule(
+        rewrites=[_top_k_on_device, _top_k_of_nothing_or_nan],
+        widening=Widening.ORDERS,
+        checks=[_k_fits],
+    ),
+    "Unique": Rule(widening=Widening.ORDERS, checks=[_slices_are_not_empty]),
+}

@@ -1,0 +1,43 @@
+"""String ops."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.node import Node
+from eagerops._compiler.rules import explanations
+from eagerops._compiler.rules.rule import (
+    Rule,
+    rewrite,
+)
+from eagerops._compiler.types import Type
+from eagerops._compiler.value import Value
+from eagerops._errors import (
+    InvalidValueError,
+)
+
+
+@rewrite()
+def _string_normalizer(g: Graph, node: Node) -> list[Value]:
+    # Shape inference refuses a first dimension that it cannot see to be 1.
+    node.present[0].redeclare(Type(node.dtype))
+    # ORT's default locale is en_US.UTF-8, which few Linux servers have.
+    locale = node["locale"] or ("C.UTF-8" if sys.platform == "linux" else None)
+    return g.emit(node.on(*node.inputs, locale=locale))
+
+
+def _check_ngrams(node: Node) -> None:
+    # The kernel reads an index for each n-gram, whether or not there is one.
+    starts = [*(node["ngram_counts"] or ()), len(node["pool_int64s"] or node["pool_strings"] or ())]
+    count = sum((end - start) // n for n, (start, end) in enumerate(itertools.pairwise(starts), 1))
+    if len(node["ngram_indexes"] or ()) < count:
+        raise InvalidValueError(f"ngram_indexes must have an entry for each of {count} n-grams")
+
+
+RULES = {
+    "StringConcat": Rule(explain=explanations.of_broadcasting),
+    "StringNormalizer": Rule(rewrites=[_string_normalizer]),
+    "TfIdfVectorizer": Rule(check_attributes=_check_ngrams),
+}

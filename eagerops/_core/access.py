@@ -1,0 +1,55 @@
+"""What the layers above may ask of a tensor's storage. None of it is noted by a trace."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+
+import numpy as np
+
+from eagerops._core.signature import TensorSignature
+from eagerops._core.storage import Data, Traced
+from eagerops._core.tensor import Tensor, new_object
+from eagerops._dtypes import Array
+
+# These are on hot paths, and an attrgetter costs a third of a Python call.
+signature_of: Callable[[Tensor], TensorSignature] = operator.attrgetter("_signature")
+element_count: Callable[[Tensor], int] = operator.attrgetter("_size")
+# The shape, for messages and for checks that ORT makes too.
+lengths_of: Callable[[Tensor], tuple[int, ...]] = operator.attrgetter("_storage.shape")
+
+
+def array_of(x: Tensor) -> Array | None:
+    """The host array that holds `x`, if one does. NumPy's views of it move no data."""
+    storage = x._storage
+    return storage if type(storage) is np.ndarray else None
+
+
+def is_on_host(x: Tensor) -> bool:
+    return type(x._storage) is np.ndarray
+
+
+def data_of(x: Tensor) -> Data:
+    """What a session is fed for `x`."""
+    storage = x._storage
+    return storage.refuse() if isinstance(storage, Traced) else storage
+
+
+def traced_of(x: object) -> Traced | None:
+    storage = x._storage if type(x) is Tensor else None
+    return storage if isinstance(storage, Traced) else None
+
+
+def is_traced(x: object) -> bool:
+    return type(x) is Tensor and x._signature.traced
+
+
+def alias(x: Tensor) -> Tensor:
+    """Another handle on the same storage. Assigning to one leaves the other as it is."""
+    other: Tensor = new_object(Tensor)
+    return other._become(x)
+
+
+def rebind(x: Tensor, value: Tensor) -> None:
+    """Make `x` hold what `value` holds, as an assignment does."""
+    x._become(value)

@@ -1,0 +1,33 @@
+"""What the cache knows of a tensor: its type and its device, as one shared object."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.types import Type
+from eagerops._dtypes import DType
+from eagerops._runtime.device import Device
+
+
+class TensorSignature:
+    """There is one of each, so a cache key is hashed and compared by identity alone."""
+
+    __slots__ = ("device", "dtype", "rank", "traced", "type")
+
+    def __init__(self, declared: Type | None, device: Device, traced: bool) -> None:
+        self.type = declared  # None for an omitted input.
+        self.dtype: DType = dt.as_dtype(declared and declared.dtype)
+        self.rank = (declared and declared.rank) or 0
+        self.device = device
+        self.traced = traced
+
+
+@cache
+def signature_for(declared: Type | None, device: Device, traced: bool = False) -> TensorSignature:
+    return TensorSignature(declared, device, traced)
+
+
+@cache
+def tensor_signature(dtype: DType, rank: int, device: Device) -> TensorSignature:
+    return signature_for(Type(dt.as_dtype(dtype), rank), device)
