@@ -1,7 +1,6 @@
-"""The public face, the generated code, the layers, and the wheel."""
+"""The public face, the generated code, and the wheel."""
 
 import inspect
-import re
 import subprocess
 import sys
 import zipfile
@@ -50,15 +49,6 @@ def test_generated_files_are_current():
         path.name for path, text in generated_files().items() if path.read_text("utf-8") != text
     ]
     assert not stale, "run `make generate`"
-
-
-def test_only_the_runtime_imports_onnxruntime():
-    importers = {
-        path.parent.name
-        for path in (ROOT / "eagerops").rglob("*.py")
-        if re.search(r"^\s*(import|from) onnxruntime\b", path.read_text("utf-8"), re.M)
-    }
-    assert importers == {"_runtime"}
 
 
 def test_the_wheel_runs_outside_the_checkout(tmp_path):

@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -104,3 +106,52 @@ def test_copying_on_request():
     for needs_copy in [1.0], source.astype(">f8"):
         with pytest.raises(ValueError, match="copy"):
             eo.asarray(needs_copy, copy=False)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xp, x: [x[0], x[-1]],
+        lambda xp, x: [x.reshape(2, 2)[1, 0]],
+        lambda xp, x: [*x],
+        lambda xp, x: [x.flatten(), x.reshape(2, 2).flatten()],
+        lambda xp, x: xp.meshgrid(x, x),
+        lambda xp, x: xp.unstack(x),
+        lambda xp, x: [xp.reshape(x, (2, 2), copy=True), xp.take(x, 1), xp.tile(x, 1)],
+        lambda xp, x: [xp.concat([x]), xp.pad(x, 0), xp.roll(x, 0), xp.repeat(x, 1), +x],
+    ],
+)
+def test_what_numpy_copies_outlives_a_write_to_the_buffer(function):
+    buffer = np.arange(4, dtype="f")
+    expected, results = function(np, buffer), function(eo, eo.asarray(buffer))
+    buffer[:] = -1
+    assert_same(results, expected)
+
+
+@pytest.mark.parametrize("join", ["stack", "concat", "asarray"])
+def test_joining_thousands_of_tensors(join):
+    rows = np.arange(10_000, dtype="f").reshape(5000, 2)
+    assert_same(getattr(eo, join)([*eo.asarray(rows)]), getattr(np, join)([*rows]))
+
+
+@pytest.mark.cpu_only
+def test_a_long_list_is_promoted_as_a_whole():
+    parts = [np.int8([-1]), np.uint8([255])] * 200 + [np.float16([0.5])]
+    assert_same(eo.concat(parts), np.concat(parts))
+    assert_same(eo.stack(parts, axis=1), np.stack(parts, axis=1))
+
+
+@pytest.mark.parametrize("innermost", [1.0, eo.asarray(1.0)])
+def test_a_list_nested_too_deep_is_refused(innermost):
+    nested = functools.reduce(lambda inner, _: [inner], range(1000), innermost)
+    for use in (eo.asarray, eo.exp, eo.ops.Neg, eo.ones(2).__add__, eo.ones(2).__getitem__):
+        with pytest.raises(eo.Error):
+            use(nested)
+
+
+def test_counts_far_beyond_any_effect():
+    x = np.float32([1.25, -3.5, np.inf])
+    assert_same(eo.round(x, 400), x)
+    assert_same(eo.round(x, -400), np.float32([0, 0, np.inf]))
+    assert_same(eo.round(np.int32([7]), -(10**9)), np.int32([0]))
+    assert_same(eo.diff(x, n=10**9), np.diff(x, n=3))
