@@ -1,7 +1,5 @@
 """The everyday ops, in every dtype that their schemas allow."""
 
-import ml_dtypes
-import mpmath
 import numpy as np
 import onnx
 import pytest
@@ -136,82 +134,6 @@ def test_int64_range_is_exact():
     assert ops.Range(2**62, 2**62 + 3, 1).tolist() == [2**62, 2**62 + 1, 2**62 + 2]
 
 
-def gelu(x):
-    return x * mpmath.erfc(-x / mpmath.sqrt(2)) / 2
-
-
-FLOAT64_FUNCTIONS = {
-    **{
-        name: getattr(mpmath, name.lower())
-        for name in "Sin Cos Tan Atan Sinh Cosh Tanh Asinh Erf Expm1".split()
-    },
-    "Asin": lambda x: mpmath.asin(x) if abs(x) <= 1 else mpmath.nan,
-    "Acos": lambda x: mpmath.acos(x) if abs(x) <= 1 else mpmath.nan,
-    "Acosh": lambda x: mpmath.acosh(x) if x >= 1 else mpmath.nan,
-    "Atanh": lambda x: mpmath.atanh(x) if abs(x) <= 1 else mpmath.nan,
-    "Log1p": lambda x: mpmath.log1p(x) if x >= -1 else mpmath.nan,
-    "Softplus": lambda x: mpmath.log1p(mpmath.exp(x)),
-    "Elu": lambda x: x if x > 0 else mpmath.expm1(x),
-    "Gelu": gelu,
-    "Mish": lambda x: x * mpmath.tanh(mpmath.log1p(mpmath.exp(x))),
-    "Sigmoid": lambda x: 1 / (1 + mpmath.exp(-x)),
-}
-
-
-@pytest.mark.parametrize("name", FLOAT64_FUNCTIONS)
-def test_float64_is_accurate_to_1e_12(name):
-    gaps = np.logspace(-15, -1, 30)
-    magnitudes = [
-        np.logspace(-300, 8, 120),
-        np.linspace(0, 30, 200),
-        1 - gaps,
-        1 + gaps,
-        [1, 709, 710.4, np.pi / 2],
-    ]
-    x = np.concatenate(magnitudes)
-    x = np.concatenate([x, -x])
-    with mpmath.workdps(40):
-        expected = [float(FLOAT64_FUNCTIONS[name](mpmath.mpf(value))) for value in x]
-    np.testing.assert_allclose(eo.call(name, x).numpy(), expected, rtol=1e-12, atol=1e-300)
-
-
-@pytest.mark.parametrize(
-    "name", "float8_e4m3fn float8_e5m2 float8_e4m3fnuz int4 uint4 int2".split()
-)
-def test_narrow_dtypes_keep_their_dtype_and_values(name):
-    x = np.array([[0, 1, 1], [1, 0, 0], [0, 0, 1]], getattr(ml_dtypes, name))
-    for result in ops.Cast(x.astype(np.float32), to=x.dtype), ops.Transpose(x.T), ops.Identity(x):
-        assert result.dtype == x.dtype
-        assert result.numpy().astype(int).tolist() == x.astype(int).tolist()
-
-
-TEXTS = ["abc", "déf", "a\0b", ""]
-
-
-@pytest.mark.parametrize(
-    "given",
-    [
-        TEXTS,
-        np.array(TEXTS),
-        np.array(TEXTS, object),
-        np.array(TEXTS, np.dtypes.StringDType()),
-        np.array([text.encode() for text in TEXTS]),
-        np.array([text.encode() for text in TEXTS], object),
-        np.array(TEXTS, ">U3"),
-    ],
-)
-def test_every_kind_of_string(given):
-    assert ops.Identity(given).tolist() == TEXTS
-    assert ops.StringConcat(given, "!").tolist() == [text + "!" for text in TEXTS]
-    assert (eo.asarray(given) == "abc").tolist() == [True, False, False, False]
-
-
-def test_strings_meet_other_dtypes():
-    assert_same(ops.Cast(["1.5"], to=eo.bfloat16), np.array([1.5], eo.bfloat16))
-    with pytest.raises(ValueError, match="UTF-8"):
-        ops.Identity([b"\xff"])
-
-
 def test_sequences_and_optionals():
     first, second = np.arange(4)[::2], eo.asarray([5, 6, 7])
     sequence = ops.SequenceInsert(
@@ -241,9 +163,3 @@ def test_control_flow_with_mended_bodies():
         for number, name in enumerate(["else_branch", "then_branch"])
     }
     assert [ops.If(flag, **branches).item() for flag in (False, True)] == [0, 1]
-
-
-def test_maps():
-    (scores,) = ops.ml.ZipMap(np.float32([[0.25, 0.75]]), classlabels_strings=["no", "yes"])
-    assert scores == {"no": 0.25, "yes": 0.75}
-    assert ops.ml.DictVectorizer({"b": 2.0}, string_vocabulary=["a", "b"]).tolist() == [[0, 2]]

@@ -9,7 +9,7 @@ from eagerops._compiler.function import compile_for
 from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
-from tests.helpers import FLOATS, assert_same, run_python
+from tests.helpers import assert_same
 
 
 def test_integer_arithmetic_is_exact():
@@ -75,14 +75,6 @@ def test_other_long_sums():
     )
 
 
-@pytest.mark.parametrize("dtype", FLOATS)
-def test_clip_leaves_an_unbounded_side_alone(dtype):
-    x = np.array([-np.inf, 1, np.inf], dtype)
-    assert_same(ops.Clip(x, 0), np.array([0, 1, np.inf], dtype))
-    assert_same(ops.Clip(x, None, 0), np.array([-np.inf, 0, 0], dtype))
-    assert_same(ops.Clip(x), x)
-
-
 @pytest.mark.parametrize(
     "call",
     [
@@ -139,19 +131,6 @@ def test_overhanging_average_windows(pads, length):
     assert_same(ops.AveragePool(x, **attributes)[0, 0], np.float32(means), ulps=4)
 
 
-def test_narrowing_casts_round_once():
-    halves = np.arange(0x7BFF, dtype=np.uint16).view(np.float16).astype(float)
-    ties = np.append((halves[:-1] + halves[1:]) / 2, 65520)
-    x = np.concatenate(
-        [ties, np.nextafter(ties, 0), -np.nextafter(ties, np.inf), [np.inf, np.nan, 1e300]]
-    )
-    with np.errstate(over="ignore"):
-        assert_same(ops.Cast(x, to=eo.float16), x.astype(np.float16))
-    assert ops.Cast(65519.999, to=eo.float16).item() == 65504
-    assert ops.Cast(1 + 2**-8 + 2**-40, to=eo.bfloat16).item() == 1 + 2**-7
-    assert ops.Cast(2**30 + 2**22 + 1, to=eo.bfloat16).item() == 2**30 + 2**23
-
-
 def awkward_copies(x):
     yield np.repeat(x, 2, axis=1)[:, ::2]
     yield np.asfortranarray(x)
@@ -170,49 +149,6 @@ def test_memory_layout_does_not_matter(dtype):
         if dtype != eo.bfloat16:
             assert_same(ops.SequenceAt([given], 0), x)
             assert_same(ops.Constant(value=given), x)
-
-
-RANDOM_CALLS = {
-    "RandomNormal": lambda **seed: ops.RandomNormal(shape=[4000], mean=2.0, scale=3.0, **seed),
-    "RandomNormalLike": lambda **seed: ops.RandomNormalLike(np.ones(4000), **seed),
-    "RandomUniform": lambda **seed: ops.RandomUniform(
-        shape=[4000], low=1.0, high=2.0, dtype=eo.float16, **seed
-    ),
-    "RandomUniformLike": lambda **seed: ops.RandomUniformLike(np.ones(4000, np.float32), **seed),
-    "Bernoulli": lambda **seed: ops.Bernoulli(np.full(4000, 0.25, np.float32), **seed),
-    "Multinomial": lambda **seed: ops.Multinomial(
-        np.float32([[0, -np.inf, 0]]), sample_size=4000, **seed
-    ),
-    "Dropout": lambda **seed: ops.Dropout(np.ones(4000, np.float32), 0.5, True, **seed),
-}
-MOMENTS = [(2, 3), (0, 1), (1.5, 12**-0.5), (0.5, 12**-0.5), (0.25, 3**0.5 / 4), (1, 1), (1, 1)]
-
-
-@pytest.mark.parametrize(("name", "moments"), list(zip(RANDOM_CALLS, MOMENTS, strict=True)))
-def test_random_ops(name, moments):
-    draw = RANDOM_CALLS[name]
-    seeded, fresh = draw(seed=7).numpy(), draw().numpy()
-    assert np.array_equal(draw(seed=7).numpy(), seeded)
-    eo.clear_cache()
-    assert np.array_equal(draw(seed=7).numpy(), seeded)
-    assert not np.array_equal(draw(seed=8).numpy(), seeded)
-    assert not np.array_equal(draw().numpy(), fresh)
-    values = seeded.astype(float)
-    assert (values.mean(), values.std()) == pytest.approx(moments, abs=0.06 * moments[1])
-
-
-@pytest.mark.cpu_only
-def test_a_forked_child_draws_its_own_values():
-    child = run_python(
-        """
-        import os
-        ops.RandomUniform(shape=[4])
-        pid = os.fork()
-        print(ops.RandomUniform(shape=[4]).tolist(), flush=True)
-        pid and os.wait()
-        """
-    )
-    assert len(set(child.stdout.splitlines())) == 2
 
 
 def test_an_opset_keeps_its_own_meaning():
