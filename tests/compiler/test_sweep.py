@@ -22,9 +22,13 @@ def check(op_type, case, device, fuses):
     try:
         results = case.run(op_type)
     except eo.Error as error:
-        assert case.invalid or re.search(case.may_refuse or "$^", str(error)), f"raised {error!r}"
+        is_documented = case.has_no_window or re.search(case.may_refuse or "$^", str(error))
+        assert case.invalid or is_documented, f"raised {error!r}"
         return
     assert not case.invalid, f"it gave a value, though {case.invalid}"
+    if case.has_no_window:
+        assert not results[0].size, "it gave a value, though no window fits"
+        return
     expected, on_device = case.expected(op_type), str(device) != "cpu"
     assert_agrees(results, expected, case, on_device)
     for result, dtype in zip(results, case.output_dtypes(op_type), strict=True):

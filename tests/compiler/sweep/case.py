@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import ml_dtypes
 import numpy as np
@@ -32,8 +32,11 @@ class Case:
     # and the attributes.
     formula: Callable | None = None
     # The size of the terms that may cancel in a result, so that the error is measured against
-    # them: a number, an array, or a function of the inputs like `formula`.
+    # them: a number, an array, or a function of the inputs like `formula`. A tuple has one for each
+    # output.
     magnitude: object = 0.0
+    # How an op that interpolates integers gets from the oracle's floats to its result.
+    rounds: Callable | None = None
     # Whether the sign of a zero in the result is specified.
     signed_zeros: bool = False
     # Whether the oracle takes the inputs in their own dtypes, as a cast's must.
@@ -42,6 +45,8 @@ class Case:
     invalid: str = ""
     # A pattern for the message of a documented refusal, which may take the place of the result.
     may_refuse: str = ""
+    # Whether no window fits into the input, so that the result is either empty or an error.
+    has_no_window: bool = False
 
     def run(self, op_type):
         return self._call(op_type, *self.inputs)
@@ -170,8 +175,10 @@ def make_case(generate, op_type, number):
 def assert_agrees(actual, expected, case, on_device=False):
     if isinstance(expected, list):
         assert len(actual) == len(expected)
-        for one, other in zip(actual, expected, strict=True):
-            assert_agrees(one, other, case, on_device)
+        scales = case.absolute_scale()
+        for at, (one, other) in enumerate(zip(actual, expected, strict=True)):
+            scale = scales[at] if isinstance(scales, tuple) else scales
+            assert_agrees(one, other, replace(case, magnitude=scale), on_device)
         return
     if expected is None or isinstance(expected, dict):
         assert actual == expected
@@ -181,11 +188,22 @@ def assert_agrees(actual, expected, case, on_device=False):
     assert got.shape == expected.shape, f"the shape is {got.shape}, not {expected.shape}"
     if got.dtype in FLOATS and expected.dtype in FLOATS:
         _assert_close(got, expected, case, on_device)
+    elif case.rounds and expected.dtype in FLOATS:
+        _assert_rounded(got, expected, case)
     elif expected.dtype.kind in "OU":
         assert got.tolist() == expected.tolist()
     else:
         assert got.dtype == expected.dtype, f"the dtype is {got.dtype}, not {expected.dtype}"
         np.testing.assert_array_equal(got.astype(object), expected.astype(object))
+
+
+def _assert_rounded(got, exact, case):
+    """Beside a tie, the working precision decides. float32 is enough for up to 16 bits."""
+    slack = TOLERANCES[eo.float32 if got.itemsize <= 2 else eo.float64] * case.absolute_scale()
+    limits = np.iinfo(got.dtype)
+    least, most = (case.rounds(exact + by).clip(limits.min, limits.max) for by in (-slack, slack))
+    wrong = (got < least) | (got > most)
+    assert not wrong.any(), f"{wrong.sum()} differ; {got[wrong][0]} stands for {exact[wrong][0]}"
 
 
 def _assert_close(result, exact, case, on_device):
