@@ -61,7 +61,7 @@ class Attribute:
 
 def normalized(name: str, value: Any, kind: int | None) -> Any:
     """An int, float, str, proto or tuple of them, of the `kind` that the schema asks for."""
-    kind = kind or signature_for(value)
+    kind = kind or kind_of(value)
     try:
         if kind not in _ITEM_KINDS:
             return _single(name, value, kind)
@@ -74,10 +74,10 @@ def normalized(name: str, value: Any, kind: int | None) -> Any:
         raise InvalidTypeError(f"attribute {name!r} must be {wanted}, not {value!r:.60}") from None
 
 
-def signature_for(value: Any) -> int:
+def kind_of(value: Any) -> int:
     """The kind that a value has when no schema says."""
     if isinstance(value, list | tuple):
-        kinds = {signature_for(item) for item in value} or {Kind.INT}
+        kinds = {kind_of(item) for item in value} or {Kind.INT}
         return _LIST_KINDS.get(Kind.FLOAT if Kind.FLOAT in kinds else kinds.pop(), Kind.INTS)
     if isinstance(value, str | bytes):
         return Kind.STRING
@@ -93,7 +93,7 @@ def from_proto(attribute: onnx.AttributeProto) -> Any:
 
 
 def to_proto(name: str, value: Any, kind: int | None) -> onnx.AttributeProto:
-    attribute_type: Any = kind or signature_for(value)
+    attribute_type: Any = kind or kind_of(value)
     return onnx.helper.make_attribute(name, value, attr_type=attribute_type)
 
 
