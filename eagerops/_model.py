@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -26,17 +27,17 @@ from eagerops._errors import (
     InvalidKeyError,
     InvalidTypeError,
     InvalidValueError,
-    MissingFileError,
     suggestion,
 )
 from eagerops._runtime import binding, discovery, events
+from eagerops._runtime.cache import check_threads
 from eagerops._runtime.device import Device, DeviceLike, as_device, chosen_or_default
 from eagerops._runtime.exchange import InferenceSession, is_session
 from eagerops._runtime.memory import on_host
+from eagerops._runtime.model_files import open_model
 from eagerops._runtime.pool import limits
 from eagerops._runtime.session import Session
 
-_LFS_HEADER = b"version https://git-lfs"
 _MOST_LISTED = 12
 
 
@@ -84,8 +85,16 @@ class Outputs(Mapping[str, Any]):
 class Model:
     """An ONNX model on a device. Make one with `load`."""
 
-    def __init__(self, session: Session, device: Device, name: str) -> None:
+    def __init__(
+        self,
+        session: Session,
+        device: Device,
+        name: str,
+        origin: str | bytes | None,
+        threads: int | None = None,
+    ) -> None:
         self._session, self._device, self._name = session, device, name
+        self._origin, self._threads = origin, threads
         loaded = session.ort_session
         self._inputs, self._outputs = _specs(loaded.get_inputs()), _specs(loaded.get_outputs())
         self._accepted = {**_specs(loaded.get_overridable_initializers()), **self._inputs}
@@ -164,17 +173,16 @@ class Model:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_on, (self._source(), self._device)
+        return _load_on, (self._source(), self._device, self._threads)
 
     def __repr__(self) -> str:
         signature = f"{_listed(self._inputs)} -> {_listed(self._outputs)}"
         return f"Model({self._name}: {signature}, on {self._device})"
 
     def _source(self) -> str | bytes:
-        source = binding.source_of(self.session)
-        if source is None:
+        if self._origin is None:
             raise InvalidValueError(f"{self._name} has no file or bytes to be made from again")
-        return source
+        return self._origin
 
     def _selected(self, outputs: Sequence[str] | None) -> list[str]:
         if outputs is None:
@@ -250,74 +258,57 @@ def load(
     source: str | os.PathLike[str] | bytes | onnx.ModelProto | InferenceSession,
     /,
     device: DeviceLike | None = None,
+    *,
+    threads: int | None = None,
 ) -> Model:
     """A model from a file, from bytes, from a `ModelProto`, or around an `InferenceSession`.
 
+    Each model keeps threads of its own. `threads` is how many it runs on, counting the caller's,
+    in place of the number given to `configure`.
+
     A session keeps its own provider and options, which become the model's device.
     """
-    if is_session(source):
-        own = discovery.device_of_session(source)
-        if device is not None and str(as_device(device)) != str(own):
-            raise DeviceError(f"this session runs on {own}, and cannot be moved to {device}")
-        return Model(Session(source, own._memory, foreign=True), own, "model")
-    return _load_on(source, chosen_or_default(device))
+    check_threads(threads)
+    if not is_session(source):
+        return _load_on(source, chosen_or_default(device), threads)
+    if threads is not None:
+        raise InvalidValueError("a session keeps its own threads; set them in its SessionOptions")
+    own = discovery.device_of_session(source)
+    if device is not None and str(as_device(device)) != str(own):
+        raise DeviceError(f"this session runs on {own}, and cannot be moved to {device}")
+    session = Session(source, own._memory, user_owned=True, interruptible=True)
+    return Model(session, own, "model", binding.source_of(source))
 
 
-def _load_on(source: Any, device: Device) -> Model:
-    model: str | bytes
-    if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        name, model, start = path.name, os.path.abspath(path), _start_of(path)
-    elif isinstance(source, bytes | bytearray | memoryview | onnx.ModelProto):
-        model = source.SerializeToString() if isinstance(source, onnx.ModelProto) else bytes(source)
-        name, start = "model", model[: len(_LFS_HEADER)]
-    else:
-        raise InvalidTypeError(f"cannot load a model from {type(source).__name__}")
-    if not start:
-        raise InvalidValueError(f"{name} is empty")
-    if start == _LFS_HEADER:
-        raise InvalidValueError(f"{name} is a Git LFS pointer, not the model; run `git lfs pull`")
-    try:
-        with events.span(f"load {name}", str(device)) as event:
-            event.sessions_built += 1
-            session = device._sessions.build(
-                model, threads=limits.threads, whole_model=True, custom_ops=True
-            )
-    except Error as error:
-        raise _why_not_loaded(name, start, error) from None
+def _load_on(source: Any, device: Device, threads: int | None = None) -> Model:
+    name, origin = _origin_of(source)
+    build = partial(
+        device._sessions.build,
+        threads=limits.threads if threads is None else threads,
+        whole_model=True,
+        custom_ops=True,
+    )
+    with events.span(f"load {name}", str(device)) as event:
+        event.sessions_built += 1
+        session = open_model(origin, name, build)
     if not device._is_cpu and {on_cpu for _, _, on_cpu in session.placement()} == {True}:
         warn(f"{device} took no node of {name}, so all of it runs on the CPU", FallbackWarning)
-    return Model(session, device, name)
+    return Model(session, device, name, origin, threads)
 
 
-def _start_of(path: Path) -> bytes:
+def _origin_of(source: Any) -> tuple[str, str | bytes]:
+    """The model's name, and its absolute path or its bytes."""
+    if isinstance(source, onnx.ModelProto):
+        return "model", source.SerializeToString()
+    if isinstance(source, bytes | bytearray | memoryview):
+        return "model", bytes(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InvalidTypeError(f"cannot load a model from {type(source).__name__}")
+    path = Path(os.fsdecode(source)).expanduser()
     if path.is_dir():
         inside = _listed([str(found.relative_to(path)) for found in sorted(path.glob("**/*.onnx"))])
         raise InvalidValueError(f"{path} is a folder; name one of its models: {inside}")
-    try:
-        with path.open("rb") as file:
-            return file.read(len(_LFS_HEADER))
-    except FileNotFoundError:
-        raise MissingFileError(f"there is no model file at {path}") from None
-    except OSError as error:
-        raise InvalidValueError(f"cannot read {path}: {error.strerror}") from None
-
-
-def _why_not_loaded(name: str, start: bytes, error: Error) -> Error:
-    cause = str(error).lower()
-    if "protobuf" in cause or "does not have a graph" in cause or "no graph" in cause:
-        # A model starts with its IR version, which is field 1 and a small number.
-        if start[0] == 0x08:
-            return InvalidValueError(f"{name} is truncated or damaged; download or export it again")
-        return InvalidValueError(f"{name} is not an ONNX model")
-    if "external" in cause or "no such file" in cause:
-        return InvalidValueError(
-            f"{name}: its external data is missing or truncated; load the model by its path, "
-            f"with its data files beside it ({error})"
-        )
-    if "not a registered function" in cause:
-        return type(error)(f"{name}: {error}; for a custom op, call eo.load_op_library first")
-    return error._within(name)
+    return path.name, str(path.absolute())
 
 
 def _cast(value: Any, dtype: DType) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -34,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     locating = commands.add_parser("classpath", help="print the path of the jar, building it once")
     locating.set_defaults(run=lambda given: java.print_classpath())
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="surrogateescape")  # A path is printed as the bytes it is.
     given = parser.parse_args(words[:ours])
     try:
         return int(given.run(given) or 0)

@@ -6,7 +6,7 @@ Each node goes the way of a direct call, so an op's rule holds inside a Loop too
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from typing import Any
 
 import onnx
@@ -134,7 +134,7 @@ def _function_of(node: Node) -> onnx.FunctionProto | None:
             inputs, [f"y{position}" for position in range(node.outputs)]
         )
         types = [value.proto.SerializeToString() if value else b"" for value in node.inputs]
-        version = max(definition.context_dependent_function_opset_versions)
+        version = _newest(definition.context_dependent_function_opset_versions)
         try:
             body = definition.get_context_dependent_function_with_opset_version(
                 version, proto.SerializeToString(), types
@@ -142,8 +142,15 @@ def _function_of(node: Node) -> onnx.FunctionProto | None:
         except (RuntimeError, ValueError, onnx.shape_inference.InferenceError) as error:
             raise InvalidValueError(str(error)) from None
     elif definition.has_function:
-        body = definition.get_function_with_opset_version(max(definition.function_opset_versions))
+        body = definition.get_function_with_opset_version(
+            _newest(definition.function_opset_versions)
+        )
     else:
         return None
     function = onnx.FunctionProto.FromString(body)
     return function if function.node else None
+
+
+def _newest(opsets: Sequence[int]) -> int:
+    """A later onnx may add a body for a later opset to the same schema."""
+    return max(opset for opset in opsets if opset <= schemas.NEWEST)

@@ -53,7 +53,9 @@ def refusal_of(graph: Graph, node: Node) -> Error | None:
         return no_kernel(node, graph.target.device)
     if node.op_type in schemas.CONTROL_FLOW:
         return None  # Its bodies have been fitted, and it cannot be tried apart from them.
-    return graph.target.refusal(node, graph.opset, graph.is_host_work(node))
+    return graph.target.refusal(
+        node, graph.opset, graph.is_host_work(node), rule_for(node).logs_warnings
+    )
 
 
 def restated(graph: Graph, node: Node, opset: int) -> Node | None:

@@ -94,8 +94,6 @@ def find(op_type: str, domain: str = "", opset: int | None = None) -> Schema | N
         if definition.deprecated:
             return None if opset else find(op_type, domain, definition.since_version - 1)
         return _onnx_schema(op_type, domain, definition.since_version)
-    if domain in ONNX_DOMAINS and onnx.defs.has(op_type, domain):
-        return None
     return _ort_schemas(domain).get(op_type)
 
 
@@ -119,10 +117,12 @@ def require(op_type: str, domain: str, opset: int | None) -> Schema | None:
 def names(domain: str) -> list[str]:
     if domain in ONNX_DOMAINS:
         known = {each.name for each in onnx.defs.get_all_schemas() if each.domain == domain}
-        return sorted(
-            name for name in known if onnx.defs.has(name, _DEFAULT_OPSETS[domain], domain)
-        )
+        return sorted(name for name in known if _is_onnx_op(name, domain))
     return sorted(_ort_schemas(domain))
+
+
+def _is_onnx_op(op_type: str, domain: str) -> bool:
+    return domain in ONNX_DOMAINS and onnx.defs.has(op_type, _DEFAULT_OPSETS[domain], domain)
 
 
 @cache
@@ -136,7 +136,7 @@ def _onnx_schema(op_type: str, domain: str, version: int) -> Schema:
 def _ort_schemas(domain: str) -> dict[str, Schema]:
     found = {}
     for source in sorted(binding.operator_schemas(), key=lambda source: source.since_version):
-        if source.domain == domain and not onnx.defs.has(source.name, domain):
+        if source.domain == domain and not _is_onnx_op(source.name, domain):
             defaults = {
                 name: onnx.AttributeProto.FromString(binding.default_value(attribute))
                 for name, attribute in source.attributes.items()

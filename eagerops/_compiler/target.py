@@ -62,7 +62,9 @@ class Target:
         )
         return session if ours == theirs and not model.graph.initializer else None
 
-    def refusal(self, node: Node, opset: int, host_work: bool = False) -> Error | None:
+    def refusal(
+        self, node: Node, opset: int, host_work: bool = False, logs_warnings: bool = False
+    ) -> Error | None:
         """Why the device cannot run `node` as it stands, or None if it can."""
         types = tuple(value.type if value else None for value in node.inputs)
         if any(each and each.dtype is None for each in types):
@@ -73,14 +75,16 @@ class Target:
         key = node.op_type, *opsets.items(), types, node.outputs, attributes.key_of(node.attributes)
         if key in device._kernels:
             return device._kernels[key]
-        answer = self._try(device, node, opsets)
+        answer = self._try(device, node, opsets, logs_warnings)
         if len(device._kernels) >= _REMEMBERED_ANSWERS:
             device._kernels.clear()
         if node.schema:  # A custom op's library may be loaded later.
             device._kernels[key] = answer
         return answer
 
-    def _try(self, device: Device, node: Node, opsets: dict[str, int]) -> Error | None:
+    def _try(
+        self, device: Device, node: Node, opsets: dict[str, int], logs_warnings: bool
+    ) -> Error | None:
         if not device._is_cpu and not all(value.type.is_tensor for value in node.present):
             return no_kernel(node, device)  # ORT's Python interface keeps sequences on the host.
         inputs = {f"x{position}": value for position, value in enumerate(node.inputs) if value}
@@ -97,7 +101,9 @@ class Target:
         model = model_of(graph, opsets)
         custom = node.domain not in KNOWN_DOMAINS
         try:
-            session = device._sessions.build(model.SerializeToString(), custom_ops=custom)
+            session = device._sessions.build(
+                model.SerializeToString(), custom_ops=custom, logs_warnings=logs_warnings
+            )
         except (DeviceError, MemoryError):
             raise  # These say nothing about the kernel, so they must not be remembered.
         except Error as error:

@@ -57,7 +57,9 @@ def report_fallback(device: Device, call: str) -> None:
     """Warn once for each call and dtypes, or every time if a filter makes that an error."""
     if call in device._reported_fallbacks and not _fallback_is_error():
         return
-    warn(f"{device} cannot run {call}, so it ran on the CPU", FallbackWarning)
+    message = f"{device} cannot run {call}, so it ran on the CPU"
+    missing = device._provider.missing_library()
+    warn(f"{message}. {missing}" if missing else message, FallbackWarning)
     device._reported_fallbacks.add(call)
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from eagerops._compiler.function import Function, compile_for
 from eagerops._compiler.input_class import InputClass
-from eagerops._compiler.rules import multiplies
+from eagerops._compiler.rules import logs_warnings, multiplies
 from eagerops._compiler.schemas import CONTROL_FLOW, KNOWN_DOMAINS
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
@@ -15,8 +16,11 @@ from eagerops._core.signature import TensorSignature
 from eagerops._errors import DeviceError, Error
 from eagerops._runtime import events
 from eagerops._runtime.device import CPU, Device
-from eagerops._runtime.pool import Entry, limits
+from eagerops._runtime.pool import Entry
 from eagerops._runtime.session import Session
+
+# On large inputs, a graph of more nodes than this may take long enough to need Ctrl-C.
+_FEW_NODES = 8
 
 
 class Plan(Entry):
@@ -30,25 +34,34 @@ class Plan(Entry):
         target = Target(device)
         model = compile_for(target, function, types, input_class)
         self.multiplies = multiplies(model.graph)
-        options = {
-            "custom_ops": any(each.domain not in KNOWN_DOMAINS for each in model.opset_import),
-            "multiplies": self.multiplies,
-            "plans_memory": function.plans_memory and device._is_cpu,
-        }
-        serialized = model.SerializeToString()
+        build = partial(
+            device._sessions.build,
+            model.SerializeToString(),
+            custom_ops=any(each.domain not in KNOWN_DOMAINS for each in model.opset_import),
+            multiplies=self.multiplies,
+            plans_memory=function.plans_memory and device._is_cpu,
+            logs_warnings=logs_warnings(model.graph),
+        )
+        has_bodies = any(node.op_type in CONTROL_FLOW for node in model.graph.node)
+        is_long = has_bodies or len(model.graph.node) > _FEW_NODES
 
-        def build(threads: int, ready: Session | None = None) -> Session:
-            if events.current.event:
-                events.current.event.sessions_built += 1
-            return ready or device._sessions.build(serialized, threads=threads, **options)
+        def build_threaded(threads: int) -> Session:
+            _count_session()
+            return build(threads=threads, interruptible=is_long)
 
-        session = build(1, target.probe_for(model))
-        super().__init__(session, None if device._memory else lambda: build(limits.threads))
+        _count_session()
+        session = target.probe_for(model) or build(interruptible=has_bodies)
+        super().__init__(session, None if device._memory else build_threaded)
         self.outputs = [output.name for output in model.graph.output]
         self.prepare = function.preparation(types)
         declared = self.session.ort_session.get_outputs()
         self.gives_one_tensor = len(declared) == 1 and declared[0].type.startswith("tensor")
         self.last_result: TensorSignature | None = None
+
+
+def _count_session() -> None:
+    if events.current.event:
+        events.current.event.sessions_built += 1
 
 
 def make_plan(
@@ -60,7 +73,7 @@ def make_plan(
         call = f"{function.name}({', '.join(map(str, types))})"
         plan.session = CpuFallback(plan.session, device, call)
         if build := plan.build_threaded:
-            plan.build_threaded = lambda: CpuFallback(build(), device, call)
+            plan.build_threaded = lambda threads: CpuFallback(build(threads), device, call)
         return plan
 
     try:

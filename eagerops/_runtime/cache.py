@@ -25,10 +25,10 @@ def configure(*, cache_size: int | None = None, threads: int | None = None) -> N
 
     `cache_size` is the number of compiled ops that each device keeps, 1024 at first.
     `threads` is the number that a large op, or a model loaded from now on, may use; 0, the
-    initial value, means one for each physical core.
+    initial value, means one for each physical core that the process may use.
     """
     _check_count("cache_size", cache_size, 1, 2**31)
-    _check_count("threads", threads, 0, _MOST_THREADS)
+    check_threads(threads)
     pools = [device._pool for device in opened.values()]
     if cache_size is not None:
         limits.cache_size = cache_size
@@ -38,6 +38,10 @@ def configure(*, cache_size: int | None = None, threads: int | None = None) -> N
         limits.threads = threads
         for pool in pools:
             pool.drop_threads()
+
+
+def check_threads(threads: int | None) -> None:
+    _check_count("threads", threads, 0, _MOST_THREADS)
 
 
 def _check_count(name: str, value: int | None, least: int, most: int) -> None:

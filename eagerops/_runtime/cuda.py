@@ -65,6 +65,17 @@ def _call(function: str, *arguments: Any) -> None:
         raise DeviceError(f"{cause} ({function}); check the GPU and driver with `nvidia-smi`")
 
 
+@cache
+def has_cudnn() -> bool:
+    """ORT starts without it, and says nothing until a kernel needs it."""
+    _runtime()
+    try:
+        ctypes.CDLL("cudnn64_9.dll" if sys.platform == "win32" else "libcudnn.so.9")
+    except OSError:
+        return False
+    return True
+
+
 def gpu_count() -> int:
     count = c_int()
     _call("cudaGetDeviceCount", byref(count))
@@ -91,21 +102,22 @@ class CudaMemory(Memory):
             _call("cudaEventCreateWithFlags", byref(self._event), _EVENT_WITHOUT_TIMING)
 
     def use_arena(self, options: Mapping[str, str]) -> None:
-        """Make the arena that the next session shares one with these provider options.
-
-        ORT ignores a session's own arena options once it takes the shared allocator.
-        """
+        # ORT has one shared arena for each GPU, and a session that takes it ignores its own limit.
         limit, strategy = (options.get(name) for name in ARENA_OPTIONS)
         wanted = {"max_mem": int(limit)} if limit and int(limit) < 2**63 else {}
         if strategy and _EXTEND_STRATEGIES[strategy]:
             wanted["arena_extend_strategy"] = _EXTEND_STRATEGIES[strategy]
         if wanted != self._arena_options:
-            self._arena_options = wanted
-            self.renew_arena()
+            self._register_arena(wanted)
 
     def renew_arena(self) -> None:
-        config = ort.OrtArenaCfg(self._arena_options or {})
+        with self.lock:
+            self._register_arena(self._arena_options or {})
+
+    def _register_arena(self, options: dict[str, int]) -> None:
+        config = ort.OrtArenaCfg(options)
         ort.create_and_register_allocator_v2("CUDAExecutionProvider", self.info, {}, config)
+        self._arena_options = options
 
     def run(
         self,
@@ -118,7 +130,7 @@ class CudaMemory(Memory):
         # Unlike a binding, this queues the copies of host inputs instead of waiting for them.
         feeds, results = binding.value_vector([*inputs.values()]), binding.ValueVector()
         session.run_with_ortvaluevector(options, [*inputs], feeds, outputs, results, places)
-        return binding.unpack(results)
+        return binding.unpack_separately(results)
 
     def synchronize(self) -> None:
         _call("cudaStreamSynchronize", self.stream)
@@ -135,13 +147,15 @@ class CudaMemory(Memory):
                 _call("cudaEventRecord", self._event, self.stream)
                 _call("cudaStreamWaitEvent", consumer, self._event, 0)
         try:
-            return buffer.value.to_dlpack()
+            return binding.value_to_dlpack(buffer.value, _NO_HANDSHAKE)
         except Exception as error:
             raise ExchangeError(f"cannot export {buffer.dtype}: {translated(error)}") from None
 
     def from_dlpack(self, producer: Any) -> Buffer:
         # Given our stream, the producer makes it wait for whatever is still writing the data.
-        capsule = producer.__dlpack__(stream=self.stream.value)
+        # PyTorch exports only from the current GPU, and CuPy records its event on that one.
+        with self._current():
+            capsule = producer.__dlpack__(stream=self.stream.value)
         try:
             value = binding.value_from_dlpack(capsule)
         except Exception as error:
@@ -149,18 +163,18 @@ class CudaMemory(Memory):
         return Buffer(value, self, producer)
 
     def _write(self, buffer: Buffer, storage: Array) -> None:
-        # A copy from pageable memory returns once the source has been read.
         self._copy(buffer.value.data_ptr(), storage.ctypes.data, buffer, _HOST_TO_DEVICE)
 
     def _read(self, buffer: Buffer, storage: Array) -> None:
         self._copy(storage.ctypes.data, buffer.value.data_ptr(), buffer, _DEVICE_TO_HOST)
-        self.synchronize()
 
     def _copy(self, destination: int, source: int, buffer: Buffer, direction: int) -> None:
         size = c_size_t(host.byte_count(buffer.shape, buffer.dtype))
         _call(
             "cudaMemcpyAsync", c_void_p(destination), c_void_p(source), size, direction, self.stream
         )
+        # With pinned host memory the copy has only been queued, and the caller may reuse it.
+        self.synchronize()
 
     @contextlib.contextmanager
     def _current(self) -> Iterator[None]:

@@ -66,7 +66,7 @@ class Device:
 
     def _upload(self, data: Any) -> Any:
         if self._memory and isinstance(data, np.ndarray):
-            return self._memory.upload(data)
+            return self._memory.upload(data, self._options)
         return data
 
     def _run_test_op(self) -> None:
@@ -138,10 +138,10 @@ def default_device(name: DeviceLike, /) -> Iterator[Device]:
         current_default.reset(token)
 
 
-def survey() -> Iterator[tuple[str, Device | DeviceError]]:
+def try_all_devices() -> Iterator[tuple[str, Device | DeviceError]]:
     """Each device that a provider could offer, opened, or with the reason why it was not."""
-    with lifecycle.entered(), registry.lock:
-        providers = registry.everything()
+    with lifecycle.calling_ort(), registry.lock:
+        providers = registry.all_providers()
     for name in sorted(providers, key=lambda name: (name != "cpu", name != "cuda", name)):
         try:
             count = providers[name].device_count()
@@ -165,13 +165,13 @@ def _parse(name: str) -> Device:
     match = _NAME.fullmatch(name.lower())
     if match is None:
         raise DeviceError(f'{name!r} is not a device; write "cpu", "cuda" or "cuda:0"')
-    with lifecycle.entered(), registry.lock:
+    with lifecycle.calling_ort(), registry.lock:
         provider = registry.require(match[1])
     return open_device(provider, int(match[2] or 0), {})
 
 
 def _best() -> Device:
-    working = (outcome for _, outcome in survey() if isinstance(outcome, Device))
+    working = (outcome for _, outcome in try_all_devices() if isinstance(outcome, Device))
     return next((found for found in working if found._provider.is_accelerator(found._index)), CPU)
 
 
@@ -180,7 +180,7 @@ def open_device(provider: Provider, index: int, given: Mapping[str, Any]) -> Dev
     for name, value in given.items():
         options[name] = str(int(value) if isinstance(value, bool) else value)
     key = provider, index, frozenset(options.items())
-    with lifecycle.entered(), registry.lock:
+    with lifecycle.calling_ort(), registry.lock:
         if key not in opened:
             try:
                 _check_request(provider, index, options)

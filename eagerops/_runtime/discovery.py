@@ -8,15 +8,24 @@ from pathlib import Path
 
 import onnxruntime as ort
 
-from eagerops._errors import DeviceError, InvalidTypeError, InvalidValueError
+from eagerops._errors import DeviceError, InvalidTypeError, InvalidValueError, UnsupportedError
 from eagerops._runtime import lifecycle, registry
-from eagerops._runtime.device import CPU, Device, by_name, open_device, opened, survey
+from eagerops._runtime.device import CPU, Device, by_name, open_device, opened, try_all_devices
 from eagerops._runtime.providers import CPU_PROVIDER, CUDA_PROVIDER, Configure, short_name
+from eagerops._runtime.session_builder import config_entry
+
+# A captured graph is replayed on the buffers of its first run, and ours are new in each run.
+_CAPTURE_OPTIONS = ("enable_cuda_graph", "trt_cuda_graph_enable", "enableGraphCapture")
+_CAPTURE_ENTRIES = (
+    "ep.cudaexecutionprovider.enable_cuda_graph",
+    "ep.dml.enable_graph_capture",
+    "ep.webgpuexecutionprovider.enableGraphCapture",
+)
 
 
 def devices() -> list[Device]:
     """The devices that really run an op on this machine, the CPU first."""
-    return [outcome for _, outcome in survey() if isinstance(outcome, Device)]
+    return [outcome for _, outcome in try_all_devices() if isinstance(outcome, Device)]
 
 
 def register_provider(
@@ -32,7 +41,7 @@ def register_provider(
     if configure is not None and not callable(configure):
         raise InvalidTypeError("configure must be a function that takes a SessionOptions")
     name = name.lower()
-    with lifecycle.entered(), registry.lock:
+    with lifecycle.calling_ort(), registry.lock:
         if library is None:
             provider = registry.require(name)
         elif name == "cpu":
@@ -48,12 +57,13 @@ def register_provider(
 
 def device_of_session(session: ort.InferenceSession) -> Device:
     """The device with the provider and options that the user gave to their own session."""
+    _refuse_graph_capture(session)
     names = session.get_providers()
     first = CUDA_PROVIDER if CUDA_PROVIDER in names else names[0]
     if first in (CPU_PROVIDER, "AzureExecutionProvider"):
         return CPU
     provider = registry.find(short_name(first)) or next(
-        (other for other in registry.everything().values() if other.ort_name == first), None
+        (other for other in registry.all_providers().values() if other.ort_name == first), None
     )
     if provider is None:
         raise DeviceError(f"the session runs on {first}, which is not a known provider")
@@ -62,3 +72,20 @@ def device_of_session(session: ort.InferenceSession) -> Device:
     return open_device(
         provider, int(options.get("device_id", 0)) if first == CUDA_PROVIDER else 0, own
     )
+
+
+def _refuse_graph_capture(session: ort.InferenceSession) -> None:
+    settings = [
+        *((name, config_entry(session.get_session_options(), name)) for name in _CAPTURE_ENTRIES),
+        *(
+            (name, options.get(name))
+            for options in session.get_provider_options().values()
+            for name in _CAPTURE_OPTIONS
+        ),
+    ]
+    for name, value in settings:
+        if value in ("1", "true", "True"):
+            raise UnsupportedError(
+                f"this session was made with {name}, which needs the same buffers in every run; "
+                "make it without that option"
+            )

@@ -59,14 +59,11 @@ def host_to_dlpack(array: Array, **request: Any) -> Any:
         except BufferError as error:
             raise ExchangeError(f"cannot export {dt.name_of(array.dtype)}: {error}") from None
     # NumPy's DLPack has no bfloat16. ORT's has, but its capsule would not keep an array alive.
-    info = ort.OrtMemoryInfo(
-        "Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT
-    )
     if request.get("copy") is False:
         raise ExchangeError("a host bfloat16 tensor is exported as a copy")
-    value = binding.allocate_value(array.shape, dt.TO_ONNX[dt.bfloat16], info)
+    value = binding.allocate_on_host(array.shape, dt.TO_ONNX[dt.bfloat16])
     host.from_value(value)[...] = array
-    return value.to_dlpack()
+    return binding.value_to_dlpack(value)
 
 
 def _from_host_dlpack(producer: Any) -> Array:

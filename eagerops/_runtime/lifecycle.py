@@ -18,75 +18,89 @@ from typing import Any
 
 import onnxruntime as ort
 
-_FATAL_ONLY = 4
+FATAL_ONLY = 4
 
 
 class _Gate:
-    __slots__ = ("closed_by", "inside")
+    """Counts the calls into ORT. Once it is closed, no other thread starts a new one."""
+
+    __slots__ = ("callers", "closed_by")
 
     def __init__(self) -> None:
-        self.inside: set[int] = set()
+        # A thread is listed once for each of its nested calls.
+        self.callers: list[int] = []
         self.closed_by: int | None = None
 
     def wait(self, thread: int) -> None:
-        """Step outside until the gate opens. After exit has begun, it never does."""
-        while self.closed_by not in (None, thread):
-            self.inside.discard(thread)
-            time.sleep(0.001)
-            self.inside.add(thread)
+        """Wait, unlisted, until the gate opens. After exit has begun, it never does.
 
-    def close(self) -> None:
+        A nested call goes on, since the call around it may hold locks.
+        """
+        while self.closed_by not in (None, thread) and self.callers.count(thread) == 1:
+            try:
+                self.callers.remove(thread)
+                time.sleep(0.001)
+            finally:
+                self.callers.append(thread)
+
+    def close(self, stop_runs: bool = False) -> None:
         self.closed_by = thread = threading.get_ident()
-        while self.inside - {thread}:
+        while set(self.callers) - {thread}:
+            for options in [RUN_OPTIONS, *long_runs.values()] if stop_runs else ():
+                options.terminate = True
             time.sleep(0.0005)
 
     def open(self) -> None:
         self.closed_by = None
 
 
+def quiet_run_options() -> ort.RunOptions:
+    options = ort.RunOptions()
+    options.log_severity_level = FATAL_ONLY
+    return options
+
+
 gate = _Gate()
-# Under these a run prints nothing, and stops early at exit.
-RUN_OPTIONS = ort.RunOptions()
-RUN_OPTIONS.log_severity_level = _FATAL_ONLY
-_thread_owners: weakref.WeakSet[Any] = weakref.WeakSet()
+# Short runs share these. A long one has its own, listed by thread, so that it can be stopped alone.
+RUN_OPTIONS = quiet_run_options()
+long_runs: dict[int, ort.RunOptions] = {}
+_threaded_sessions: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 @contextmanager
-def entered() -> Iterator[None]:
-    """Hold the gate around a call into ORT. Take locks inside this, never around it."""
+def calling_ort() -> Iterator[None]:
+    """Delay exit and fork until this block ends. Take locks inside it, never around it."""
     thread = threading.get_ident()
-    if thread in gate.inside:
-        yield
-        return
     try:
-        gate.inside.add(thread)
+        gate.callers.append(thread)
         gate.wait(thread)
         yield
+    except Exception:
+        gate.wait(thread)  # A run that exit has stopped must not report a failure.
+        raise
     finally:
-        gate.inside.discard(thread)
+        gate.callers.remove(thread)
 
 
-def owns_threads(session: ort.InferenceSession) -> None:
-    _thread_owners.add(session)
+def leak_after_fork(session: ort.InferenceSession) -> None:
+    """Destroying a threaded session in a child would wait for threads that it does not have."""
+    _threaded_sessions.add(session)
 
 
-def _before_exit() -> None:
-    gate.closed_by = threading.get_ident()
-    RUN_OPTIONS.terminate = True
-    gate.close()
+def stop_for_exit() -> None:
+    gate.close(stop_runs=True)
     # Exit handlers that run after this one may still use eagerops.
     RUN_OPTIONS.terminate = False
 
 
 def _in_forked_child() -> None:
-    # Destroying such a session would wait for threads that the child does not have.
-    for session in _thread_owners:
+    for session in _threaded_sessions:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
-    gate.inside.clear()
+    gate.callers[:] = [thread for thread in gate.callers if thread == threading.get_ident()]
     gate.open()
 
 
-atexit.register(_before_exit)
+atexit.register(stop_for_exit)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=gate.close, after_in_parent=gate.open, after_in_child=_in_forked_child

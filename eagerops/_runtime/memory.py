@@ -14,7 +14,7 @@ from eagerops._dtypes import Array
 from eagerops._errors import ExchangeError
 from eagerops._runtime import binding, events, host, lifecycle
 from eagerops._runtime.binding import RawDevice, RawSession, RawValue
-from eagerops._runtime.messages import translated
+from eagerops._runtime.messages import ORT_ERRORS, translated
 
 
 class Buffer:
@@ -47,28 +47,30 @@ class Memory:
         # Sessions share the device's command queue and library handles.
         self.lock = threading.RLock()
 
-    def upload(self, array: Array) -> Buffer | Array:
+    def upload(self, array: Array, options: Mapping[str, str]) -> Buffer | Array:
+        """`options` are those of the device that the buffer is for."""
         if array.dtype == dt.string:  # No provider keeps strings on a device.
             return array
-        with lifecycle.entered(), self.lock, events.span("copy to device", self.name) as event:
+        with lifecycle.calling_ort(), self.lock, events.span("copy to device", self.name) as event:
             event.bytes_to_device += host.byte_count(array.shape, array.dtype)
             try:
+                self.use_arena(options)
                 value = binding.allocate_value(array.shape, dt.TO_ONNX[array.dtype], self.info)
                 buffer = Buffer(value, self)
                 if array.size:
                     self._write(buffer, host.storage_of(array))
-            except Exception as error:
+            except ORT_ERRORS as error:
                 raise translated(error) from None
         return buffer
 
     def download(self, buffer: Buffer) -> Array:
-        with lifecycle.entered(), self.lock, events.span("copy to host", self.name) as event:
+        with lifecycle.calling_ort(), self.lock, events.span("copy to host", self.name) as event:
             event.bytes_to_host += host.byte_count(buffer.shape, buffer.dtype)
             try:
                 storage = host.empty_storage(buffer.shape, buffer.dtype)
                 if buffer.size:
                     self._read(buffer, storage)
-            except Exception as error:
+            except ORT_ERRORS as error:
                 raise translated(error) from None
         return host.from_storage(storage, buffer.dtype)
 
@@ -92,6 +94,9 @@ class Memory:
         bound.clear_binding_inputs()
         bound.clear_binding_outputs()
         return results
+
+    def use_arena(self, options: Mapping[str, str]) -> None:
+        """Make the next upload or session allocate as these provider options ask."""
 
     def synchronize(self) -> None:
         """Wait for queued work, before a session that is not ours reads its results."""

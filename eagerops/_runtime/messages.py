@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from eagerops._errors import (
@@ -12,6 +13,24 @@ from eagerops._errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
+from eagerops._runtime import binding
+
+# ORT's own classes, and the built-ins that C++ exceptions become. Any other exception is from the
+# user's signal handler, and must reach the user as it is.
+ORT_ERRORS: tuple[type[Exception], ...] = (
+    *binding.ERRORS,
+    RuntimeError,
+    ValueError,
+    TypeError,
+    LookupError,
+    ArithmeticError,
+    MemoryError,
+)
+
+
+class ThreadStartError(OutOfMemoryError):
+    """The system would not start a session's threads."""
+
 
 _NOISE = re.compile(
     "|".join(
@@ -34,12 +53,32 @@ _NOISE = re.compile(
 )
 _FAILED_CONDITION = re.compile(r"^.* was false\. +(?=\S)")
 
+# Where ORT repeats a name or a path that the user chose, which says nothing of the error's kind.
+_USERS_TEXT = re.compile(
+    "|".join(
+        (
+            r"running \S+ node\. Name:'.*?' Status Message:",
+            r"Load model from .* failed:",
+            r"In Node, \(.*\) , Error",
+            r"\b(?:[Nn]ode|name|Op|Optype|input|output|arg|parameter) \([^)]*\)",
+            r"\b(?:input|output|attribute|initializer|[Nn]ame):.*?"
+            r"(?= Got:| for |\. Error| offset:|$)",
+            r"(?<=Fatal error: ).*(?= is not a registered)",
+            r"(?<=No Op registered for ).*",
+            r"(?<=Deserialize tensor ).*?(?= failed)",
+            r"(?<!\w)'.*?'(?!\w)",
+            r'".*?"',
+        )
+    )
+)
+
 _KINDS: tuple[tuple[type[Error], re.Pattern[str]], ...] = (
+    (ThreadStartError, re.compile("(pthread_create|_beginthreadex) failed")),
     (
         OutOfMemoryError,
         re.compile(
             "bad_alloc|bad allocation|bad_array_new_length|Failed to allocate|out of memory"
-            "|Available memory of|Integer overflow|size overflow|max_size",
+            "|Available memory of|Integer overflow|size overflow|max_size\\(\\)",
             re.IGNORECASE,
         ),
     ),
@@ -63,9 +102,16 @@ _KINDS: tuple[tuple[type[Error], re.Pattern[str]], ...] = (
 def translated(error: Exception) -> Error:
     if isinstance(error, Error):
         return error
-    text = f"{error}"
+    # A message that quotes a path may not be UTF-8.
+    text = os.fsdecode(error.object) if isinstance(error, UnicodeDecodeError) else f"{error}"
     cause = " ".join(_FAILED_CONDITION.sub("", _NOISE.sub("", text)).split())
-    kind = next((kind for kind, pattern in _KINDS if pattern.search(text)), InvalidValueError)
+    words = own_words(text)
+    kind = next((kind for kind, pattern in _KINDS if pattern.search(words)), InvalidValueError)
     if kind is OutOfMemoryError or isinstance(error, MemoryError):
         return OutOfMemoryError(f"the result does not fit in memory ({cause})")
     return kind(cause)
+
+
+def own_words(message: str) -> str:
+    """ORT's message without the names and paths in it."""
+    return _USERS_TEXT.sub(" ", message)

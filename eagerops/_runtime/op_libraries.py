@@ -9,7 +9,7 @@ from pathlib import Path
 import onnxruntime as ort
 
 from eagerops._errors import InvalidValueError, MissingFileError
-from eagerops._runtime import lifecycle
+from eagerops._runtime import binding, lifecycle
 from eagerops._runtime.messages import translated
 
 loaded: list[str] = []
@@ -29,15 +29,15 @@ def load_op_library(path: str | os.PathLike[str]) -> None:
         # ORT unloads a library along with the options that named it, while its schemas and
         # exit handlers are still registered. This handle is never closed.
         handle = ctypes.CDLL(library)
-    except OSError as error:
-        raise InvalidValueError(f"cannot load the custom-op library: {error}") from None
+    except (OSError, UnicodeDecodeError) as error:
+        raise InvalidValueError(f"cannot load the custom-op library: {translated(error)}") from None
     if not hasattr(handle, "RegisterCustomOps"):
         raise InvalidValueError(
             f"{library} is not a custom-op library: it does not export RegisterCustomOps"
         )
-    with lifecycle.entered():
+    with lifecycle.calling_ort():
         try:
-            ort.SessionOptions().register_custom_ops_library(library)
+            ort.SessionOptions().register_custom_ops_library(binding.native_path(library))
         except Exception as error:
             raise translated(error)._within(library) from None
     if library not in loaded:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from eagerops._runtime import lifecycle
+from eagerops._runtime import cpus, lifecycle
 from eagerops._runtime.session import Session
 
 # From this many input elements on, waking other threads costs less than it saves.
@@ -17,13 +17,13 @@ LARGE = 1 << 16
 THREADED_SESSIONS = 8
 # The elements that an op must handle before it takes another's threads: several times the
 # cost of building a session, so that a loop of many large ops does not spend its time on that.
-_THREAD_PRICE = 1 << 20
+_ELEMENTS_BEFORE_TAKEOVER = 1 << 20
 
 
 @dataclass
 class Limits:
     cache_size: int = 1024
-    threads: int = 0  # ORT's choice: one for each physical core.
+    threads: int = 0  # One for each physical core that the process may use.
 
 
 limits = Limits()
@@ -42,7 +42,7 @@ class CacheInfo(NamedTuple):
 class Entry:
     """A compiled model with its single-threaded session and, at times, a threaded one."""
 
-    def __init__(self, session: Session, build_threaded: Callable[[], Session] | None) -> None:
+    def __init__(self, session: Session, build_threaded: Callable[[int], Session] | None) -> None:
         self.session = session
         self.build_threaded = build_threaded
         self.threaded: Session | None = None
@@ -63,7 +63,7 @@ class Pool:
 
     def add(self, key: Hashable, build: Callable[[], Entry]) -> Any:
         """The entry for `key`, built unless another thread has just done so."""
-        with lifecycle.entered(), self._lock:
+        with lifecycle.calling_ort(), self._lock:
             entry = self.entries.get(key)
             if entry is None:
                 entry = build()
@@ -78,31 +78,34 @@ class Pool:
             return threaded
         if entry.build_threaded is None or limits.threads == 1:
             return entry.session
-        with lifecycle.entered(), self._lock:
+        with lifecycle.calling_ort(), self._lock:
             if entry.threaded is None:
                 if len(self._threaded) == THREADED_SESSIONS:
                     entry.elements_without_threads += elements
-                    if entry.elements_without_threads < _THREAD_PRICE:
+                    if entry.elements_without_threads < _ELEMENTS_BEFORE_TAKEOVER:
                         return entry.session
-                    self._take_threads(min(self._threaded, key=lambda other: other.last_used))
-                entry.threaded = entry.build_threaded()
+                    self._drop_threaded_session(
+                        min(self._threaded, key=lambda other: other.last_used)
+                    )
+                threads = limits.threads or cpus.default_threads()
+                entry.threaded = entry.session if threads == 1 else entry.build_threaded(threads)
                 self._threaded.append(entry)
             return entry.threaded
 
     def trim(self) -> None:
-        with lifecycle.entered(), self._lock:
+        with lifecycle.calling_ort(), self._lock:
             while len(self.entries) > limits.cache_size:
                 oldest, _ = min(self.entries.items(), key=lambda item: item[1].last_used)
-                self._take_threads(self.entries.pop(oldest))
+                self._drop_threaded_session(self.entries.pop(oldest))
                 self._evictions += 1
 
     def drop_threads(self) -> None:
-        with lifecycle.entered(), self._lock:
+        with lifecycle.calling_ort(), self._lock:
             for entry in [*self._threaded]:
-                self._take_threads(entry)
+                self._drop_threaded_session(entry)
 
     def clear(self) -> None:
-        with lifecycle.entered(), self._lock:
+        with lifecycle.calling_ort(), self._lock:
             self.drop_threads()
             self.entries.clear()
             self.calls = self._misses = self._evictions = 0
@@ -111,7 +114,7 @@ class Pool:
         hits = max(self.calls - self._misses, 0)
         return CacheInfo(hits, self._misses, self._evictions, len(self.entries), limits.cache_size)
 
-    def _take_threads(self, entry: Entry) -> None:
+    def _drop_threaded_session(self, entry: Entry) -> None:
         if entry.threaded is not None:
             self._threaded.remove(entry)
             entry.threaded, entry.elements_without_threads = None, 0

@@ -51,6 +51,10 @@ class Provider:
     def is_accelerator(self, index: int) -> bool:
         return self.name in ("coreml", "dml", "migraphx", "qnn", "cann")
 
+    def missing_library(self) -> str:
+        """What some of its kernels need and do not have, with the fix; or "" for nothing."""
+        return ""
+
     def memory(self, index: int) -> Memory | None:
         return None
 
@@ -79,6 +83,14 @@ class CudaProvider(Provider):
     def is_accelerator(self, index: int) -> bool:
         return True
 
+    def missing_library(self) -> str:
+        if cuda.has_cudnn():
+            return ""
+        return (
+            "cuDNN 9 is missing, which convolutions, pools and some reductions need; "
+            'run `pip install "onnxruntime-gpu[cuda,cudnn]"`'
+        )
+
     def memory(self, index: int) -> cuda.CudaMemory:
         return cuda.memory_of(index)
 
@@ -98,29 +110,31 @@ class PluginProvider(Provider):
 
     _memories: dict[tuple[str, int, int], Memory] = {}  # noqa: RUF012 - shared on purpose
 
-    def __init__(self, ort_name: str, offers: list[ort.OrtEpDevice], name: str | None) -> None:
+    def __init__(self, ort_name: str, ep_devices: list[ort.OrtEpDevice], name: str | None) -> None:
         super().__init__(ort_name, name)
-        self._offers = sorted(offers, key=lambda offer: offer.device.type.name == "CPU")
+        self._ep_devices = sorted(
+            ep_devices, key=lambda ep_device: ep_device.device.type.name == "CPU"
+        )
 
     def device_count(self) -> int:
-        if not self._offers:
+        if not self._ep_devices:
             raise DeviceError(
                 "its library loaded but found no hardware to run on; install the hardware's driver"
             )
-        return len(self._offers)
+        return len(self._ep_devices)
 
     def is_accelerator(self, index: int) -> bool:
-        return bool(self._offers[index].device.type.name != "CPU")
+        return bool(self._ep_devices[index].device.type.name != "CPU")
 
     def memory(self, index: int) -> Memory | None:
-        offer = self._offers[index]
-        info = offer.memory_info(ort.OrtDeviceMemoryType.DEFAULT)
+        ep_device = self._ep_devices[index]
+        info = ep_device.memory_info(ort.OrtDeviceMemoryType.DEFAULT)
         if info is None or info.name == "Cpu":
             return None
         key = info.name, info.device_vendor_id, info.device_id
         if key not in self._memories:
             # A software adapter is CPU hardware, but its buffers are a GPU's all the same.
-            kind = "npu" if offer.device.type.name == "NPU" else "gpu"
+            kind = "npu" if ep_device.device.type.name == "NPU" else "gpu"
             self._memories[key] = Memory(
                 f"{self.name}:{index}", info, binding.raw_device(kind, *key[1:])
             )
@@ -129,7 +143,7 @@ class PluginProvider(Provider):
     def attach(
         self, session: ort.SessionOptions, index: int, options: Mapping[str, str]
     ) -> ProviderList:
-        session.add_provider_for_devices([self._offers[index]], dict(options))
+        session.add_provider_for_devices([self._ep_devices[index]], dict(options))
         return None
 
 

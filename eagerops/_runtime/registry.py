@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.metadata
+import os
 import pkgutil
 import threading
 from functools import cache
@@ -12,7 +13,8 @@ from pathlib import Path
 import onnxruntime as ort
 
 from eagerops._errors import DeviceError, suggestion
-from eagerops._runtime.messages import translated
+from eagerops._runtime import binding
+from eagerops._runtime.messages import ORT_ERRORS, translated
 from eagerops._runtime.providers import (
     CUDA_PROVIDER,
     BrokenProvider,
@@ -67,13 +69,13 @@ _providers: dict[str, Provider] = {
 
 
 def find(name: str) -> Provider | None:
-    return _providers.get(name) or everything().get(name)
+    return _providers.get(name) or all_providers().get(name)
 
 
 def require(name: str) -> Provider:
     provider = find(name)
     if provider is None:
-        known = [*everything(), "auto"]
+        known = [*all_providers(), "auto"]
         hint = suggestion("cuda" if name.lower() == "gpu" else name, known) or (
             f"; the known ones are {', '.join(known)}, and others come from a package such as "
             "onnxruntime-ep-webgpu or from eo.register_provider"
@@ -82,14 +84,15 @@ def require(name: str) -> Provider:
     return provider
 
 
-def everything() -> dict[str, Provider]:
+def all_providers() -> dict[str, Provider]:
     _load_installed_plugins()
     # The user may have registered a library with ORT directly. A name with a suffix, such as
     # "OpenVINOExecutionProvider.AUTO", is a mode of a provider and not another one.
-    for offer in ort.get_ep_devices():
-        if all(offer.ep_name.split(".")[0] != each.ort_name for each in _providers.values()):
-            offers = [other for other in ort.get_ep_devices() if other.ep_name == offer.ep_name]
-            _providers[short_name(offer.ep_name)] = PluginProvider(offer.ep_name, offers, None)
+    ep_devices = ort.get_ep_devices()
+    for name in dict.fromkeys(each.ep_name for each in ep_devices):
+        if all(name.split(".")[0] != known.ort_name for known in _providers.values()):
+            own = [each for each in ep_devices if each.ep_name == name]
+            _providers[short_name(name)] = PluginProvider(name, own, None)
     return {"cuda": _no_cuda(), **_providers} if "cuda" not in _providers else dict(_providers)
 
 
@@ -101,30 +104,35 @@ def _no_cuda() -> Provider:
 def add_library(name: str, library: Path) -> Provider:
     if not library.is_file():
         raise DeviceError(f"there is no provider library at {library}")
-    offers = _load_library(library.resolve())
-    ort_name = min((offer.ep_name for offer in offers), key=len, default=name)
-    offers = [offer for offer in offers if offer.ep_name == ort_name]
-    _providers[name] = PluginProvider(ort_name, offers, name)
+    ep_devices = _load_library(library.resolve())
+    ort_name = min((ep_device.ep_name for ep_device in ep_devices), key=len, default=name)
+    ep_devices = [ep_device for ep_device in ep_devices if ep_device.ep_name == ort_name]
+    _providers[name] = PluginProvider(ort_name, ep_devices, name)
     return _providers[name]
 
 
 @cache
 def _load_library(library: Path) -> list[ort.OrtEpDevice]:
-    def offers() -> list[ort.OrtEpDevice]:
-        return [
-            offer
-            for offer in ort.get_ep_devices()
-            if Path(offer.ep_metadata.get("library_path", "")).resolve() == library
-        ]
+    def ep_devices() -> list[ort.OrtEpDevice]:
+        return [each for each in ort.get_ep_devices() if _library_of(each) == library]
 
-    if not offers():
+    if not ep_devices():
+        path = binding.native_path(str(library))
         try:
-            ort.register_execution_provider_library(str(library), str(library))
-        except Exception as error:
+            ort.register_execution_provider_library(path, path)
+        except ORT_ERRORS as error:
             raise DeviceError(
                 f"{library} is not an execution provider library: {translated(error)}"
             ) from None
-    return offers()
+    return ep_devices()
+
+
+def _library_of(ep_device: ort.OrtEpDevice) -> Path:
+    try:
+        path = ep_device.ep_metadata.get("library_path", "")
+    except UnicodeDecodeError as error:  # The path is not UTF-8.
+        path = os.fsdecode(error.object)
+    return Path(path).resolve()
 
 
 @cache

@@ -1,8 +1,9 @@
-"""One ORT session, run by the quickest route that can carry its inputs and outputs."""
+"""One ORT session, run in the quickest way that can carry its inputs and outputs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from threading import get_ident
 from typing import Any
 
@@ -13,9 +14,10 @@ from eagerops import _dtypes as dt
 from eagerops._errors import UnsupportedError
 from eagerops._runtime import binding, events, host, lifecycle
 from eagerops._runtime.binding import RawValue
+from eagerops._runtime.interruption import Run, run_interruptibly
 from eagerops._runtime.lifecycle import RUN_OPTIONS, gate
 from eagerops._runtime.memory import Buffer, Memory, on_host
-from eagerops._runtime.messages import translated
+from eagerops._runtime.messages import ORT_ERRORS, translated
 from eagerops._runtime.providers import CPU_PROVIDER
 
 
@@ -23,36 +25,46 @@ class Session:
     """Takes and gives arrays, or buffers where the session's device has memory of its own."""
 
     def __init__(
-        self, session: ort.InferenceSession, memory: Memory | None, *, foreign: bool = False
+        self,
+        session: ort.InferenceSession,
+        memory: Memory | None,
+        *,
+        user_owned: bool = False,
+        interruptible: bool = False,
     ) -> None:
-        """A `foreign` session is the user's, so it has a stream and an allocator of its own."""
+        """A `user_owned` session has a stream and an allocator of its own.
+
+        An `interruptible` one can be stopped between nodes, for a few microseconds a run.
+        """
         self.ort_session = session
-        if foreign:
-            lifecycle.owns_threads(session)
+        if user_owned:
+            lifecycle.leak_after_fork(session)
         self._raw = raw = binding.raw_session(session)
         types = [entry.type for entry in (*session.get_inputs(), *session.get_outputs())]
         dtypes = [dt.FROM_TYPE_STRING.get(name) for name in types]
-        self._run: Callable[[Sequence[str], Mapping[str, Any], ort.RunOptions], list[Any]]
+        self._run: Run
         if memory and not any(dtype is None for dtype in dtypes):
-            self._run = _DeviceRoute(session, memory, foreign).run
+            self._run = _DeviceRunner(session, memory, user_owned).run
         elif memory or not dt.EXTENDED.isdisjoint(dtypes):
-            self._run = _ValueRoute(session, memory).run
+            self._run = _HostValueRunner(session, memory).run
         else:
             self._run = raw.run
+        if interruptible:
+            self._run = partial(run_interruptibly, self._run)
 
     def run(self, outputs: Sequence[str], feeds: Mapping[str, Any]) -> list[Any]:
-        # This is `lifecycle.entered`, spelt out for the hot path.
+        # This is `lifecycle.calling_ort`, spelt out for the hot path.
         thread = get_ident()
         try:
-            gate.inside.add(thread)
+            gate.callers.append(thread)
             if gate.closed_by is not None:
                 gate.wait(thread)
             return self._run(outputs, feeds, RUN_OPTIONS)
-        except Exception as error:
-            gate.wait(thread)  # A run that exit has stopped must not report a failure.
+        except ORT_ERRORS as error:
+            gate.wait(thread)
             raise translated(error) from None
         finally:
-            gate.inside.discard(thread)
+            gate.callers.remove(thread)
 
     def placement(self) -> list[tuple[str, str, bool]]:
         """The name and op of each node, and whether the CPU provider took it."""
@@ -73,11 +85,11 @@ class Session:
         """Run once, and then have the session's arena return the regions that nothing uses."""
         options = ort.RunOptions()
         options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
-        with lifecycle.entered():
+        with lifecycle.calling_ort():
             self._run([output.name for output in self._raw.outputs_meta], feeds, options)
 
 
-class _ValueRoute:
+class _HostValueRunner:
     """Through host OrtValues, for bfloat16 and the other dtypes that `run` cannot carry."""
 
     def __init__(self, session: ort.InferenceSession, memory: Memory | None) -> None:
@@ -102,11 +114,11 @@ class _ValueRoute:
     def _run(
         self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
     ) -> list[Any]:
-        held: list[Any] = []
+        keep_alive: list[Any] = []
         feeds = {name: data for name, data in feeds.items() if data is not None}
         if self._extended_outputs.isdisjoint(outputs):
             feeds = {
-                name: ort.OrtValue(host.to_value(data, held))
+                name: ort.OrtValue(host.to_value(data, keep_alive))
                 if getattr(data, "dtype", None) in dt.EXTENDED
                 else data
                 for name, data in feeds.items()
@@ -114,18 +126,18 @@ class _ValueRoute:
             return list(self._raw.run(outputs, feeds, options))
         if not all(isinstance(data, np.ndarray) for data in feeds.values()):
             raise UnsupportedError("ORT cannot give this dtype from a sequence or a map")
-        values = {name: host.to_value(array, held) for name, array in feeds.items()}
+        values = {name: host.to_value(array, keep_alive) for name, array in feeds.items()}
         results = binding.unpack(self._raw.run_with_ort_values(values, outputs, options))
-        return [_host_result(value, held) for value in results]
+        return [_host_result(value, keep_alive) for value in results]
 
 
-class _DeviceRoute:
+class _DeviceRunner:
     """Leaves each output where its kernel put it: on the device, or on the host for a shape."""
 
-    def __init__(self, session: ort.InferenceSession, memory: Memory, foreign: bool) -> None:
+    def __init__(self, session: ort.InferenceSession, memory: Memory, user_owned: bool) -> None:
         self._raw = binding.raw_session(session)
         self._memory = memory
-        self._foreign = foreign
+        self._user_owned = user_owned
         self._wanted_on_device = {
             x.name
             for x, info in zip(self._raw.inputs_meta, self._raw.input_meminfos, strict=True)
@@ -140,9 +152,9 @@ class _DeviceRoute:
         self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
     ) -> list[Any]:
         memory = self._memory
-        held: list[Any] = []
+        keep_alive: list[Any] = []
         values = {
-            name: data.value if type(data) is Buffer else host.to_value(data, held)
+            name: data.value if type(data) is Buffer else host.to_value(data, keep_alive)
             for name, data in feeds.items()
             if data is not None
         }
@@ -150,11 +162,11 @@ class _DeviceRoute:
             self._count_copies(feeds, events.current.event)
         places = [self._places[name] for name in outputs]
         with memory.lock:
-            if self._foreign:
+            if self._user_owned:
                 memory.synchronize()
             results = memory.run(self._raw, values, outputs, places, options)
         return [
-            _host_result(value, held) if place is binding.HOST else Buffer(value, memory)
+            _host_result(value, keep_alive) if place is binding.HOST else Buffer(value, memory)
             for value, place in zip(results, places, strict=True)
         ]
 
@@ -167,8 +179,8 @@ class _DeviceRoute:
                 event.bytes_to_device += host.byte_count(data.shape, data.dtype)
 
 
-def _host_result(value: RawValue, held: list[Any]) -> Any:
+def _host_result(value: RawValue, keep_alive: list[Any]) -> Any:
     if not value.is_tensor():
         raise UnsupportedError("ORT cannot give a sequence or a map along with this dtype")
     # A copy, since the value may be one of the inputs, or a constant inside the session.
-    return host.from_value(value, held).copy()
+    return host.from_value(value, keep_alive).copy()

@@ -9,9 +9,10 @@ from functools import cache
 import onnxruntime as ort
 
 from eagerops._errors import DeviceError
-from eagerops._runtime import host, lifecycle, op_libraries
+from eagerops._runtime import binding, cpus, host, lifecycle, op_libraries
 from eagerops._runtime.cuda import CudaMemory, small_workspace
-from eagerops._runtime.messages import translated
+from eagerops._runtime.messages import ORT_ERRORS, ThreadStartError, translated
+from eagerops._runtime.notices import without_ort_warnings
 from eagerops._runtime.providers import (
     CPU_PROVIDER,
     CUDA_PROVIDER,
@@ -20,7 +21,7 @@ from eagerops._runtime.providers import (
 )
 from eagerops._runtime.session import Session
 
-_ORT_DEFAULT_LEVEL, _ERRORS_ONLY, _FATAL_ONLY = 2, 3, 4
+_DATA_FOLDER = "session.model_external_initializers_file_folder_path"
 
 
 class SessionBuilder:
@@ -34,8 +35,8 @@ class SessionBuilder:
         self, threads: int, whole_model: bool, plans_memory: bool = False
     ) -> ort.SessionOptions:
         options = ort.SessionOptions()
-        options.log_severity_level = _FATAL_ONLY
-        options.intra_op_num_threads = threads
+        options.log_severity_level = lifecycle.FATAL_ONLY
+        options.intra_op_num_threads = threads or cpus.default_threads()
         # Threads spin between a graph's nodes, which is faster, but never outside a run.
         entries = {"session.force_spinning_stop": "1", "session.intra_op.spin_duration_us": "1000"}
         if not whole_model:
@@ -51,7 +52,7 @@ class SessionBuilder:
         for name, value in REQUIRED_SESSION_OPTIONS.get(self._provider.ort_name, {}).items():
             setattr(options, name, value)
         for name, value in entries.items():
-            if not (self._provider.configure and _has_entry(options, name)):
+            if not self._provider.configure or config_entry(options, name) is None:
                 options.add_session_config_entry(name, value)
         return options
 
@@ -64,45 +65,72 @@ class SessionBuilder:
         custom_ops: bool = False,
         multiplies: bool = False,
         plans_memory: bool = False,
+        interruptible: bool = False,
+        logs_warnings: bool = False,
+        data_folder: str | None = None,
     ) -> Session:
-        options = self.options(threads, whole_model, plans_memory)
-        with lifecycle.entered(), contextlib.ExitStack() as stack:
+        """A session for a serialized model, or for the one at a path.
+
+        Args:
+            threads: How many it may use; 0 for every core that the process may use.
+            whole_model: Whether it is the user's model, which ORT optimizes, and not an op of ours.
+            custom_ops: Whether it may need the custom-op libraries.
+            multiplies: Whether it multiplies matrices.
+            plans_memory: Whether to lay out its intermediate results in advance.
+            interruptible: Whether a run may take long enough to need Ctrl-C. A whole model's may.
+            logs_warnings: Whether one of its kernels logs a false alarm as it is made.
+            data_folder: Where the external data of a serialized model is.
+        """
+
+        def new_options() -> ort.SessionOptions:
+            options = self.options(threads, whole_model, plans_memory)
+            if data_folder is not None:
+                options.add_session_config_entry(_DATA_FOLDER, binding.native_path(data_folder))
+            return options
+
+        options = new_options()
+        with lifecycle.calling_ort(), contextlib.ExitStack() as stack:
             if self._memory:
                 stack.enter_context(self._memory.lock)
             if isinstance(self._memory, CudaMemory) and not (whole_model or multiplies):
                 stack.enter_context(small_workspace())
-            _host_arena()
-            # These log to the process's own logger, whatever the session's level is.
-            noisy = (self._index and self._provider.ort_name == CUDA_PROVIDER) or (
-                not whole_model and isinstance(model, bytes) and b"RoiAlign" in model
-            )
+            # For any GPU but the first, ORT warns that it has no plugin, and then uses the GPU.
+            if logs_warnings or (self._index and self._provider.ort_name == CUDA_PROVIDER):
+                stack.enter_context(without_ort_warnings())
             try:
-                if noisy:
-                    ort.set_default_logger_severity(_ERRORS_ONLY)
-                for library in op_libraries.loaded if custom_ops else ():
-                    options.register_custom_ops_library(library)
-                providers = self._provider.attach(options, self._index, self._options)
-                session = ort.InferenceSession(model, options, providers, enable_fallback=False)
-            except Exception as error:
-                raise translated(error) from None
-            finally:
-                if noisy:
-                    ort.set_default_logger_severity(_ORT_DEFAULT_LEVEL)
-            if options.intra_op_num_threads != 1:
-                lifecycle.owns_threads(session)
+                session = self._create(model, options, custom_ops)
+            except ThreadStartError:
+                options = new_options()
+                options.intra_op_num_threads = options.inter_op_num_threads = 1
+                session = self._create(model, options, custom_ops)
         if self._provider.ort_name not in session.get_providers():
             raise DeviceError(
                 f"ORT could not start {self._provider.ort_name}; run `eagerops doctor`"
             )
-        return Session(session, self._memory)
+        return Session(session, self._memory, interruptible=interruptible or whole_model)
+
+    def _create(
+        self, model: bytes | str, options: ort.SessionOptions, custom_ops: bool
+    ) -> ort.InferenceSession:
+        source = binding.model_path(model) if isinstance(model, str) else model
+        try:
+            _host_arena()
+            for library in op_libraries.loaded if custom_ops else ():
+                options.register_custom_ops_library(binding.native_path(library))
+            providers = self._provider.attach(options, self._index, self._options)
+            session = ort.InferenceSession(source, options, providers, enable_fallback=False)
+        except ORT_ERRORS as error:
+            raise translated(error) from None
+        if options.intra_op_num_threads != 1:
+            lifecycle.leak_after_fork(session)
+        return session
 
 
 _host_arena = cache(host.register_arena)
 
 
-def _has_entry(options: ort.SessionOptions, name: str) -> bool:
+def config_entry(options: ort.SessionOptions, name: str) -> str | None:
     try:
-        options.get_session_config_entry(name)
+        return str(options.get_session_config_entry(name))
     except RuntimeError:
-        return False
-    return True
+        return None

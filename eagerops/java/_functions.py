@@ -246,7 +246,7 @@ def keep_thread_state() -> None:
 @adapter
 def leave_ort() -> None:
     """Stop every run and keep other threads out, as Python's own exit would have."""
-    lifecycle._before_exit()
+    lifecycle.stop_for_exit()
 
 
 def warn_as_a_library() -> None:

@@ -1,5 +1,9 @@
+import threading
+
 import pytest
 
+import eagerops as eo
+from eagerops._runtime import lifecycle
 from tests.helpers import run_python
 
 MODEL = """
@@ -107,3 +111,16 @@ def test_telemetry_is_off_before_ort_starts_unless_the_user_has_chosen(given, ex
         ORT_DISABLE_TELEMETRY=given,
     )
     assert child.stdout == expected + "\n"
+
+
+@pytest.mark.cpu_only
+def test_a_nested_run_neither_leaves_the_gate_nor_waits_at_it():
+    x, thread = eo.ones(1), threading.get_ident()
+    with lifecycle.calling_ort():
+        lifecycle.gate.closed_by = -1
+        try:
+            assert (x + x).item() == 2
+        finally:
+            lifecycle.gate.open()
+        assert lifecycle.gate.callers.count(thread) == 1
+    assert thread not in lifecycle.gate.callers

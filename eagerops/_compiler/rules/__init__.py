@@ -67,6 +67,13 @@ def rule_for(node: Node) -> Rule:
     return RULES.get(node.op_type, _NO_RULE) if standard else _NO_RULE
 
 
+def logs_warnings(graph: onnx.GraphProto) -> bool:
+    return any(
+        RULES.get(node.op_type, _NO_RULE).logs_warnings or any(map(logs_warnings, subgraphs(node)))
+        for node in graph.node
+    )
+
+
 def multiplies(graph: onnx.GraphProto) -> bool:
     """Whether any node may multiply matrices."""
     return any(

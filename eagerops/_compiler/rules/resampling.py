@@ -38,5 +38,5 @@ RULES = {
         },
         checks=[size_limit(3, _resized_lengths)],
     ),
-    "RoiAlign": Rule(changed_in={16: always}),
+    "RoiAlign": Rule(logs_warnings=True, changed_in={16: always}),
 }

@@ -132,6 +132,8 @@ class Rule:
     widening: Widening | Callable[[Node], Widening] = Widening.ARITHMETIC
     # Whether its kernels multiply matrices.
     multiplies: bool = False
+    # Whether its kernels log a false alarm as they are made, past the session's log level.
+    logs_warnings: bool = False
 
     # Before each run.
 
