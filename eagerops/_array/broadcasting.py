@@ -10,7 +10,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Composite, tensor, tensors, unbroadcastable
-from eagerops._array.data_types import PYTHON_SCALARS, promoted, with_scalar, working
+from eagerops._array.data_types import PYTHON_SCALARS, inexact, promoted, with_scalar, working
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
@@ -109,6 +109,8 @@ def _elementwise(build: Callable[..., Value], promotion: Promotion, one_op: bool
         common = promoted(*(x.dtype for x in operands))
         if common == dt.string:
             raise InvalidTypeError("it is not defined for strings")
+        if promotion is inexact:  # Each on its own: int16 and uint16 meet in float32.
+            common = promoted(*(inexact(x.dtype) for x in operands))
         dtype = promotion(common)
         inner = dtype if one_op else working(dtype)
         result = build(g, *(x.astype(dtype).astype(inner) for x in operands))

@@ -51,6 +51,14 @@ def test_promotion_of_every_pair_of_dtypes(name):
         )
 
 
+@pytest.mark.parametrize("name", ["atan2", "hypot", "logaddexp", "copysign", "nextafter"])
+def test_integers_of_both_signs_meet_in_the_least_float(name):
+    for first, second in (eo.int8, eo.uint8), (eo.int16, eo.uint16), (eo.uint16, eo.int8):
+        assert_like_numpy(
+            named(name), np.array([-3, 7]).astype(first), np.array([2], second), ulps=8
+        )
+
+
 @given(st.sampled_from(OPERATORS), st.data())
 def test_operators_broadcast(name, data):
     shapes = data.draw(hnp.mutually_broadcastable_shapes(num_shapes=2, min_side=0)).input_shapes
