@@ -72,7 +72,7 @@ def remainder(g: Graph, x: Value, y: Value) -> Value:
 
 @binary(counted)
 def _pow(g: Graph, x: Value, y: Value) -> Value:
-    return g.Pow(x, y)
+    return g.Pow(x, y, strict=True)
 
 
 def pow(x1: Any, x2: Any, /) -> Tensor:

@@ -25,13 +25,13 @@ _LARGEST = 2**24
 def check_values(node: Node, rule: Rule) -> None:
     if rule.check_attributes:
         rule.check_attributes(node)
-    if node.domain:
-        return
     for name, value in node.attributes.items():
         choices = rule.choices.get(name)
         if choices and value not in choices:
             hint = suggestion(str(value), map(str, choices))
             raise InvalidValueError(f"{name} is one of {choices}, not {value!r}{hint}")
+        if node.domain:
+            continue
         if name in _DTYPES and isinstance(value, int) and value not in dt.FROM_ONNX:
             raise UnsupportedError(f"{name}={value} is not a supported dtype")
         least = _least(node, name)

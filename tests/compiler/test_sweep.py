@@ -32,7 +32,7 @@ def check(op_type, case, device, fuses):
     expected, on_device = case.expected(op_type), str(device) != "cpu"
     assert_agrees(results, expected, case, on_device)
     for result, dtype in zip(results, case.output_dtypes(op_type), strict=True):
-        if dtype in FLOATS:
+        if dtype is not None and dtype in FLOATS:  # NumPy takes None for float64.
             assert result.dtype == dtype, f"the dtype is {result.dtype}, not {dtype}"
     if fuses and case.can_fuse(op_type, results):
         try:

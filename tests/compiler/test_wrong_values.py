@@ -169,7 +169,7 @@ def test_an_opset_keeps_its_own_meaning():
         ("Where", "?ii"),
         ("Softmax", "f"),
         ("ReduceSum", "f"),
-        ("Swish", "f"),
+        ("Sign", "f"),
         ("Max", "ii"),
     ],
 )

@@ -8,12 +8,16 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from eagerops import _dtypes as dt
 from eagerops._compiler.formulas import (
     erfc,
 )
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
+from eagerops._compiler.rules import shaders
+from eagerops._compiler.rules.inputs import require
 from eagerops._compiler.rules.rule import (
     FLOATS,
     Rule,
@@ -30,14 +34,31 @@ def _softplus(g: Graph, node: Node) -> Value:
     return g.Max(x, 0) + g.Log1p(g.Exp(-abs(x)))
 
 
-@rewrite(dtypes=FLOATS)
+@rewrite(dtypes=[dt.float32], on=Providers.DEVICES)
+def _softplus_tail(g: Graph, node: Node) -> list[Value] | None:
+    # These kernels take log(1 + exp(x)), which is 0 below -17.
+    return _softplus(g, node)
+
+
+@rewrite(dtypes=FLOATS, on=~Providers.WEBGPU)
 def _sigmoid(g: Graph, node: Node) -> Value:
     # The kernel is not accurate relative to itself below -10, and overshoots 1.
-    x = node.present[0].astype(dt.float64 if node.dtype == dt.float64 else dt.float32)
+    x = _at_least_float32(*node.present)
     return g.Reciprocal(g.Exp(-x) + 1).astype(node.dtype)
 
 
-@rewrite(dtypes=[dt.float32], strict_only=True)
+@rewrite(dtypes=FLOATS)
+def _swish(g: Graph, node: Node) -> Value:
+    # ORT would expand this itself, to its own Sigmoid.
+    x = _at_least_float32(*node.present)
+    return (x / (g.Exp(x * -node["alpha"]) + 1)).astype(node.dtype)
+
+
+def _at_least_float32(x: Value) -> Value:
+    return x.astype(dt.float64 if x.dtype == dt.float64 else dt.float32)
+
+
+@rewrite(dtypes=[dt.float32], on=Providers.CPU, strict_only=True)
 def _tanh_within_one(g: Graph, node: Node) -> Value:
     # The kernel overshoots 1.
     return g.Clip(g.emit(node)[0], -1, 1)
@@ -46,7 +67,13 @@ def _tanh_within_one(g: Graph, node: Node) -> Value:
 @rewrite(dtypes=[dt.float64])
 def _mish(g: Graph, node: Node) -> Value:
     (x,) = node.present
-    return x * g.Tanh(g.Softplus(x))
+    return x * g.Tanh(g.Softplus(x), strict=True)
+
+
+@rewrite(dtypes=[dt.float32], on=Providers.DEVICES)
+def _mish_tail(g: Graph, node: Node) -> list[Value] | None:
+    # It has the fault of Softplus.
+    return _mish(g, node)
 
 
 @rewrite(dtypes=[dt.float64])
@@ -57,10 +84,38 @@ def _exponential_linear(g: Graph, node: Node) -> Value:
     return result * node["gamma"] if node.op_type == "Selu" else result
 
 
+@rewrite(dtypes=[dt.float32], on=Providers.DEVICES)
+def _celu_by_cases(g: Graph, node: Node) -> list[Value] | None:
+    # ORT expands it to alpha * Elu(x / alpha), which takes the wrong side if alpha is negative.
+    return None if node["alpha"] == 1 else _exponential_linear(g, node)
+
+
 @rewrite(dtypes=[dt.float64])
 def _hard_swish(g: Graph, node: Node) -> Value:
     (x,) = node.present
-    return x * g.Clip(x + 3, 0, 6) / 6
+    return x * (g.Clip(x + 3, 0, 6) / 6)
+
+
+@rewrite(dtypes=[dt.float32], on=Providers.WEBGPU, strict_only=True)
+def _hard_sigmoid_of_nan(g: Graph, node: Node) -> Value:
+    # The kernel gives 1.
+    return g.Clip(node.present[0] * node["alpha"] + node["beta"], 0, 1, strict=True)
+
+
+@rewrite(dtypes=[dt.float64, *dt.INTEGERS])
+def _shrink(g: Graph, node: Node) -> Value:
+    # The kernel adds in float32.
+    (x,), bias, limit = node.present, node["bias"], node["lambd"]
+    wide = x.astype(dt.float64)
+
+    def plus(step: float) -> Value:
+        if x.dtype == dt.float64:
+            return x + step
+        require(math.isfinite(step), "the bias of integers must be finite")
+        floored = x + np.array(math.floor(step) % 2**64, dt.uint64).astype(x.dtype)
+        return floored + (wide < -step).astype(x.dtype) if step % 1 else floored  # Towards zero.
+
+    return g.Where(wide < -limit, plus(bias), g.Where(wide > limit, plus(-bias), 0))
 
 
 @rewrite(dtypes=[dt.float64])
@@ -89,6 +144,12 @@ def _int64_relu(g: Graph, node: Node) -> Value:
     return g.Max(*node.present, 0)
 
 
+@rewrite(dtypes=FLOATS, on=Providers.WEBGPU, strict_only=True)
+def _relu_of_nan(g: Graph, node: Node) -> Value:
+    # The kernel gives 0.
+    return g.Max(*node.present, 0)
+
+
 @fallback(dtypes=dt.INTEGERS)
 def _relu(g: Graph, node: Node) -> Value:
     return g.Max(*node.present, 0)
@@ -97,13 +158,17 @@ def _relu(g: Graph, node: Node) -> Value:
 _APPROXIMATIONS = {"approximate": ("none", "tanh")}
 
 RULES = {
-    **dict.fromkeys(("Celu", "Elu", "Selu"), Rule(rewrites=[_exponential_linear])),
+    "Celu": Rule(rewrites=[shaders.in_float32, _exponential_linear, _celu_by_cases]),
+    **dict.fromkeys(("Elu", "Selu"), Rule(rewrites=[shaders.in_float32, _exponential_linear])),
     "GeGLU": Rule(choices=_APPROXIMATIONS, fallbacks=[_gated_gelu]),
-    "Gelu": Rule(choices=_APPROXIMATIONS, rewrites=[_gelu]),
-    "HardSwish": Rule(rewrites=[_hard_swish]),
-    "Mish": Rule(rewrites=[_mish]),
-    "Relu": Rule(rewrites=[_int64_relu], fallbacks=[_relu]),
-    "Sigmoid": Rule(rewrites=[_sigmoid]),
-    "Softplus": Rule(rewrites=[_softplus]),
-    "Tanh": Rule(rewrites=[_tanh_within_one]),
+    "Gelu": Rule(choices=_APPROXIMATIONS, rewrites=[shaders.in_float32, _gelu]),
+    "HardSigmoid": Rule(rewrites=[shaders.in_float32, _hard_sigmoid_of_nan]),
+    "HardSwish": Rule(rewrites=[shaders.in_float32, _hard_swish]),
+    "Mish": Rule(rewrites=[shaders.in_float32, _mish, _mish_tail]),
+    "Relu": Rule(rewrites=[_int64_relu, _relu_of_nan], fallbacks=[_relu]),
+    "Shrink": Rule(rewrites=[_shrink]),
+    "Sigmoid": Rule(rewrites=[shaders.in_float32, _sigmoid]),
+    "Softplus": Rule(rewrites=[shaders.in_float32, _softplus, _softplus_tail]),
+    "Swish": Rule(rewrites=[_swish]),
+    "Tanh": Rule(rewrites=[shaders.in_float32, _tanh_within_one, shaders.tanh_near_zero]),
 }

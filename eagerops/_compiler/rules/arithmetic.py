@@ -8,7 +8,7 @@ import math
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import explanations
+from eagerops._compiler.rules import explanations, shaders
 from eagerops._compiler.rules.rule import (
     FLOATS,
     Inputs,
@@ -140,10 +140,24 @@ def _int64_sign(g: Graph, node: Node) -> Value:
 
 
 @rewrite(dtypes=FLOATS, strict_only=True)
-def _sign_of_nan(g: Graph, node: Node) -> Value:
-    # Some kernels give 0.
+def _sign_of_nan(g: Graph, node: Node) -> Value | None:
+    # The kernels give 0, apart from the CPU's for float32 and float64.
     (x,) = node.present
+    if g.provider_of(node) is Providers.CPU and x.dtype.itemsize > 2:
+        return None
     return g.Where(g.IsNaN(x), x, g.emit(node)[0])
+
+
+@fallback(dtypes=[dt.float32])
+def _sign(g: Graph, node: Node) -> Value:
+    (x,) = node.present
+    return (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype)
+
+
+@rewrite(dtypes=FLOATS, on=Providers.WEBGPU, strict_only=True)
+def _clip_of_nan(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel gives the lower bound.
+    return _clip(g, node)
 
 
 @rewrite(dtypes=FLOATS)
@@ -173,7 +187,7 @@ RULES = {
         ("Add", "Mul", "Sub"), Rule(widening=Widening.MODULAR, explain=explanations.of_broadcasting)
     ),
     "Clip": Rule(
-        rewrites=[_clip_without_default_bounds, _int64_clip],
+        rewrites=[_clip_of_nan, _clip_without_default_bounds, _int64_clip],
         fallbacks=[_clip],
         widening=Widening.ORDERS,
     ),
@@ -196,9 +210,9 @@ RULES = {
     ),
     "Neg": Rule(widening=Widening.MODULAR),
     "Pow": Rule(
-        rewrites=[_integer_power],
+        rewrites=[_integer_power, shaders.in_float32, shaders.power_of_special_values],
         fallbacks=[_unsigned_exponent],
         explain=explanations.of_broadcasting,
     ),
-    "Sign": Rule(rewrites=[_int64_sign, _sign_of_nan]),
+    "Sign": Rule(rewrites=[_int64_sign, _sign_of_nan], fallbacks=[_sign]),
 }

@@ -35,7 +35,11 @@ def _constant(g: Graph, node: Node) -> Value | None:
     if name == "sparse_value":
         return None
     if name == "value":
-        return g.constant(onnx.numpy_helper.to_array(value))
+        array = onnx.numpy_helper.to_array(value)
+        if array.dtype in dt.INTEGERS and dt.bits(array.dtype) < 8:
+            # A constant becomes an output through Identity, which has no kernel for these.
+            return g.constant(array.astype(dt.int8)).astype(array.dtype)
+        return g.constant(array)
     return g.constant(value, _CONSTANT_DTYPES[name.removeprefix("value_").removesuffix("s")])
 
 
@@ -90,13 +94,13 @@ def _round_once(g: Graph, node: Node) -> Value | None:
     return g.emit(node.on(nudged.astype(dt.float32)))[0]
 
 
-@rewrite(dtypes=FLOATS)
+@rewrite(dtypes=dt.FLOATS)
 def _to_packed_integer(g: Graph, node: Node) -> Value | None:
     # ORT rounds and wraps. Other integer casts truncate, and onnx's reference gives 0 out of range.
     target = _target(node)
     if target not in dt.INTEGERS or dt.bits(target) >= 8:
         return None
-    (x,) = node.present
+    x = node.present[0].astype(node.dtype if node.dtype in FLOATS else dt.float32)
     lowest, highest = dt.limits(target)
     fitting = g.Where((x > lowest - 1) & (x < highest + 1), x, 0)
     return fitting.astype(dt.int32).astype(target)

@@ -1,4 +1,4 @@
-"""Elementary functions that ORT lacks, to the full precision of their dtype."""
+"""Elementary functions that ORT lacks or gets wrong, to the full precision of their dtype."""
 
 from __future__ import annotations
 
@@ -13,10 +13,13 @@ from eagerops._compiler.formulas import (
 )
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
+from eagerops._compiler.rules import shaders
 from eagerops._compiler.rules.rule import (
     Rule,
     fallback,
+    rewrite,
 )
+from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 
 # Where keeps the sign of a zero only in its last input, so that is where x goes.
@@ -119,6 +122,15 @@ def _atanh(g: Graph, node: Node) -> Value:
     return odd(g, x, g.Log1p(2 * a / (1 - a)) / 2)
 
 
+_HYPERBOLIC = {"Acosh": _acosh, "Asinh": _asinh, "Atanh": _atanh, "Cosh": _cosh, "Sinh": _sinh}
+
+
+@rewrite(dtypes=[dt.float32], on=Providers.WEBGPU)
+def _hyperbolic(g: Graph, node: Node) -> list[Value] | None:
+    # The built-ins are the textbook formulas, which cancel near 0 and overflow too soon.
+    return _HYPERBOLIC[node.op_type](g, node)
+
+
 @fallback(dtypes=[dt.float64])
 def _erf(g: Graph, node: Node) -> Value:
     (x,) = node.present
@@ -129,17 +141,19 @@ def _erf(g: Graph, node: Node) -> Value:
     return odd(g, x, g.Where(a < 0.5, a * polynomial(a * a, taylor), 1 - erfc(g, a)))
 
 
+_TRIGONOMETRIC = (shaders.in_float32, shaders.large_angles)
+
 RULES = {
+    **{
+        op_type: Rule(rewrites=[shaders.in_float32, _hyperbolic], fallbacks=[formula])
+        for op_type, formula in _HYPERBOLIC.items()
+    },
     "Acos": Rule(fallbacks=[_acos]),
-    "Acosh": Rule(fallbacks=[_acosh]),
     "Asin": Rule(fallbacks=[_asin]),
-    "Asinh": Rule(fallbacks=[_asinh]),
     "Atan": Rule(fallbacks=[_atan]),
-    "Atanh": Rule(fallbacks=[_atanh]),
-    "Cosh": Rule(fallbacks=[_cosh]),
-    "Erf": Rule(fallbacks=[_erf]),
+    **dict.fromkeys(("Cos", "Sin"), Rule(rewrites=_TRIGONOMETRIC)),
+    "Erf": Rule(rewrites=[shaders.in_float32], fallbacks=[_erf]),
     "Expm1": Rule(fallbacks=[_expm1]),
     "Log1p": Rule(fallbacks=[_log1p]),
-    "Sinh": Rule(fallbacks=[_sinh]),
-    "Tan": Rule(fallbacks=[_tan]),
+    "Tan": Rule(rewrites=_TRIGONOMETRIC, fallbacks=[_tan]),
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from eagerops import _dtypes as dt
@@ -10,12 +12,15 @@ from eagerops._compiler.formulas import (
 )
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
+from eagerops._compiler.rules.inputs import require
 from eagerops._compiler.rules.rule import (
     Rule,
+    check,
     rewrite,
 )
 from eagerops._compiler.value import Value
 from eagerops._dtypes import DType
+from eagerops._runtime.memory import on_host
 
 
 def _result_dtype(node: Node) -> DType:
@@ -67,10 +72,21 @@ def _dropout(g: Graph, node: Node) -> list[Value] | None:
     return [(x.astype(drawn.dtype) * kept.astype(drawn.dtype) / (1 - ratio)).astype(x.dtype), kept]
 
 
+@check()
+def _has_classes(node: Node, logits: Any) -> None:
+    require(logits.ndim == 2 and logits.shape[1], "it needs a matrix with a column for each class")
+
+
+@check()
+def _ratio_is_a_share(node: Node, x: Any, ratio: Any = None, training: Any = None) -> None:
+    if isinstance(ratio, np.ndarray) and training is not None and on_host(training).all():
+        require(((ratio >= 0) & (ratio < 1)).all(), "the ratio must be at least 0 and less than 1")
+
+
 RULES = {
     "Bernoulli": Rule(is_random=True, rewrites=[_bernoulli]),
-    "Dropout": Rule(is_random=True, rewrites=[_dropout]),
-    "Multinomial": Rule(is_random=True, rewrites=[_multinomial]),
+    "Dropout": Rule(is_random=True, rewrites=[_dropout], checks=[_ratio_is_a_share]),
+    "Multinomial": Rule(is_random=True, rewrites=[_multinomial], checks=[_has_classes]),
     **dict.fromkeys(("RandomNormal", "RandomNormalLike"), Rule(is_random=True, rewrites=[_normal])),
     **dict.fromkeys(
         ("RandomUniform", "RandomUniformLike"), Rule(is_random=True, rewrites=[_uniform])

@@ -194,7 +194,8 @@ def assert_agrees(actual, expected, case, on_device=False):
         assert got.tolist() == expected.tolist()
     else:
         assert got.dtype == expected.dtype, f"the dtype is {got.dtype}, not {expected.dtype}"
-        np.testing.assert_array_equal(got.astype(object), expected.astype(object))
+        common = float if got.dtype in dt.FLOATS else object  # A float8 NaN is no object's equal.
+        np.testing.assert_array_equal(got.astype(common), expected.astype(common))
 
 
 def _assert_rounded(got, exact, case):
