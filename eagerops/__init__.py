@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from eagerops import _array, ops
+from eagerops import _array, ops, random
 from eagerops._array import *  # noqa: F403
 from eagerops._core.call import call
 from eagerops._core.op import Op, op
@@ -24,12 +24,20 @@ from eagerops._dtypes import (
     uint64,
 )
 from eagerops._dtypes import bool_ as bool
-from eagerops._errors import DeviceError, Error, FallbackWarning, TraceError, UnsupportedError
+from eagerops._errors import (
+    DeviceError,
+    Error,
+    ExportWarning,
+    FallbackWarning,
+    TraceError,
+    UnsupportedError,
+)
 from eagerops._model import Model, load
 from eagerops._runtime.cache import cache_info, clear_cache, configure
 from eagerops._runtime.device import Device, default_device, device
 from eagerops._runtime.discovery import devices, register_provider
 from eagerops._runtime.op_libraries import load_op_library
+from eagerops._trace.control_flow import cond, fori_loop, scan, while_loop
 from eagerops._trace.export import export
 from eagerops._trace.fuse import fuse
 
@@ -41,6 +49,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "Error",
+    "ExportWarning",
     "FallbackWarning",
     "Model",
     "Op",
@@ -53,6 +62,7 @@ __all__ = [
     "cache_info",
     "call",
     "clear_cache",
+    "cond",
     "configure",
     "default_device",
     "device",
@@ -62,6 +72,7 @@ __all__ = [
     "float16",
     "float32",
     "float64",
+    "fori_loop",
     "fuse",
     "inf",
     "int8",
@@ -76,10 +87,13 @@ __all__ = [
     "ops",
     "pi",
     "profile",
+    "random",
     "register_provider",
+    "scan",
     "uint8",
     "uint16",
     "uint32",
     "uint64",
+    "while_loop",
 ]
 __all__ += _array.__all__

@@ -33,6 +33,10 @@ class FallbackWarning(UserWarning):
     """Work that was meant for a device ran on the CPU."""
 
 
+class ExportWarning(UserWarning):
+    """An exported model is less general than its function, or gives something else."""
+
+
 class InvalidValueError(Error, ValueError):
     pass
 

@@ -13,10 +13,11 @@ import numpy as np
 import onnx
 
 from eagerops import _dtypes as dt
-from eagerops._array import astype
+from eagerops._array import asarray, astype
 from eagerops._core import placement
-from eagerops._core.access import data_of, is_traced, signature_of
-from eagerops._core.recording import observers, recorder_for
+from eagerops._core.access import data_of, signature_of
+from eagerops._core.recording import observers
+from eagerops._core.symbolic import has_symbols, recorder_among
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._core.user_code import warn
 from eagerops._dtypes import DType
@@ -142,16 +143,16 @@ class Model:
         return self._run(inputs, names)
 
     def _record_or_time(self, inputs: Mapping[str, Any], names: list[str]) -> Outputs:
-        if recorder := recorder_for(None, [*inputs.values()]):
+        if recorder := recorder_among(inputs.values()):
             operands = [self._traceable(name, value) for name, value in inputs.items()]
             call = ModelCall(self, tuple(inputs), tuple(names))
-            return Outputs(dict(zip(names, recorder.record(call, operands, call.run), strict=True)))
+            return Outputs(dict(zip(names, recorder.record(call, operands), strict=True)))
         with events.span(self._name, str(self._device)):
             return self._run(inputs, names)
 
     def _traceable(self, name: str, value: Any) -> Tensor:
-        if isinstance(value, Tensor) and is_traced(value):
-            return value  # Each run converts it, and so checks that its integers fit.
+        if has_symbols(value):  # Each run converts it, and so checks that its integers fit.
+            return value if isinstance(value, Tensor) else asarray(value, device=self._device)
         return wrap(self._converted(name, value), self._device)
 
     def _run(self, inputs: Mapping[str, Any], names: list[str]) -> Outputs:

@@ -17,7 +17,7 @@ LAYERS = [
     ("_compiler",),
     ("_core",),
     ("_array", "ops", "_model"),
-    ("_trace",),
+    ("_trace", "_random"),
     ("random",),
     ("__init__",),
     ("generation", "backend"),

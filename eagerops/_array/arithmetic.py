@@ -10,9 +10,12 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._array import floats
 from eagerops._array.broadcasting import binary, counted, numeric, same, unary
-from eagerops._array.composite import composite, integer, tensor, unbroadcastable
+from eagerops._array.composite import composite, tensor, unbroadcastable
 from eagerops._array.data_types import averaged, in_common, inexact, weak_tensors, working
 from eagerops._array.floats import is_float
+from eagerops._array.sizes import (
+    integer,
+)
 from eagerops._compiler import formulas
 from eagerops._compiler.formulas import floor_quotient
 from eagerops._compiler.graph import Graph
@@ -20,6 +23,11 @@ from eagerops._compiler.value import Value
 from eagerops._core.access import (
     array_of,
     element_count,
+)
+from eagerops._core.symbolic import (
+    is_symbolic,
+    larger,
+    smaller,
 )
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidValueError
@@ -176,6 +184,10 @@ def clip(
             bounds["Max"] = None
         if type(max) is int and max >= highest:
             bounds["Min"] = None
+        if is_symbolic(min) and isinstance(min, int):
+            bounds["Max"] = larger(min, lowest)
+        if is_symbolic(max) and isinstance(max, int):
+            bounds["Min"] = smaller(max, smaller(highest, 2**63 - 1))
     given = {op_type: bound for op_type, bound in bounds.items() if bound is not None}
     return _clip(*weak_tensors(x, *given.values()), ops=tuple(given))
 

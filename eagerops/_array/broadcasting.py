@@ -18,6 +18,10 @@ from eagerops._core.access import (
 )
 from eagerops._core.dispatch import dispatch
 from eagerops._core.signature import TensorSignature
+from eagerops._core.symbolic import (
+    SymbolicNumber,
+    tensor_from,
+)
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import IntegerOverflowError, InvalidTypeError
@@ -94,6 +98,12 @@ def binary(
                 elif type(x1) in PYTHON_SCALARS:
                     x2 = tensor(x2)
                     x1 = (_remembered if x1 else _weak)(x1, signature_of(x2), promotion)
+                elif isinstance(x2, SymbolicNumber):
+                    x1 = tensor(x1)
+                    x2 = _weak_symbol(x2, signature_of(x1), promotion)
+                elif isinstance(x1, SymbolicNumber):
+                    x2 = tensor(x2)
+                    x1 = _weak_symbol(x1, signature_of(x2), promotion)
                 else:
                     x1, x2 = tensors(x1, x2)
             return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
@@ -137,6 +147,16 @@ def _weak(number: Any, beside: TensorSignature, promotion: Promotion | None) -> 
         return wrap(
             dt.host_array(float(number), dt.float64 if wide == dt.string else wide), beside.device
         )
+
+
+def _weak_symbol(
+    symbol: SymbolicNumber, beside: TensorSignature, promotion: Promotion | None
+) -> Tensor:
+    """`_weak` for a number of which it is not known whether it fits."""
+    dtype = with_scalar(beside.dtype, symbol.python_type)
+    if dtype in dt.INTEGERS and symbol.python_type is int:
+        dtype = dt.int64 if promotion is None else promotion(dtype)
+    return tensor_from(symbol, dtype, beside.device)
 
 
 # Not for zeros, since 0.0 and -0.0 are one key.

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 from eagerops import _dtypes as dt
+from eagerops._array.sizes import integer
 from eagerops._compiler.function import Function
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
 from eagerops._core import placement
-from eagerops._core.access import (
-    lengths_of,
-)
 from eagerops._core.dispatch import dispatch
-from eagerops._core.recording import observers, recorder_for
+from eagerops._core.symbolic import tensor_from
 from eagerops._core.tensor import Tensor, wrap
-from eagerops._errors import AxisError, Error, InvalidTypeError, InvalidValueError
-from eagerops._runtime.device import Device
+from eagerops._errors import AxisError, Error, InvalidValueError
 
 Build: TypeAlias = Callable[..., Value | Sequence[Value]]
 Explain: TypeAlias = Callable[[Sequence[Any]], Error | None]
@@ -115,43 +111,13 @@ def tensors(*values: Any) -> list[Tensor]:
     device = next((x.device for x in typed if isinstance(x, Tensor)), None)
     device = device or placement.common_device(())
     return [
-        x if isinstance(x, Tensor) else wrap(dt.host_array(value) if x is None else x, device)
+        x
+        if isinstance(x, Tensor)
+        else tensor_from(value, None, device)
+        if x is None
+        else wrap(x, device)
         for x, value in zip(typed, values, strict=True)
     ]
-
-
-def integers(values: Any, device: Device) -> Tensor:
-    """A length, or a list of them, as an input rather than as a part of the model."""
-    return wrap(dt.host_array(values, dt.int64), device)
-
-
-def shapes_hold(test: Callable[..., bool], *operands: Tensor) -> bool:
-    """`test` of the operands' shapes. A trace is valid only where it has the same outcome."""
-    holds = test(*map(lengths_of, operands))
-    if observers and (recorder := recorder_for(None, operands)):
-        recorder.guard(test if holds else lambda *shapes: not test(*shapes), operands)
-    return holds
-
-
-def none_is_empty(x: Tensor, axes: Sequence[int]) -> bool:
-    return shapes_hold(lambda shape: 0 not in shape or all(shape[axis] for axis in axes), x)
-
-
-def integer(value: Any, name: str = "a length") -> int:
-    try:
-        return operator.index(value)
-    except Error:
-        raise
-    except TypeError:
-        raise InvalidTypeError(f"{name} must be an integer, not {type(value).__name__}") from None
-
-
-def shape_from(shape: Any, wildcard: bool = False) -> tuple[int, ...]:
-    listed = isinstance(shape, tuple | list) or getattr(shape, "ndim", 0) > 0
-    lengths = tuple(map(integer, shape if listed else (shape,)))
-    if lengths and min(lengths) < (-1 if wildcard else 0):
-        raise InvalidValueError(f"the shape {lengths} has a negative length")
-    return lengths
 
 
 def axis_in(axis: Any, rank: int) -> int:

@@ -8,12 +8,18 @@ from typing import Any
 
 from eagerops import _dtypes as dt
 from eagerops._array import creation, logic, manipulation, transcendental
-from eagerops._array.composite import integer, tensor, tensors
+from eagerops._array.composite import tensor, tensors
 from eagerops._array.data_types import averaged, finfo, weak_tensors
 from eagerops._array.searching import nonzero, where
+from eagerops._array.sizes import (
+    size,
+)
 from eagerops._array.sorting import argsort
 from eagerops._core.access import (
     array_of,
+)
+from eagerops._core.symbolic import (
+    larger,
 )
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
@@ -121,7 +127,6 @@ def array_equal(a: Any, b: Any, /) -> bool:
 
 def hanning(length: int, /, *, device: DeviceLike | None = None) -> Tensor:
     """The symmetric Hann window, in float64."""
-    if integer(length) < 2:
-        return creation.ones(max(length, 0), device=device)
+    length = size(length)
     places = creation.arange(1 - length, length, 2, dt.float64, device=device)
-    return 0.5 + 0.5 * transcendental.cos(math.pi * places / (length - 1))
+    return 0.5 + 0.5 * transcendental.cos(math.pi * places / larger(length - 1, 1))

@@ -8,13 +8,27 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import composite, integer, integers, shape_from, tensor
+from eagerops._array.composite import composite, tensor
 from eagerops._array.data_types import astype, result_type, working
 from eagerops._array.manipulation import broadcast_arrays, reshape, stack
+from eagerops._array.sizes import (
+    integers,
+    number,
+    shape_from,
+    shapes_fit,
+    size,
+)
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import placement
+from eagerops._core.symbolic import (
+    has_symbols,
+    is_symbolic,
+    larger,
+    smaller,
+    tensor_from,
+)
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
@@ -44,6 +58,8 @@ def asarray(
         moved = source if target is source.device else source.to(target)
         return astype(moved, wanted or source.dtype, copy=bool(copy) and same)
     target = chosen_or_default(device)
+    if has_symbols(obj):
+        return tensor_from(obj, wanted, target)
     array = dt.host_array(obj if source is None else source, wanted)
     shares = source is not None and (
         not isinstance(obj, np.ndarray) or np.may_share_memory(array, obj)
@@ -91,7 +107,7 @@ def _fill(value: Any, dtype: Any, device: DeviceLike | None) -> Tensor:
     if isinstance(value, Tensor):
         return asarray(value, dtype, device=device)
     wanted = None if dtype is None else dt.as_dtype(dtype)
-    return wrap(dt.host_array(value, wanted), chosen_or_default(device))
+    return tensor_from(value, wanted, chosen_or_default(device))
 
 
 def full(
@@ -143,10 +159,12 @@ def empty_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None
     return zeros_like(x, dtype, device=device)
 
 
-@composite("arange", data_inputs=2)
-def _arange(g: Graph, start: Value, step: Value, count: Value, *, dtype: DType) -> Value:
+@composite("arange", data_inputs=0)
+def _arange(g: Graph, first: Value, second: Value, count: Value, *, dtype: DType) -> Value:
     # Range adds its step up, and so drifts.
-    return (start + formulas.counting(g, count, start.dtype) * step).astype(dtype)
+    inner = working(dtype) if dtype in dt.FLOATS else dt.int64 if dtype == dt.bool_ else dtype
+    first, second = first.astype(inner), second.astype(inner)
+    return (first + formulas.counting(g, count, inner) * (second - first)).astype(dtype)
 
 
 def arange(
@@ -159,30 +177,30 @@ def arange(
 ) -> Tensor:
     """Evenly spaced values from `start` up to, and without, `stop`."""
     start, stop = (0, start) if stop is None else (start, stop)
-    start, stop, step = (x.item() if hasattr(x, "item") else x for x in (start, stop, step))
+    start, stop, step = map(number, (start, stop, step))
     whole = all(isinstance(x, int) for x in (start, stop, step))
     wanted = dt.as_dtype((int if whole else float) if dtype is None else dtype)
-    if step == 0:
+    if not shapes_fit(bool, step):
         raise DivisionByZeroError("the step of arange cannot be zero")
     span = -((start - stop) // step) if whole else (stop - start) / step
-    if not span < 2**62:
+    if not shapes_fit(lambda steps: steps < 2**62, span):
         raise InvalidValueError(f"arange({start}, {stop}, {step}) has no finite length")
-    count = math.ceil(max(span, 0))
+    count, target = math.ceil(larger(span, 0)), chosen_or_default(device)
+    second = start + step * (is_symbolic(count) or count > 1)
     if wanted in dt.FLOATS:
         # As in NumPy, the step is the distance between the first two values once rounded.
-        first, second = np.array([start, start + step * (count > 1)], wanted).astype(
-            working(wanted)
-        )
-        operands = np.array(first), np.array(second - first)
+        ends = [tensor_from(x, wanted, target) for x in (start, second)]
     else:
-        dt.host_array([int(start), int(start + step * (count > 1))][:count], wanted)
-        both = int(start) % 2**64, (int(start + step) - int(start)) % 2**64
-        operands = (
-            np.array(both[0], dt.uint64).astype(wanted),
-            np.array(both[1], dt.uint64).astype(wanted),
-        )
-    target = chosen_or_default(device)
-    return _arange(*(wrap(x, target) for x in operands), integers(count, target), dtype=wanted)
+        first, second = math.trunc(start), math.trunc(second)
+        if not has_symbols(first, second, count):
+            dt.host_array([first, second][:count], wanted)  # It refuses what does not fit.
+        # Integers wrap around, so int64 serves for all of them.
+        ends = [integers(_as_int64(x), target) for x in (first, second)]
+    return _arange(*ends, integers(count, target), dtype=wanted)
+
+
+def _as_int64(whole: int) -> int:
+    return whole if is_symbolic(whole) else (whole + 2**63) % 2**64 - 2**63
 
 
 @composite("linspace", data_inputs=3)
@@ -209,12 +227,17 @@ def linspace(
 ) -> Tensor:
     """`num` evenly spaced values from `start` to `stop`."""
     (count,) = shape_from(num)
-    ends = [float(x) for x in dt.host_array([start, stop])]
-    gaps = max(count - endpoint, 1)
+    if has_symbols(start, stop):
+        ends = [number(x) * 1.0 for x in (start, stop)]
+    else:
+        ends = [float(x) for x in dt.host_array([start, stop])]
+    gaps = larger(count - endpoint, 1)
     span = ends[1] - ends[0]
-    step = span / gaps if math.isfinite(span) else ends[1] / gaps - ends[0] / gaps
+    step = (
+        span / gaps if is_symbolic(span) or math.isfinite(span) else ends[1] / gaps - ends[0] / gaps
+    )
     target = chosen_or_default(device)
-    operands = [wrap(np.array(x), target) for x in (*ends, step)]
+    operands = [tensor_from(x, dt.float64, target) for x in (*ends, step)]
     wanted = result_type(start, stop, 1.0) if dtype is None else dt.as_dtype(dtype)
     return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)
 
@@ -239,8 +262,8 @@ def eye(
     """Ones on the `k`th diagonal, and zeros elsewhere."""
     rows, columns = shape_from((n_rows, n_rows if n_cols is None else n_cols))
     target = chosen_or_default(device)
-    sizes = rows, columns, max(-rows, min(integer(k, "k"), columns))
-    return _eye(*(integers(size, target) for size in sizes), dtype=dt.as_dtype(dtype))
+    sizes = rows, columns, larger(-rows, smaller(size(k, "k"), columns))
+    return _eye(*(integers(each, target) for each in sizes), dtype=dt.as_dtype(dtype))
 
 
 @composite("triangle", data_inputs=1)
@@ -252,7 +275,7 @@ def _triangle(g: Graph, x: Value, k: Value, *, upper: bool) -> Value:
 
 
 def _diagonal(k: int, x: Tensor) -> Tensor:
-    return integers(max(-(2**40), min(integer(k, "k"), 2**40)), x.device)
+    return integers(larger(-(2**40), smaller(size(k, "k"), 2**40)), x.device)
 
 
 def tril(x: Any, /, k: int = 0) -> Tensor:

@@ -13,11 +13,15 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor, tensors
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
-from eagerops._core.tensor import Tensor, wrap
+from eagerops._core.symbolic import (
+    tensor_from,
+)
+from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 from eagerops._runtime.device import DeviceLike
 
+# Tested by `__class__`, by which a symbolic number passes for one.
 PYTHON_SCALARS = frozenset((bool, int, float))
 HALF = frozenset((dt.float16, dt.bfloat16))
 KINDS = {
@@ -72,15 +76,13 @@ def working(dtype: DType) -> DType:
 
 def weak_tensors(*values: Any) -> list[Tensor]:
     """Operands as tensors, with Python numbers in the dtype that they all promote to."""
-    others = iter(tensors(*(value for value in values if type(value) not in PYTHON_SCALARS)))
-    strong = [value if type(value) in PYTHON_SCALARS else next(others) for value in values]
+    others = iter(tensors(*(value for value in values if value.__class__ not in PYTHON_SCALARS)))
+    strong = [value if value.__class__ in PYTHON_SCALARS else next(others) for value in values]
     first = next((x for x in strong if isinstance(x, Tensor)), None)
     if first is None:
         return tensors(*values)
     dtype = result_type(*strong)
-    return [
-        x if isinstance(x, Tensor) else wrap(dt.host_array(x, dtype), first.device) for x in strong
-    ]
+    return [x if isinstance(x, Tensor) else tensor_from(x, dtype, first.device) for x in strong]
 
 
 def in_common(*values: Value) -> list[Value]:
@@ -92,8 +94,10 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     """The dtype that these tensors, dtypes and Python numbers promote to."""
     if not arrays_and_dtypes:
         raise InvalidValueError("result_type needs at least one tensor or dtype")
-    kinds: list[Any] = [type(each) for each in arrays_and_dtypes if type(each) in PYTHON_SCALARS]
-    strong = [_dtype_of(each) for each in arrays_and_dtypes if type(each) not in PYTHON_SCALARS]
+    kinds: list[Any] = [
+        each.__class__ for each in arrays_and_dtypes if each.__class__ in PYTHON_SCALARS
+    ]
+    strong = [_dtype_of(each) for each in arrays_and_dtypes if each.__class__ not in PYTHON_SCALARS]
     dtype = promoted(*strong) if strong else dt.bool_
     for kind in kinds:
         dtype = with_scalar(dtype, kind)

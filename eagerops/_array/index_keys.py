@@ -8,14 +8,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import integer, integers, shapes_hold, tensors
+from eagerops._array.composite import tensors
+from eagerops._array.sizes import (
+    integers,
+    require_fit,
+    shapes_fit,
+    shapes_hold,
+    size,
+)
 from eagerops._compiler.rules.explanations import out_of_bounds
 from eagerops._core.access import (
     array_of,
-    lengths_of,
+)
+from eagerops._core.symbolic import (
+    assumed,
+    has_symbols,
 )
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import Error, InvalidIndexError, InvalidValueError
+from eagerops._errors import Error, InvalidIndexError, InvalidValueError, TraceError
 
 # The items of a pattern. A mask is given by its rank instead.
 WHOLE, FORWARDS, BACKWARDS, NEW, INDEX, GAP = (
@@ -47,6 +57,10 @@ def is_basic(item: object) -> bool:
     )
 
 
+def has_open_bounds(items: tuple[Any, ...]) -> bool:
+    return any(has_symbols(x.start, x.stop, x.step) for x in items if type(x) is slice)
+
+
 def parse(x: Tensor, key: Any) -> Key:
     items = [item if is_basic(item) else _index_array(x, item) for item in as_tuple(key)]
     if sum(item is ... for item in items) > 1:
@@ -54,7 +68,7 @@ def parse(x: Tensor, key: Any) -> Key:
     spare = x.ndim - sum(map(_axes_taken, items))
     if spare < 0:
         raise InvalidIndexError(f"too many indices for {describe(x)}")
-    parsed, shape, axis = Key((), [], []), lengths_of(x), 0
+    parsed, axis = Key((), [], []), 0
     pattern: list[str | int] = []
     for item in items if any(item is ... for item in items) else [*items, ...]:
         if item is ...:
@@ -67,7 +81,7 @@ def parse(x: Tensor, key: Any) -> Key:
             pattern.append(_slice(x, item, parsed.bounds))
         else:
             index = item if isinstance(item, Tensor) else _integer(x, item, axis)
-            _check(x, index, shape, axis)
+            _check(x, index, axis)
             pattern.append(index.ndim if index.dtype == dt.bool_ else INDEX)
             parsed.indices.append(index)
         axis += _axes_taken(item)
@@ -86,9 +100,15 @@ def _axes_taken(item: Any) -> int:
 
 def _index_array(x: Tensor, item: Any) -> Tensor:
     try:
-        if isinstance(item, list | tuple) and not dt.host_array(item).size:
+        if (
+            isinstance(item, list | tuple)
+            and not has_symbols(item)
+            and not dt.host_array(item).size
+        ):
             item = np.array(item, dt.int64)
         index = tensors(x, item)[1]
+    except TraceError:
+        raise
     except Error:
         index = None
     if index is None or (index.dtype != dt.bool_ and index.dtype not in dt.INTEGERS):
@@ -105,17 +125,15 @@ def _integer(x: Tensor, item: int, axis: int) -> Tensor:
     return integers(item, x.device)
 
 
-def _check(x: Tensor, index: Tensor, shape: tuple[int, ...], axis: int) -> None:
+def _check(x: Tensor, index: Tensor, axis: int) -> None:
     if index.dtype == dt.bool_:
         if not shapes_hold(partial(_mask_fits, axis), index, x):
             raise InvalidIndexError(
                 f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}"
             )
     # A GPU's kernels do not report a bad index, so those that the host can see are checked here.
-    elif (known := array_of(index)) is not None and (
-        error := out_of_bounds(known, axis, shape[axis])
-    ):
-        raise error
+    elif (known := array_of(index)) is not None:
+        require_fit(lambda shape: out_of_bounds(known, axis, shape[axis]), x)
 
 
 def _mask_fits(axis: int, mask: tuple[int, ...], shape: tuple[int, ...]) -> bool:
@@ -123,13 +141,16 @@ def _mask_fits(axis: int, mask: tuple[int, ...], shape: tuple[int, ...]) -> bool
 
 
 def _slice(x: Tensor, item: slice, bounds: list[Tensor]) -> str:
-    step = 1 if item.step is None else integer(item.step, "a slice's step")
-    if step == 0:
+    step = 1 if item.step is None else size(item.step, "a slice's step")
+    if not shapes_fit(bool, step):
         raise InvalidValueError("a slice's step cannot be zero")
-    if item.start is None and item.stop is None and step == 1:
+    if item.start is None and item.stop is None and type(step) is int and step == 1:
         return WHOLE
-    start, stop = (0, _FAR) if step > 0 else (-1, -_FAR)
+    forwards = assumed(step > 0)
+    start, stop = (0, _FAR) if forwards else (-1, -_FAR)
     for value, default in ((item.start, start), (item.stop, stop), (step, 1)):
-        number = default if value is None else integer(value, "a slice's bound")
-        bounds.append(integers([max(-_FAR, min(number + (number == _INT32_MAX), _FAR))], x.device))
-    return FORWARDS if step > 0 else BACKWARDS
+        bound = default if value is None else size(value, "a slice's bound")
+        if type(bound) is int:
+            bound = max(-_FAR, min(bound + (bound == _INT32_MAX), _FAR))
+        bounds.append(integers([bound], x.device))
+    return FORWARDS if forwards else BACKWARDS

@@ -9,16 +9,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axis_in,
-    composite,
-    flat,
-    permuted,
-    reshaped,
-    scalar,
-    shapes_hold,
-    tensors,
-)
+from eagerops._array.composite import axis_in, composite, flat, permuted, reshaped, scalar, tensors
 from eagerops._array.data_types import astype
 from eagerops._array.index_keys import (
     BACKWARDS,
@@ -28,10 +19,15 @@ from eagerops._array.index_keys import (
     NEW,
     WHOLE,
     as_tuple,
+    has_open_bounds,
     is_basic,
     parse,
 )
 from eagerops._array.manipulation import broadcast_values, ravel
+from eagerops._array.sizes import (
+    require_fit,
+    shapes_hold,
+)
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
@@ -39,11 +35,14 @@ from eagerops._core.access import (
     array_of,
     element_count,
     is_on_host,
-    is_traced,
-    lengths_of,
+)
+from eagerops._core.recording import observers
+from eagerops._core.symbolic import (
+    has_symbols,
+    tensor_from,
 )
 from eagerops._core.tensor import Tensor, describe, wrap
-from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
+from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
 
 Pattern = tuple[str | int, ...]
 
@@ -121,7 +120,11 @@ def _read(
 
 def read(x: Tensor, key: Any) -> Tensor:
     items = as_tuple(key)
-    if (array := array_of(x)) is not None and all(map(is_basic, items)):
+    if (
+        (array := array_of(x)) is not None
+        and all(map(is_basic, items))
+        and not (observers and has_open_bounds(items))
+    ):
         try:
             # A view, but for a single element, which NumPy gives as a scalar of its own.
             part = array[items]
@@ -139,9 +142,12 @@ def read(x: Tensor, key: Any) -> Tensor:
 
 
 def _check_indices_broadcast(indices: list[Tensor]) -> None:
-    shapes = [lengths_of(index) for index in indices if index.dtype != dt.bool_]
-    if error := explanations.broadcasting(shapes):
-        raise InvalidIndexError(f"the indices' {error}")
+    def cause(*shapes: tuple[int, ...]) -> Error | None:
+        error = explanations.broadcasting(shapes)
+        return error and InvalidIndexError(f"the indices' {error}")
+
+    if len(indices) > 1:
+        require_fit(cause, *(index for index in indices if index.dtype != dt.bool_))
 
 
 @composite("assign", data_inputs=2)
@@ -187,7 +193,7 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
     pattern, indices, bounds = parse(x, key)
     _check_indices_broadcast(indices)
     if isinstance(value, int | float | str | list | tuple) and not isinstance(value, np.generic):
-        value = dt.host_array(value, x.dtype)
+        value = tensor_from(value, x.dtype, x.device)
     update = tensors(x, value)[1]
     others = [item for item in pattern if item not in (WHOLE, GAP)]
     fills_a_mask = not update.ndim and len(others) == 1 and isinstance(others[0], int)
@@ -248,17 +254,17 @@ def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
     x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
     if index.ndim != x.ndim:
         raise InvalidValueError(f"{describe(index)} and {describe(x)} must have the same rank")
-    shapes = [(*shape[:axis], *shape[axis + 1 :]) for shape in (lengths_of(x), lengths_of(index))]
-    if error := explanations.broadcasting(shapes):
-        raise InvalidIndexError(f"take_along_axis: {error}")
     known = array_of(index)
-    if known is not None and (
-        error := explanations.out_of_bounds(known, axis, lengths_of(x)[axis])
-    ):
-        raise error
+
+    def others(shape: tuple[int, ...]) -> tuple[int, ...]:
+        return *shape[:axis], *shape[axis + 1 :]
+
+    def cause(own: tuple[int, ...], wanted: tuple[int, ...]) -> Error | None:
+        if error := explanations.broadcasting([others(own), others(wanted)]):
+            return InvalidIndexError(f"take_along_axis: {error}")
+        return None if known is None else explanations.out_of_bounds(known, axis, own[axis])
+
+    require_fit(cause, x, index)
     # Expanding copies, so it is left out where `x` is known not to need it.
-    traced = is_traced(x) or is_traced(index)
-    spread = (traced and x.ndim > 1) or any(
-        length != other for length, other in zip(*shapes, strict=True)
-    )
+    spread = x.ndim > 1 and (has_symbols(x, index) or others(x.shape) != others(index.shape))
     return _take_along_axis(x, index, axis=axis, spread=spread)

@@ -9,17 +9,12 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    Axes,
-    axes_in,
-    axis_in,
-    composite,
+from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
+from eagerops._array.data_types import averaged, in_common, working
+from eagerops._array.sizes import (
     integer,
     shapes_hold,
-    tensor,
-    tensors,
 )
-from eagerops._array.data_types import averaged, in_common, working
 from eagerops._array.statistics import Positions, extreme, reduce, sum_class
 from eagerops._compiler import equations
 from eagerops._compiler.formulas import count_of

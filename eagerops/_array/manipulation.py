@@ -14,22 +14,27 @@ from eagerops._array.composite import (
     axis_in,
     composite,
     flat,
-    integers,
-    shape_from,
-    shapes_hold,
     tensor,
     tensors,
     unbroadcastable,
 )
 from eagerops._array.data_types import astype, in_common, promoted
+from eagerops._array.sizes import (
+    integers,
+    shape_from,
+    shapes_fit,
+    shapes_hold,
+)
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
     array_of,
-    element_count,
     is_on_host,
     lengths_of,
+)
+from eagerops._core.symbolic import (
+    has_symbols,
 )
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidValueError
@@ -45,17 +50,20 @@ def _reshape(g: Graph, x: Value, shape: Value, *, has_zero: bool) -> Value:
 def reshape(x: Any, /, shape: Any, *, copy: bool | None = None) -> Tensor:
     """The same elements in another shape, in which one length may be -1."""
     x, lengths = tensor(x), shape_from(shape, wildcard=True)
-    known, wildcards = abs(math.prod(lengths)), lengths.count(-1)
-    size = element_count(x)
-    fits = size == known if not wildcards else wildcards == 1 and known and not size % known
-    if not fits:
+    if not shapes_fit(_can_reshape, x, lengths):
         raise InvalidValueError(f"cannot reshape {describe(x)} to {list(lengths)}")
-    if (array := array_of(x)) is None:
-        return _reshape(x, integers(lengths, x.device), has_zero=0 in lengths)
+    is_open = has_symbols(lengths)
+    if is_open or (array := array_of(x)) is None:
+        return _reshape(x, integers(lengths, x.device), has_zero=is_open or 0 in lengths)
     view = array.reshape(lengths)
-    if copy is False and size and not np.may_share_memory(view, array):
+    if copy is False and view.size and not np.may_share_memory(view, array):
         raise InvalidValueError(f"{describe(x)} cannot become {list(lengths)} without a copy")
     return wrap(view.copy() if copy and np.may_share_memory(view, array) else view, x.device)
+
+
+def _can_reshape(own: tuple[int, ...], lengths: tuple[int, ...]) -> bool:
+    count, known, wildcards = math.prod(own), abs(math.prod(lengths)), lengths.count(-1)
+    return count == known if not wildcards else wildcards == 1 and known > 0 and not count % known
 
 
 def ravel(x: Any, /) -> Tensor:
@@ -88,7 +96,7 @@ def squeeze(x: Any, /, axis: Axes = None) -> Tensor:
     if axis is None:
         axis = [position for position, length in enumerate(x.shape) if length == 1]
     axes = axes_in(axis, x.ndim)
-    if any(lengths_of(x)[position] != 1 for position in axes):
+    if not shapes_fit(lambda shape: all(shape[at] == 1 for at in axes), x):
         raise InvalidValueError(f"cannot squeeze axis {axis} of {describe(x)}: it is not 1 long")
     array = array_of(x)
     return _squeeze(x, axes=axes) if array is None else wrap(array.squeeze(axes), x.device)
@@ -149,14 +157,17 @@ def _broadcast_to(g: Graph, x: Value, shape: Value) -> Value:
 def broadcast_to(x: Any, /, shape: Any) -> Tensor:
     """Repeated along axes of length 1, and along new leading ones, to fill `shape`."""
     x, lengths = tensor(x), shape_from(shape)
-    ends = lengths[len(lengths) - x.ndim :]
     if x.ndim > len(lengths) or not shapes_hold(
-        lambda own: all(length in (1, end) for length, end in zip(own, ends, strict=True)), x
+        _can_broadcast, x, lengths[len(lengths) - x.ndim :]
     ):
         raise InvalidValueError(f"cannot broadcast {describe(x)} to {list(lengths)}")
-    if (array := array_of(x)) is not None:
+    if (array := array_of(x)) is not None and not has_symbols(lengths):
         return wrap(np.broadcast_to(array, lengths), x.device)
     return _broadcast_to(x, integers(lengths, x.device))
+
+
+def _can_broadcast(own: tuple[int, ...], ends: tuple[int, ...]) -> bool:
+    return all(length in (1, end) for length, end in zip(own, ends, strict=True))
 
 
 @composite("broadcast_arrays", explain=unbroadcastable)

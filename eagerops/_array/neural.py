@@ -8,34 +8,37 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array import floats
+from eagerops._array import floats, sizes
 from eagerops._array.composite import (
     Axes,
     axes_in,
     composite,
-    integer,
-    integers,
-    none_is_empty,
     permuted,
     reshaped,
     scalar,
-    shape_from,
-    shapes_hold,
     tensor,
     tensors,
 )
 from eagerops._array.data_types import averaged, working
 from eagerops._array.rearranging import pad
+from eagerops._array.sizes import (
+    integer,
+    integers,
+    none_is_empty,
+    shape_from,
+    shapes_fit,
+    shapes_hold,
+)
 from eagerops._array.statistics import Positions, reduce, sum_class
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules.normalization import SOFTMAX_SUMS
 from eagerops._compiler.value import Value
-from eagerops._core.access import (
-    element_count,
-    lengths_of,
+from eagerops._core.symbolic import (
+    is_symbolic,
+    tensor_from,
 )
-from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
@@ -181,7 +184,11 @@ def resize(
     if mode not in _RESIZE_MODES:
         raise InvalidValueError(f"mode is one of {', '.join(_RESIZE_MODES)}, not {mode!r}")
     chosen = axes_in(list(range(-len(lengths), 0)) if axes is None else axes, x.ndim)
-    if not 1 <= len(lengths) == len(chosen) <= 3 or 0 in lengths or not none_is_empty(x, chosen):
+    if (
+        not 1 <= len(lengths) == len(chosen) <= 3
+        or not shapes_hold(all, lengths)
+        or not none_is_empty(x, chosen)
+    ):
         raise InvalidValueError(f"cannot resize {describe(x)} to {lengths} along axes {chosen}")
     if mode == "nearest" and (align_corners or antialias):
         raise InvalidValueError("align_corners and antialias do not apply to mode 'nearest'")
@@ -216,15 +223,13 @@ def nms(
     `boxes` is [N, 4], each by two opposite corners, and `scores` is [N].
     """
     boxes, scores = tensors(boxes, scores)
-    if scores.ndim != 1 or lengths_of(boxes) != (*lengths_of(scores), 4):
+    if scores.ndim != 1 or not shapes_fit(lambda own, count: own == (*count, 4), boxes, scores):
         raise InvalidValueError(
             f"nms takes [N, 4] and [N], not {describe(boxes)} and {describe(scores)}"
         )
-    most = integers([2**31 - 1 if max_boxes is None else integer(max_boxes)], boxes.device)
+    most = integers([2**31 - 1 if max_boxes is None else sizes.size(max_boxes)], boxes.device)
     limits = [iou_threshold] if score_threshold is None else [iou_threshold, score_threshold]
-    return _nms(
-        boxes, scores, most, *(wrap(np.array([x], dt.float32), boxes.device) for x in limits)
-    )
+    return _nms(boxes, scores, most, *(tensor_from([x], dt.float32, boxes.device) for x in limits))
 
 
 @composite("stft", data_inputs=2, breaks_fusion=True)
@@ -255,15 +260,15 @@ def stft(
     The result is [..., frequencies, frames, 2], with the real and imaginary parts last.
     """
     size = integer(n_fft, "n_fft")
-    hop = size // 4 if hop_length is None else integer(hop_length, "hop_length")
-    if size < 1 or hop < 1:
+    hop = size // 4 if hop_length is None else sizes.size(hop_length, "hop_length")
+    if size < 1 or not shapes_hold(lambda step: step > 0, hop):
         raise InvalidValueError("n_fft and hop_length must be positive")
     x, window = tensors(x, np.ones(size, dt.float32) if window is None else window)
-    if window.ndim != 1 or not 0 < element_count(window) <= size:
+    if window.ndim != 1 or not shapes_hold(lambda shape: 0 < shape[0] <= size, window):
         raise InvalidValueError(
             f"the window must be a vector of at most {size}, not {describe(window)}"
         )
-    if missing := size - window.size:
+    if is_symbolic(missing := size - window.size) or missing:
         window = pad(window, (missing // 2, missing - missing // 2))
     if center and x.ndim:
         x = pad(x, [(0, 0)] * (x.ndim - 1) + [(size // 2, size // 2)], pad_mode)

@@ -16,23 +16,33 @@ from eagerops._array.composite import (
     axis_in,
     composite,
     flat,
-    integer,
-    integers,
-    none_is_empty,
     reshaped,
     scalar,
-    shape_from,
-    shapes_hold,
     tensor,
     tensors,
 )
 from eagerops._array.manipulation import expand_dims, ravel
+from eagerops._array.sizes import (
+    integer,
+    integers,
+    none_is_empty,
+    shape_from,
+    shapes_hold,
+    size,
+    size_table,
+)
 from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
     array_of,
     element_count,
+    is_traced,
+)
+from eagerops._core.symbolic import (
+    assumed,
+    has_symbols,
+    smaller,
 )
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
@@ -70,15 +80,17 @@ def array_split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int =
 
 def _split(x: Tensor, cuts: Any, axis: int, equally: bool) -> list[Tensor]:
     axis = axis_in(axis, x.ndim)
-    if not isinstance(cuts, Sequence) and not np.ndim(cuts):
+    if not isinstance(cuts, Sequence) and not getattr(cuts, "ndim", 0):
         parts = integer(cuts)
-        if equally and (parts <= 0 or x.shape[axis] % parts):
+        if equally and (parts <= 0 or not assumed(x.shape[axis] % parts == 0)):
             raise InvalidValueError(f"axis {axis} of {describe(x)} has no {parts} equal parts")
         if parts <= 0:
             raise InvalidValueError(f"cannot cut {describe(x)} into {parts} parts")
         length, longer = divmod(x.shape[axis], parts)
-        cuts = itertools.accumulate(length + (part < longer) for part in range(parts - 1))
-    bounds = itertools.pairwise([0, *map(integer, cuts), None])
+        cuts = [
+            length * part + (0 if equally else smaller(part, longer)) for part in range(1, parts)
+        ]
+    bounds = itertools.pairwise([0, *map(size, cuts), None])
     return [_along(x, axis, slice(*ends)) for ends in bounds]
 
 
@@ -123,6 +135,8 @@ def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Tensor:
         raise InvalidValueError("repeats cannot be negative")
     if known is not None and known.size == 1:
         return _repeat_evenly(x, integers(known.item(), x.device), axis=axis)
+    if is_traced(counts) and not counts.ndim:
+        return _repeat_evenly(x, integers(shape_from(counts)[0], x.device), axis=axis)
     return _repeat(x, counts, axis=axis)
 
 
@@ -139,13 +153,15 @@ def _roll(g: Graph, x: Value, *shifts: Value, axes: tuple[int, ...] | None) -> V
 def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
     """Shifted along these axes, with what falls off one end coming back at the other."""
     x = tensor(x)
-    amounts = np.atleast_1d(dt.host_array(shift))
+    amounts = np.atleast_1d(
+        size_table(shift, "shift") if has_symbols(shift) else dt.host_array(shift)
+    )
     try:
         shifts, named = np.broadcast_arrays(amounts, 0 if axis is None else axis)
     except ValueError:
         raise InvalidValueError("shift and axis must be as long as each other") from None
     axes = None if axis is None else tuple(axis_in(each, x.ndim) for each in named)
-    return _roll(x, *(integers(each, x.device) for each in shifts), axes=axes)
+    return _roll(x, *(integers(each, x.device) for each in shifts.tolist()), axes=axes)
 
 
 @composite("pad", data_inputs=2)
@@ -182,24 +198,29 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
     x = tensor(x)
     if mode not in _PAD_MODES:
         raise UnsupportedError(f"mode is one of {', '.join(_PAD_MODES)}, not {mode!r}")
-    widths = _pairs(dt.host_array(pad_width), x, "pad_width")
-    if widths.size and (widths.dtype.kind not in "iu" or widths.min() < 0):
+    widths = _pairs(size_table(pad_width, "pad_width"), x, "pad_width")
+    in_order = tuple(widths.T.ravel().tolist())
+    if not shapes_hold(lambda each: min(each, default=0) >= 0, in_order):
         raise InvalidValueError("pad_width must be integers that are not negative")
     if mode != "constant":
-        axes = tuple(axis for axis, pair in enumerate(widths) if pair.any())
+        axes = tuple(
+            axis for axis, pair in enumerate(widths.tolist()) if has_symbols(pair) or any(pair)
+        )
         if not none_is_empty(x, axes):
             raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
-        counts = (integers(width, x.device) for axis in axes for width in widths[axis])
+        counts = (integers(width, x.device) for axis in axes for width in widths[axis].tolist())
         return _pad_from_itself(x, *counts, axes=axes, mode=mode)
+    if has_symbols(constant_values) and not isinstance(constant_values, tuple | list):
+        return _pad_constant(x, tensors(x, constant_values)[1], integers(in_order, x.device))
     values = dt.host_array(constant_values)
     fills = _pairs(values, x, "constant_values").astype(x.dtype)
     if not values.ndim:
         fill = wrap(values.astype(x.dtype), x.device)
-        return _pad_constant(x, fill, integers(widths.T.ravel(), x.device))
+        return _pad_constant(x, fill, integers(in_order, x.device))
     padded: Tensor = x
     for axis, side in itertools.product(range(x.ndim), (0, 1)):
-        one_side = np.zeros_like(widths)
-        one_side[axis, side] = widths[axis, side]
+        one_side = [[0, 0] for _ in range(x.ndim)]
+        one_side[axis][side] = widths[axis, side]
         padded = pad(padded, one_side, constant_values=fills[axis, side])
     return padded
 

@@ -6,17 +6,12 @@ import math
 from typing import Any, overload
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    composite,
-    flat,
-    integer,
-    reshaped,
-    tensor,
-    tensors,
-    unbroadcastable,
-)
+from eagerops._array.composite import composite, flat, reshaped, tensor, tensors, unbroadcastable
 from eagerops._array.data_types import PYTHON_SCALARS, in_common, weak_tensors
 from eagerops._array.indexing import take
+from eagerops._array.sizes import (
+    integer,
+)
 from eagerops._array.statistics import occupied_axes
 from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph

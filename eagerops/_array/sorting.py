@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from eagerops._array.composite import axis_in, composite, integer, integers, tensor
+from eagerops._array.composite import axis_in, composite, tensor
 from eagerops._array.manipulation import ravel
+from eagerops._array.sizes import (
+    integers,
+    shapes_fit,
+    size,
+)
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
-from eagerops._core.access import (
-    lengths_of,
-)
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
 
@@ -69,8 +71,8 @@ def _topk(g: Graph, x: Value, k: Value, *, axis: int, largest: bool) -> list[Val
 
 def topk(x: Any, /, k: int, axis: int = -1, *, largest: bool = True) -> TopK:
     """The `k` greatest values along an axis, greatest first, and their indices."""
-    x, k = tensor(x), integer(k, "k")
+    x, k = tensor(x), size(k, "k")
     axis = axis_in(axis, x.ndim)
-    if not 0 <= k <= lengths_of(x)[axis]:
+    if not shapes_fit(lambda shape, count: 0 <= count <= shape[axis], x, k):
         raise InvalidValueError(f"axis {axis} of {describe(x)} has no {k} elements to take")
     return TopK(*_topk.several(x, integers([k], x.device), axis=axis, largest=largest))

@@ -10,30 +10,31 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._array import indexing
 from eagerops._array.arithmetic import subtract
-from eagerops._array.composite import (
-    Axes,
-    axes_in,
-    axis_in,
-    composite,
-    integer,
-    none_is_empty,
-    shapes_hold,
-    tensor,
-    tensors,
-)
+from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import averaged, working
 from eagerops._array.logic import not_equal
 from eagerops._array.manipulation import broadcast_to, concat, ravel
+from eagerops._array.sizes import (
+    integer,
+    none_is_empty,
+    shapes_hold,
+)
 from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.rules.reductions import SUMS_IN_LANES
 from eagerops._compiler.value import Value
-from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core.symbolic import (
+    has_symbols,
+    tensor_from,
+)
+from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidValueError
 
 Positions = tuple[int, ...]
+
+_FEW_DIFFERENCES = 16
 
 
 def sum_class(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> InputClass:
@@ -137,10 +138,10 @@ def _variance(
 def _spread(
     x: Any, axis: Axes, correction: float, ddof: float, keepdims: bool, root: bool
 ) -> Tensor:
-    if correction and ddof:
+    if not has_symbols(correction, ddof) and correction and ddof:
         raise InvalidValueError("ddof is NumPy's name for correction; give only one")
     x = tensor(x)
-    lost = wrap(dt.host_array(correction or ddof, dt.float64), x.device)
+    lost = tensor_from(correction + ddof, dt.float64, x.device)
     return _variance(x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root)
 
 
@@ -288,7 +289,7 @@ def diff(
         parts = tensors(*(part for part in (prepend, x, append) if part is not None))
         x = concat([part if part.ndim else _edge(part, x, axis) for part in parts], axis)
     leading = (slice(None),) * axis
-    if n > 1 and shapes_hold(lambda shape: shape[axis] <= n, x):
+    if n > _FEW_DIFFERENCES and not shapes_hold(lambda shape: shape[axis] > n, x):
         return indexing.read(x, (*leading, slice(0)))
     for _ in range(n):
         later, earlier = (indexing.read(x, (*leading, part)) for part in np.s_[1:, :-1])

@@ -192,8 +192,7 @@ class Graph:
             with self.subgraph() as body:
                 results.append(build(body))
                 bodies[name] = body.finish(results[-1:])
-        node = Node("If", "", schemas.find("If", "", self.opset), [condition], bodies)
-        return self.append(node)[0].known_as(results[0].type)
+        return self.control_flow("If", [condition], bodies, 1)[0].known_as(results[0].type)
 
     def repeat(self, step: Callable[..., Sequence[Value]], *state: Value) -> list[Value]:
         """Run `step(graph, *state)`, which gives whether to go on and the next state."""
@@ -204,9 +203,19 @@ class Graph:
             for inner, outer in zip(carried, state, strict=True):
                 inner.on_host = outer.on_host
             bodies = {"body": body.finish(step(body, *carried))}
-        inputs = [None, self.constant(True), *state]
-        loop = Node("Loop", "", schemas.find("Loop", "", self.opset), inputs, bodies, len(state))
-        return [new.known_as(old.type) for new, old in zip(self.append(loop), state, strict=True)]
+        results = self.control_flow("Loop", [None, self.constant(True), *state], bodies, len(state))
+        return [new.known_as(old.type) for new, old in zip(results, state, strict=True)]
+
+    def control_flow(
+        self, op_type: str, inputs: Sequence[Value | None], bodies: dict[str, Any], outputs: int
+    ) -> list[Value]:
+        """An If or a Loop whose bodies are finished subgraphs of this graph."""
+        schema = schemas.find(op_type, "", self.opset)
+        return self.append(Node(op_type, "", schema, inputs, bodies, outputs))
+
+    def name_last_node(self, name: str) -> None:
+        """ORT quotes the name of a node that fails."""
+        self._nodes[-1].name = name
 
     @contextmanager
     def subgraph(self) -> Iterator[Graph]:

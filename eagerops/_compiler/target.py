@@ -45,8 +45,9 @@ _PROVIDERS = {
 
 
 class Target:
-    def __init__(self, device: Device) -> None:
-        self.device = device
+    def __init__(self, device: Device, portable: bool = False) -> None:
+        """A `portable` graph has what it takes to be right, and none of one provider's tuning."""
+        self.device, self.is_portable = device, portable
         self.is_cpu = device._is_cpu
         self.provider = _PROVIDERS.get(device.provider, Providers.OTHERS)
         self._last_probe: tuple[onnx.ModelProto, Session] | None = None

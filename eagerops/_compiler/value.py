@@ -51,6 +51,12 @@ class Value:
             raise UnsupportedError("a value's rank is unknown; declare it in the subgraph")
         return self.type.rank
 
+    @property
+    def static_shape(self) -> list[int | None]:
+        """The lengths that inference has found to be the same for all inputs, and else None."""
+        dimensions = self.proto.tensor_type.shape.dim
+        return [each.dim_value if each.HasField("dim_value") else None for each in dimensions]
+
     def known_as(self, known: Type) -> Value:
         """This value, with what inference could not tell of its type filled in."""
         if self.type.dtype is not None and (self.type.rank is not None or known.rank is None):

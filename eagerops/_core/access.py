@@ -47,9 +47,19 @@ def is_traced(x: object) -> bool:
 def alias(x: Tensor) -> Tensor:
     """Another handle on the same storage. Assigning to one leaves the other as it is."""
     other: Tensor = new_object(Tensor)
-    return other._become(x)
+    other._storage, other._signature, other._size = x._storage, x._signature, x._size
+    return other
+
+
+def is_alias(x: Tensor, other: Tensor) -> bool:
+    return x._storage is other._storage and x._signature is other._signature
 
 
 def rebind(x: Tensor, value: Tensor) -> None:
     """Make `x` hold what `value` holds, as an assignment does."""
     x._become(value)
+
+
+def restore(x: Tensor, earlier: Tensor) -> None:
+    """`rebind`, unseen by any trace."""
+    x._storage, x._signature, x._size = earlier._storage, earlier._signature, earlier._size

@@ -11,7 +11,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler import literals
 from eagerops._compiler.op_function import OpFunction
 from eagerops._compiler.types import Type
-from eagerops._core import placement
+from eagerops._core import placement, symbolic
 from eagerops._core.operand import NonTensor, Operand
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType
@@ -42,7 +42,7 @@ def _converted(function: OpFunction, given: list[Any]) -> list[Operand]:
         elif x is not None:
             values[position] = placement.typed_value(x)
             if values[position] is None:
-                python[position] = x
+                python[position] = symbolic.with_zeros(x) if symbolic.has_symbols(x) else x
     items = [item for x in collections.values() for item in x]
     device = placement.device_for(function, values + items)
     dtypes = [None if value is None else value.dtype for value in values]
@@ -60,6 +60,9 @@ def _converted(function: OpFunction, given: list[Any]) -> list[Operand]:
             declared = function.declared_type(position)
             data, kind = _collection(collections[position], declared.dtype if declared else sibling)
             operands.append(NonTensor(data, kind, device))
+        elif position in python and symbolic.has_symbols(x := given[position]):
+            as_vector = value.ndim and not isinstance(x, list | tuple)
+            operands.append(symbolic.tensor_from([x] if as_vector else x, value.dtype, device))
         elif value is None:
             operands.append(NonTensor(None, _optional_type(function, position), device))
         else:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from eagerops._compiler.function import MOST_INPUTS, Function, input_name
 from eagerops._compiler.input_class import UNKNOWN
-from eagerops._core import placement
+from eagerops._core import placement, recording
 from eagerops._core.operand import Operand, describe_operand
 from eagerops._core.plan import Plan, make_plan
-from eagerops._core.recording import observers, recorder_for
+from eagerops._core.recording import observers
 from eagerops._core.signature import tensor_signature
+from eagerops._core.symbolic import recorder_among
 from eagerops._core.tensor import Tensor, new_object
 from eagerops._errors import DeviceError, Error, InvalidValueError
 from eagerops._runtime import events
@@ -75,8 +75,9 @@ def dispatch(
 
 
 def _record_or_time(function: Function, inputs: Sequence[Operand]) -> Any:
-    if recorder := recorder_for(function, inputs):
-        return recorder.record(function, inputs, partial(dispatch, function))
+    # A call on constants alone just runs, unless it is random.
+    if recorder := recorder_among(inputs) or (function.is_random and recording.recorder.get()):
+        return recorder.record(function, inputs)
     if not events.logs:
         return dispatch(function, inputs, observed=True)
     device = function.device or (inputs[0]._signature.device if inputs else current_default.get())

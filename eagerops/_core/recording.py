@@ -1,15 +1,37 @@
-"""The one test that the dispatcher makes for both profiling and tracing."""
+"""What the layers below a trace know of it, and the one test for both profiling and tracing."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Protocol
 
-from eagerops._compiler.function import Function
-from eagerops._core.access import traced_of
-from eagerops._core.storage import Recorder
+from eagerops._dtypes import DType
+from eagerops._runtime.device import Device
+
+
+class Recorder(Protocol):
+    """A trace that is being made."""
+
+    def record(self, action: Any, operands: Sequence[Any]) -> Any:
+        """Apply a function or a model call."""
+
+    def check(self, test: Callable[..., Any], operands: Sequence[Any], kept: bool = True) -> bool:
+        """`test` of shapes and sizes. If it is `kept`, later calls must have the same outcome."""
+
+    def pack(self, value: Any, dtype: DType | None, device: Device) -> Any:
+        """A tensor from a symbolic number, or from nested lists that hold some."""
+
+    def note_assignment(self, target: Any) -> None:
+        """Called before a tensor is given new storage."""
+
+    def adopt(self, made: Any) -> None:
+        """Called when a `Stateful` is made."""
+
+    def carry(self, source: Any) -> None:
+        """Called before a `Stateful` is read or changed."""
+
 
 # Not empty while any thread profiles or traces.
 observers: list[object] = []
@@ -25,11 +47,3 @@ def observing(new_recorder: Recorder | None = None) -> Iterator[None]:
     finally:
         observers.remove(token)
         recorder.reset(token)
-
-
-def recorder_for(function: Function | None, inputs: Sequence[Any]) -> Recorder | None:
-    """Who records this call. One on constants alone just runs, unless it is random."""
-    for x in inputs:
-        if traced := traced_of(x):
-            return traced.recorder
-    return recorder.get() if function and function.is_random else None

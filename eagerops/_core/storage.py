@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, NoReturn, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from eagerops._dtypes import Array, DType
+from eagerops._runtime.device import Device
 from eagerops._runtime.memory import Buffer
 
-
-class Recorder(Protocol):
-    """A trace that is being made."""
-
-    def record(self, step: Any, inputs: Sequence[Any], run: Callable[..., Any]) -> Any:
-        """Note that `step` was applied, and `run` it on the values that the inputs stand for."""
-
-    def guard(self, test: Callable[..., bool], operands: Sequence[Any]) -> None:
-        """Note that the operands' shapes passed `test`, as those of later calls must."""
+if TYPE_CHECKING:
+    from eagerops._core.recording import Recorder
 
 
 class Traced:
@@ -24,12 +17,26 @@ class Traced:
 
     recorder: Recorder
     dtype: DType
-    shape: tuple[int, ...]
     ndim: int
+    # 1 where the trace has not computed the tensor.
     size: int
 
-    def visible_shape(self) -> tuple[int, ...]:
-        """The shape as the user's code sees it, whose uses the trace follows."""
+    @property
+    def shape(self) -> tuple[int, ...]:
+        raise NotImplementedError
+
+    def visible_shape(self) -> tuple[Any, ...]:
+        """The shape as the user's code sees it, with symbolic numbers for lengths."""
+        raise NotImplementedError
+
+    def shown_shape(self) -> str:
+        raise NotImplementedError
+
+    def as_number(self) -> Any:
+        """The only element, as a symbolic number."""
+        raise NotImplementedError
+
+    def moved_to(self, device: Device) -> Any:
         raise NotImplementedError
 
     def refuse(self, reader: str = "") -> NoReturn:

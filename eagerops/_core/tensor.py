@@ -13,6 +13,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.types import Type
+from eagerops._core import recording
 from eagerops._core.deferred import DeferredModule
 from eagerops._core.signature import TensorSignature, signature_for, tensor_signature
 from eagerops._core.storage import Storage, Traced
@@ -137,9 +138,11 @@ class Tensor:
     def to(self, device: DeviceLike) -> Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
         target = as_device(device)
-        if self._signature.traced and target is self.device:
-            return self.copy()
-        if target._memory is self.device._memory and not self._signature.traced:
+        if isinstance(storage := self._storage, Traced):
+            return (
+                wrap_traced(storage, target) if target is self.device else storage.moved_to(target)
+            )
+        if target._memory is self.device._memory:
             return wrap(self._storage, target)
         return wrap(target._upload(self.numpy()), target)
 
@@ -155,8 +158,7 @@ class Tensor:
         return xp.asarray(self, copy=True)
 
     def reshape(self, *shape: Any) -> Tensor:
-        whole = len(shape) == 1 and (isinstance(shape[0], tuple | list) or np.ndim(shape[0]))
-        return xp.reshape(self, shape[0] if whole else shape)
+        return xp.reshape(self, shape[0] if len(shape) == 1 else shape)
 
     def transpose(self, *axes: Any) -> Tensor:
         whole = len(axes) == 1 and isinstance(axes[0], tuple | list | None)
@@ -282,7 +284,7 @@ class Tensor:
     def __len__(self) -> int:
         if not self.ndim:
             raise InvalidTypeError("a zero-dimensional tensor has no length")
-        return self.shape[0]
+        return operator.index(self.shape[0])
 
     def __iter__(self) -> Iterator[Tensor]:
         return (self[position] for position in range(len(self)))
@@ -306,6 +308,8 @@ class Tensor:
         return complex(self._scalar())
 
     def __round__(self, digits: int | None = None) -> Any:
+        if isinstance(self._storage, Traced) and digits is None:
+            return round(self._storage.as_number())
         return round(self._scalar(), digits)
 
     def __index__(self) -> int:
@@ -384,6 +388,8 @@ class Tensor:
         return self.item()
 
     def _become(self, other: Tensor) -> Self:
+        if recording.observers and (recorder := recording.recorder.get()):
+            recorder.note_assignment(self)
         self._storage, self._signature = other._storage, other._signature
         self._size = other._size
         return self
@@ -408,7 +414,9 @@ def wrap_traced(storage: Traced, device: Device) -> Tensor:
 
 def describe(tensor: Tensor) -> str:
     """As error messages show a tensor: "float32[2, 3]"."""
-    return f"{tensor._signature.type}{list(tensor._storage.shape)}"
+    storage = tensor._storage
+    shape = storage.shown_shape() if isinstance(storage, Traced) else list(storage.shape)
+    return f"{tensor._signature.type}{shape}"
 
 
 def _unpickled(array: Array, device: Device) -> Tensor:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -54,9 +55,9 @@ class Pool:
     """Lookups go straight to `entries` and take no lock; every change is made under one."""
 
     def __init__(self) -> None:
-        self.entries: dict[Hashable, Any] = {}
+        self.entries: dict[Any, Any] = {}
         self.calls = self._misses = self._evictions = 0
-        self._threaded: list[Entry] = []
+        self._threaded: weakref.WeakSet[Entry] = weakref.WeakSet()
         self._lock = threading.RLock()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.drop_threads)
@@ -89,15 +90,25 @@ class Pool:
                     )
                 threads = limits.threads or cpus.default_threads()
                 entry.threaded = entry.session if threads == 1 else entry.build_threaded(threads)
-                self._threaded.append(entry)
+                self._threaded.add(entry)
             return entry.threaded
 
     def trim(self) -> None:
         with lifecycle.calling_ort(), self._lock:
             while len(self.entries) > limits.cache_size:
-                oldest, _ = min(self.entries.items(), key=lambda item: item[1].last_used)
-                self._drop_threaded_session(self.entries.pop(oldest))
+                key, oldest = min(self.entries.copy().items(), key=lambda item: item[1].last_used)
+                self.entries.pop(key, None)
+                self._drop_threaded_session(oldest)
                 self._evictions += 1
+
+    def discard(self, owner: Hashable) -> None:
+        """Drop the entries whose keys start with `owner`.
+
+        The garbage collector calls this, on any thread and at any point, so it takes no lock.
+        """
+        for key in [*self.entries]:
+            if key[0] is owner:
+                self.entries.pop(key, None)
 
     def drop_threads(self) -> None:
         with lifecycle.calling_ort(), self._lock:

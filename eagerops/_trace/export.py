@@ -2,31 +2,53 @@
 
 from __future__ import annotations
 
+import dataclasses
 import inspect
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import onnx
 
 from eagerops._compiler import schemas
-from eagerops._compiler.function import OPSETS, new_graph
-from eagerops._compiler.graph import Graph, names_used
-from eagerops._compiler.target import Target, model_of
-from eagerops._compiler.value import Value
-from eagerops._errors import InvalidTypeError, InvalidValueError, MissingFileError, UnsupportedError
+from eagerops._compiler.function import OPSETS, Function, new_graph
+from eagerops._compiler.graph import names_used
+from eagerops._compiler.target import Target
+from eagerops._core.tensor import Tensor
+from eagerops._core.user_code import warn
+from eagerops._errors import (
+    ExportWarning,
+    InvalidTypeError,
+    InvalidValueError,
+    MissingFileError,
+    UnsupportedError,
+)
 from eagerops._model import Model, ModelCall
 from eagerops._runtime.device import CPU
-from eagerops._trace import segment, trees
+from eagerops._trace import trees
 from eagerops._trace.fuse import as_tensors
+from eagerops._trace.graph import Guard, TraceGraph, graph_of
 from eagerops._trace.inline import Part
-from eagerops._trace.trace import Trace, trace
+from eagerops._trace.portable import PortableEmitter
+from eagerops._trace.trace import Trace, name_of, trace
+from eagerops._trace.trees import Flattened, Role
+from eagerops._trace.verification import disagreement
 
 _OLDEST_OPSET = 13
 # Protobuf's limit is 2 GiB; this leaves room for the graph.
 LARGEST_SINGLE_FILE = 2**31 - 2**26
+
+
+class _NotGiven:
+    """True, but told apart from a `verify=True` that is meant for the function."""
+
+    def __repr__(self) -> str:
+        return "True"
+
+
+_NOT_GIVEN: Any = _NotGiven()
 
 
 def export(
@@ -35,14 +57,48 @@ def export(
     *args: Any,
     path: str | os.PathLike[str] | None = None,
     opset: int | None = None,
+    verify: bool = _NOT_GIVEN,
     **kwargs: Any,
 ) -> onnx.ModelProto:
     """`function` as a standard model, traced on these example arguments.
 
-    Inputs are named after its parameters, and their dimensions are dynamic unless it reads them.
-    Models that it calls are inlined. With `path` the model is saved too; weights of more than
-    2 GB then go to `path` + ".data".
+    Inputs are named after its parameters, and their dimensions are dynamic. Models that it calls
+    are inlined. With `path` the model is saved too; weights of more than 2 GB then go to
+    `path` + ".data". Unless `verify` is false, a stock session runs the model on the examples.
+    An `ExportWarning` says if that differs, or if the model is less general than the function.
+
+    A keyword that the function still needs is its own, even if it is `path`, `opset` or `verify`.
     """
+    given = {"path": path, "opset": opset, "verify": verify}
+    given = {name: x for name, x in given.items() if x is not None and x is not _NOT_GIVEN}
+    own = {name: given.pop(name) for name in [*_meant_for(function, args, given)]}
+    return _export(function, args, {**kwargs, **own}, **given)
+
+
+def _meant_for(
+    function: Callable[..., Any], args: Sequence[Any], options: Mapping[str, Any]
+) -> Iterator[str]:
+    signature = _signature(function, args)
+    bound = signature.bind_partial(*args).arguments
+    for name, value in options.items():
+        parameter = signature.parameters.get(name)
+        takes_any = any(x.kind is x.VAR_KEYWORD for x in signature.parameters.values())
+        if name in bound or not (parameter or takes_any):
+            continue
+        is_needed = parameter is not None and parameter.default is parameter.empty
+        # `verify` came later than programs whose functions have a parameter of that name.
+        if is_needed or name == "verify" or Flattened(value, Role.EXPORTED_ARGUMENTS).leaves:
+            yield name
+
+
+def _export(
+    function: Callable[..., Any],
+    args: Sequence[Any],
+    kwargs: dict[str, Any],
+    path: Any = None,
+    opset: Any = None,
+    verify: Any = True,
+) -> onnx.ModelProto:
     if opset is not None and opset not in range(_OLDEST_OPSET, schemas.NEWEST + 1):
         raise InvalidValueError(
             f"opset must be from {_OLDEST_OPSET} to {schemas.NEWEST}, not {opset!r}"
@@ -51,54 +107,115 @@ def export(
         raise InvalidValueError(f"{path} is a folder; name a file in it")
     if path is not None and not Path(path).parent.is_dir():
         raise MissingFileError(f"there is no folder {Path(path).parent}")
-    leaves: list[Any] = []
-    structure = trees.flatten((args, kwargs), leaves)
-    input_names = _input_names(function, args, kwargs)
-    traced = trace(function, structure, as_tensors(leaves))
-    models = dict.fromkeys(
-        s.action.model for s in traced.tape.steps if isinstance(s.action, ModelCall)
-    )
+    arguments = Flattened((args, kwargs), Role.EXPORTED_ARGUMENTS)
+    input_names, inputs = _input_names(function, args, kwargs), as_tensors(arguments.leaves)
+    traced = trace(function, arguments, inputs, state_varies=False)
+    output_names = _output_names(traced, input_names)
+    whole = traced.graph
+    graph = graph_of(whole.parameters, whole.nodes, whole.results[: len(output_names)])
+    actions = [node.action for node in graph.walk()]
+    models = dict.fromkeys(each.model for each in actions if isinstance(each, ModelCall))
     parts = {model: Part.of(model, number) for number, model in enumerate(models)}
+    model, guards = _at_best_opset(graph, parts, opset, input_names, output_names)
+    model.graph.name = name_of(function)
+    is_large = model.ByteSize() + _add_weights(model, parts) > LARGEST_SINGLE_FILE
+    if is_large and path is None:
+        raise InvalidValueError("the weights exceed 2 GB, so they need a file; pass path=")
+    for loss in _losses(traced, arguments, guards, input_names, graph):
+        warn(loss, ExportWarning)
+    if path is not None:
+        _save(model, Path(path), external=is_large)
+    if verify and (
+        cause := disagreement(
+            Path(path) if is_large else model.SerializeToString(),
+            dict(zip(input_names, inputs, strict=True)),
+            dict(zip(output_names, traced.examples, strict=False)),
+            is_random=any(isinstance(each, Function) and each.is_random for each in actions),
+        )
+    ):
+        warn(
+            f"in a stock session, on the examples, the export is not right: {cause}", ExportWarning
+        )
+    return model
+
+
+def _at_best_opset(
+    graph: TraceGraph, parts: dict[Model, Part], opset: int | None, *names: list[str]
+) -> tuple[onnx.ModelProto, list[Guard]]:
     newest = max((part.opset for part in parts.values()), default=0)
     refusals = []
     for candidate in [opset] if opset else sorted(OPSETS, key=lambda each: each < newest):
-        graph = new_graph(Target(CPU), candidate)
-        graph.opset_is_fixed = opset is not None
+        g, emitter = new_graph(Target(CPU, portable=True), candidate), PortableEmitter(parts)
+        g.opset_is_fixed = opset is not None
         try:
-            model = _build(graph, traced, input_names, parts)
-            break
+            return emitter.model(g, graph, *names), emitter.open_guards
         except UnsupportedError as error:
             refusals.append(error._within(f"cannot export at opset {candidate}"))
-    else:
-        hint = "; leave out opset= to have one chosen" if opset else ""
-        raise type(refusals[0])(f"{refusals[0]}{hint}")
-    model.graph.name = getattr(function, "__name__", "function")
-    size = model.ByteSize() + _add_weights(model, parts)
-    if path is not None:
-        _save(model, Path(path), external=size > LARGEST_SINGLE_FILE)
-    elif size > LARGEST_SINGLE_FILE:
-        raise InvalidValueError("the weights exceed 2 GB, so they need a file; pass path=")
-    return model
+    hint = "; leave out opset= to have one chosen" if opset else ""
+    raise type(refusals[0])(f"{refusals[0]}{hint}")
+
+
+def _losses(
+    traced: Trace, arguments: Flattened, guards: list[Guard], names: list[str], graph: TraceGraph
+) -> Iterator[str]:
+    """What the function does and the model does not."""
+    for line in dict.fromkeys(guard.line for guard in guards if guard.narrows):
+        yield (
+            f"{line}: Python acts on a length here, so the export fails on inputs that would make "
+            "it act otherwise. x.shape[i] stays general in arithmetic and as a size; eo.minimum, "
+            "eo.cond and eo.fori_loop take the place of min, `if` and range"
+        )
+    finals = traced.graph.results[len(graph.results) :]
+    for (at, line), final in zip(traced.changed_arguments.items(), finals, strict=False):
+        if final not in graph.results:
+            yield (
+                f"{line}: this assigns to the argument {names[at]!r}, which a model cannot do for "
+                "its caller; return it as well, or work on a copy"
+            )
+    for each in traced.carried:
+        yield (
+            f"the export starts every run from the present state of a {type(each.source).__name__} "
+            "that was made outside the function; make it inside, from the arguments"
+        )
+    for kind, _, value in trees.constants(arguments.structure):
+        leaves = Flattened(value, Role.RESULT).leaves if dataclasses.is_dataclass(kind) else ()
+        if any(isinstance(x, Tensor) for x in leaves):
+            yield (
+                f"the tensors in the {kind.__name__} argument are constants of the export; pass "
+                "them in a dict or a named tuple to make them inputs"
+            )
+
+
+def _signature(function: Callable[..., Any], args: Sequence[Any]) -> inspect.Signature:
+    try:
+        signature = inspect.signature(function)
+        signature.bind_partial(*args)
+    except TypeError as error:
+        raise InvalidTypeError(f"the examples do not fit the function: {error}") from None
+    return signature
 
 
 def _input_names(
     function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
 ) -> list[str]:
+    signature = _signature(function, args)
     try:
-        signature = inspect.signature(function)
         signature.bind(*args, **kwargs)
     except TypeError as error:
         raise InvalidTypeError(f"the examples do not fit the function: {error}") from None
-    named = {**signature.bind_partial(*args).arguments, **kwargs}
-    return [".".join(path) for path in trees.paths(trees.flatten(named, []))]
+    named = Flattened(
+        {**signature.bind_partial(*args).arguments, **kwargs}, Role.EXPORTED_ARGUMENTS
+    )
+    return [".".join(map(str, path)) for path in trees.paths(named.structure)]
 
 
 def _output_names(traced: Trace, taken: Sequence[str]) -> list[str]:
-    for value in trees.constants(traced.structure):
+    for _, _, value in trees.constants(traced.structure):
         if value is not None:
             raise InvalidTypeError(f"a model gives only tensors, but the function gives {value!r}")
     names: list[str] = []
-    for path in trees.paths(traced.structure):
+    for keys in trees.paths(traced.structure):
+        path = [*map(str, keys)]
         name = ".".join(path if path and not path[0].isdigit() else ("output", *path))
         while name in (*taken, *names):
             name += "_output"
@@ -106,45 +223,6 @@ def _output_names(traced: Trace, taken: Sequence[str]) -> list[str]:
     if not names:
         raise InvalidValueError("the function returns no tensor")
     return names
-
-
-def _build(
-    graph: Graph, traced: Trace, names: list[str], parts: dict[Model, Part]
-) -> onnx.ModelProto:
-    tape = traced.tape
-    values = {slot: graph.input(tape.types[slot], name) for slot, name in enumerate(names)}
-    for step in tape.steps:
-        if isinstance(step.action, ModelCall):
-            inputs: Any = segment.operands(graph, step, values)
-            results = parts[step.action.model].inline(graph, step.action, inputs)
-            for slot, value in zip(step.outputs, results, strict=True):
-                values[slot] = value.known_as(tape.types[slot])
-        else:
-            segment.emit(graph, tape, step, values)
-    output_names = _output_names(traced, names)
-    outputs = [values[slot] for slot in traced.outputs[: len(output_names)]]
-    later = {(values[slot], axis): n for (slot, axis), n in tape.pins.items() if slot >= len(names)}
-    if later:
-        outputs = _failing_unless(graph, later, outputs)
-    model = model_of(graph.finish(outputs, output_names), graph.opsets)
-    for slot, declared in enumerate(model.graph.input):
-        for axis, dimension in enumerate(declared.type.tensor_type.shape.dim):
-            if (slot, axis) in tape.pins:
-                dimension.dim_value = tape.pins[slot, axis]
-            else:
-                dimension.dim_param = f"{declared.name}_{axis}"
-    model.ir_version = onnx.helper.find_min_ir_version_for(model.opset_import, ignore_unknown=True)
-    model.producer_name = "eagerops"
-    return model
-
-
-def _failing_unless(
-    g: Graph, pins: dict[tuple[Value, int], int], outputs: list[Value]
-) -> list[Value]:
-    """ONNX has no assertion, but one element cannot be reshaped into more."""
-    gaps = [abs(g.size_of(value, axis) - length) for (value, axis), length in pins.items()]
-    zero = g.Reshape(g.constant([0]), sum(gaps, g.constant([1])))
-    return [g.Gather(g.Unsqueeze(y, [0]), g.Gather(zero, 0)) for y in outputs]
 
 
 def _add_weights(model: onnx.ModelProto, parts: dict[Model, Part]) -> int:

@@ -4,31 +4,33 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, ParamSpec, TypeVar
+import weakref
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 from eagerops._array.composite import tensors
 from eagerops._core import recording
-from eagerops._core.access import (
-    rebind,
-    signature_of,
-)
+from eagerops._core.access import lengths_of, signature_of
+from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError
 from eagerops._runtime.pool import limits
 from eagerops._trace import trees
-from eagerops._trace.program import Program
-from eagerops._trace.tape import failure
-from eagerops._trace.trace import Trace, trace
+from eagerops._trace.fused_trace import FusedTrace
+from eagerops._trace.program import StaleTraceError
+from eagerops._trace.trace import name_of, trace
+from eagerops._trace.trees import Flattened, Role
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+# The arguments' structure, or None if they are just tensors, and then each tensor's signature.
+Key: TypeAlias = tuple[Any, ...]
 
 _TRACES_BEFORE_WARNING = 8
-# Trying a trace whose pins are on computed values means running it.
-_MOST_TRIED = 4
+# Trying a trace whose guards are on computed values means running it.
+_MOST_RUN_IN_VAIN = 4
 _ONLY_TENSORS = {Tensor}
 
 
@@ -36,11 +38,12 @@ class _Traces:
     """The traces of one function."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        self._name = getattr(function, "__name__", type(function).__name__)
-        # By structure and signatures, the least recently used first.
-        self._programs: OrderedDict[Hashable, list[Program]] = OrderedDict()
-        self._count = 0
+        self._function, self._name = function, name_of(function)
+        # The least recently used first. A list is replaced and not changed, as threads share it.
+        self._traces: OrderedDict[Key, list[FusedTrace]] = OrderedDict()
+        # References that drop a key when one of its objects dies.
+        self._watchers: dict[Key, list[Any]] = {}
+        self._causes: Counter[str] = Counter()
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -50,68 +53,74 @@ class _Traces:
         if recording.observers and recording.recorder.get():
             return self._function(*args, **kwargs)  # It becomes part of the trace around it.
         inputs: Sequence[Tensor] = args
+        objects: Sequence[Stateful] = ()
         structure = None
         if kwargs or {*map(type, args)} != _ONLY_TENSORS:
-            leaves: list[Any] = []
-            structure = trees.flatten((args, kwargs), leaves)
-            inputs = as_tensors(leaves)
+            arguments = Flattened((args, kwargs), Role.FUSED_ARGUMENTS)
+            structure, objects = arguments.structure, arguments.objects
+            inputs = as_tensors(arguments.leaves)
         key = structure, *map(signature_of, inputs)
-        outputs, program = self._run_known(key, inputs)
-        if outputs is None or program is None:
-            made = trace(self._function, structure or trees.flatten((args, kwargs), []), inputs)
-            outputs, program = made.examples, self._keep(key, made)
-        if program.changed_arguments:
-            for position, value in zip(
-                program.changed_arguments[::-1], outputs[::-1], strict=False
-            ):
-                if sum(x is inputs[position] for x in inputs) > 1:
-                    raise failure(f"{self._name} assigns to a tensor that it was given twice")
-                rebind(inputs[position], value)
-        return trees.unflatten(program.structure, iter(outputs))
+        line, tried = "", 0
+        for known in self._candidates(key, inputs):
+            if tried >= _MOST_RUN_IN_VAIN and known.guards_computed_values:
+                continue
+            try:
+                if (results := known.run(inputs, objects)) is not None:
+                    return known.finish(results, inputs, objects)
+            except StaleTraceError as stale:
+                line, tried = line or stale.test.line, tried + known.guards_computed_values
+        arguments = Flattened((args, kwargs), Role.FUSED_ARGUMENTS)
+        made = trace(self._function, arguments, inputs, state_varies=True)
+        new = FusedTrace(self._name, made, inputs, objects)
+        self._count(key, line)
+        self._keep(key, new)
+        return new.finish(made.examples, inputs, objects)
 
-    def _run_known(
-        self, key: Hashable, inputs: Sequence[Tensor]
-    ) -> tuple[Sequence[Tensor] | None, Program | None]:
+    def _candidates(self, key: Key, inputs: Sequence[Tensor]) -> Sequence[FusedTrace]:
         try:
-            programs = self._programs[key]
-            self._programs.move_to_end(key)
+            traces = self._traces[key]
+            self._traces.move_to_end(key)
         except KeyError:
-            return None, None
+            return ()
         except TypeError as error:
             raise InvalidTypeError(
                 f"{self._name}: arguments other than tensors are constants of the trace, and "
                 f"must be hashable ({error})"
             ) from None
-        tried = 0
-        for program in programs:
-            if program.fits(inputs) and tried < _MOST_TRIED:
-                if (outputs := program.run(inputs)) is not None:
-                    if program is not programs[0]:
-                        self._put_first(key, program)
-                    return outputs, program
-                tried += 1
-        return None, None
+        if len(traces) == 1:
+            return traces
+        shapes = [*map(lengths_of, inputs)]
+        return sorted(traces, key=lambda each: each.traced_shapes != shapes)
 
-    def _put_first(self, key: Hashable, program: Program) -> None:
+    def _keep(self, key: Key, new: FusedTrace) -> None:
+        forget = functools.partial(_forget, weakref.ref(self), key)
+        references = (x.value for x in trees.constants(key[0]) if x.exact == "weak")
         with self._lock:
-            # A new list, as other threads may be walking the old one.
-            others = [other for other in self._programs.get(key, ()) if other is not program]
-            self._programs[key] = [program, *others][: limits.cache_size]
-            while sum(map(len, [*self._programs.values()])) > limits.cache_size:
-                self._programs.pop(next(other for other in [*self._programs] if other != key))
+            self._watchers[key] = [weakref.ref(each(), forget) for each in references]
+            self._traces[key] = [new, *self._traces.get(key, ())][: limits.cache_size]
+            while sum(map(len, [*self._traces.values()])) > limits.cache_size:
+                self.drop(next(other for other in [*self._traces] if other != key))
 
-    def _keep(self, key: Hashable, made: Trace) -> Program:
-        program = Program(self._name, made)
-        self._put_first(key, program)
-        self._count += 1
-        if self._count == _TRACES_BEFORE_WARNING + 1:
+    def drop(self, key: Key) -> None:
+        self._traces.pop(key, None)
+        self._watchers.pop(key, None)
+
+    def _count(self, key: Key, stale_line: str) -> None:
+        if stale_line:
+            cause = f"it reads a length at {stale_line}; x.shape[i] stays general in arithmetic"
+        elif any(other[0] == key[0] for other in [*self._traces]):
+            cause = "the dtypes, ranks or devices of its tensors keep changing"
+        else:
             cause = "its arguments that are not tensors keep changing; pass them as tensors"
-            if made.tape.first_pin:
-                cause = (
-                    f"it reads a length at {made.tape.first_pin}; use -1, or an op like ones_like"
-                )
-            warn(f"{self._name} has been traced {self._count} times: {cause}", RuntimeWarning)
-        return program
+        self._causes[cause] += 1
+        if (count := self._causes.total()) == _TRACES_BEFORE_WARNING + 1:
+            ((cause, _),) = self._causes.most_common(1)
+            warn(f"{self._name} has been traced {count} times: {cause}", RuntimeWarning)
+
+
+def _forget(owner: weakref.ref[_Traces], key: Key, _: object) -> None:
+    if traces := owner():
+        traces.drop(key)
 
 
 def as_tensors(leaves: Sequence[Any]) -> Sequence[Tensor]:
@@ -121,8 +130,8 @@ def as_tensors(leaves: Sequence[Any]) -> Sequence[Tensor]:
 def fuse(function: Callable[Parameters, Result], /) -> Callable[Parameters, Result]:
     """Trace a function of tensors once, and from then on run it as one graph.
 
-    Arguments and results may be nested tuples, lists and dicts. Arguments that are not tensors
-    or arrays are constants of the trace, and so is whatever else the function reads.
+    Arguments and results may be nested tuples, lists, dicts and dataclasses. Arguments that are
+    not tensors or arrays are constants of the trace, and so is whatever else the function reads.
     """
     if not callable(function):
         raise InvalidTypeError(f"fuse takes a function, not {type(function).__name__}")

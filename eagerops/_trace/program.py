@@ -1,142 +1,174 @@
-"""Running a trace: as one graph, or as one for each stretch between its model calls."""
+"""Running a trace."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any
+import weakref
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
 
-from eagerops._compiler.function import MOST_INPUTS, compile_for
-from eagerops._compiler.input_class import UNKNOWN
-from eagerops._compiler.target import Target
-from eagerops._core.access import (
-    alias,
-    element_count,
-    lengths_of,
-)
+import numpy as np
+
+from eagerops._array import stack
+from eagerops._compiler.function import Function
+from eagerops._core.access import element_count
 from eagerops._core.dispatch import dispatch
-from eagerops._core.tensor import Tensor
+from eagerops._core.tensor import wrap
 from eagerops._errors import DeviceError, Error
 from eagerops._model import ModelCall
-from eagerops._trace.segment import Segment
-from eagerops._trace.tape import Guard, Step
-from eagerops._trace.trace import Trace
+from eagerops._trace.graph import Check, Cond, Guard, Loop, Node, TraceGraph, Transfer, Variable
+from eagerops._trace.numbers import NumberOp
+from eagerops._trace.segment import Segment, stages_of
+
+# Of a node's input values, giving its output values.
+Runner: TypeAlias = Callable[[list[Any]], Sequence[Any]]
+Values: TypeAlias = dict[Variable, Any]
+
+
+class StaleTraceError(Exception):
+    """A guard or a check does not hold for this call."""
+
+    def __init__(self, test: Guard | Check) -> None:
+        super().__init__(test.line)
+        self.test = test
 
 
 class Program:
-    def __init__(self, name: str, trace: Trace) -> None:
-        self._name, self._tape, self._outputs = name, trace.tape, trace.outputs
-        self.structure, self.changed_arguments = trace.structure, trace.changed_arguments
-        count = trace.argument_count
-        pins = [(slot, axis, length) for (slot, axis), length in trace.tape.pins.items()]
-        self._argument_pins = [pin for pin in pins if pin[0] < count]
-        self._argument_guards = [each for each in trace.tape.guards if max(each.slots) < count]
-        # These can be checked only once the values have been computed.
-        self._later_guards = [
-            *(_guard_for(*pin) for pin in pins if pin[0] >= count),
-            *(each for each in trace.tape.guards if max(each.slots) >= count),
+    def __init__(self, name: str, graph: TraceGraph) -> None:
+        self._inputs, self._results = (*graph.parameters, *graph.captures), graph.results
+        stages = stages_of(name, graph)
+        last_use = {
+            x: at
+            for at, stage in enumerate(stages)
+            for node in (stage.nodes if isinstance(stage, Segment) else [stage])
+            for x in node.variables
+        }
+        expired: list[list[Variable]] = [[] for _ in stages]
+        for after, stage in enumerate(stages):
+            for y in stage.outputs:
+                if y.device is not None and y not in graph.results:
+                    expired[last_use.get(y, after)].append(y)
+        leading = itertools.takewhile(lambda x: isinstance(x, Node) and x.is_arithmetic, stages)
+        early = sum(isinstance(x, Node) and x.is_test for x in leading)
+        # Whether it may have worked on tensors by the time that it turns out to be stale.
+        self.tests_computed_values = sum(node.is_test for node in graph.walk()) > early
+        self._stages = [
+            (_Fused(stage) if isinstance(stage, Segment) else _Step(name, stage), unused)
+            for stage, unused in zip(stages, expired, strict=True)
         ]
-        self._stages: list[Segment | Step] = []
-        for key, stretch in itertools.groupby(trace.tape.steps, _stretch):
-            steps = list(stretch)
-            self._stages += steps if key is None else self._segments(steps)
-        only = self._stages[0] if len(self._stages) == 1 and not self._later_guards else None
-        direct = isinstance(only, Segment) and (only.inputs, only.outputs) == (
-            [*range(count)],
-            self._outputs,
-        )
-        self._direct = only if direct and isinstance(only, Segment) else None
 
-    def fits(self, arguments: Sequence[Tensor]) -> bool:
-        if not (self._argument_pins or self._argument_guards):
-            return True
-        shapes = _shapes_of(arguments)
-        pinned = all(shapes[i][axis] == length for i, axis, length in self._argument_pins)
-        return pinned and all(guard.holds(shapes) for guard in self._argument_guards)
+    def run(self, inputs: Sequence[Any]) -> list[Any]:
+        """From the values of the parameters and the captures to those of the results."""
+        values = dict(zip(self._inputs, inputs, strict=True))
+        for stage, unused in self._stages:
+            stage.run(values)
+            for variable in unused:
+                del values[variable]
+        return [values[y] for y in self._results]
 
-    def run(self, arguments: Sequence[Tensor]) -> Sequence[Tensor] | None:
-        """The outputs, or None if the trace has turned out not to hold for their shapes."""
-        for x in arguments:
-            if not element_count(x):  # Empty inputs are where single ops need their checks.
-                return self._run_stages(arguments, self._tape.steps)
+
+def run_node(name: str, node: Node, inputs: list[Any]) -> Sequence[Any]:
+    if not node.subgraphs:
+        return _runner(name, node)(inputs)
+    given = {x: value for x, value in zip(node.inputs, inputs, strict=True) if type(x) is Variable}
+    return Program(name, TraceGraph([*given], [node], [*node.outputs])).run([*given.values()])
+
+
+class _Step:
+    """One node, run by Python."""
+
+    def __init__(self, name: str, node: Node) -> None:
+        self._inputs, self._outputs, self._run = node.inputs, node.outputs, _runner(name, node)
+
+    def run(self, values: Values) -> None:
+        results = self._run([values[x] if type(x) is Variable else x for x in self._inputs])
+        values.update(zip(self._outputs, results, strict=True))
+
+
+class _Fused:
+    """A segment, run as one graph where it can be."""
+
+    def __init__(self, segment: Segment) -> None:
+        self._segment = segment
+        self._numbers_in = [(at, x) for at, x in enumerate(segment.inputs) if x.device is None]
+        self._numbers_out = [y for y in segment.outputs if y.device is None]
+        self._tests = [_Step(segment.name, node) for node in segment.tests]
+        self._steps: list[_Step] = []
+        weakref.finalize(self, segment.device._pool.discard, segment.key).atexit = False
+
+    def run(self, values: Values) -> None:
+        segment = self._segment
+        inputs = [values[x] for x in segment.inputs]
+        for at, variable in self._numbers_in:
+            inputs[at] = wrap(np.array(inputs[at], variable.dtype), segment.device)
+        # Empty inputs are where single ops need their checks.
+        results = self._as_one_graph(inputs) if all(map(element_count, inputs)) else None
+        if results is None:
+            # Node by node, a guard that no longer holds is noticed, and a real error names its op.
+            self._steps = self._steps or [_Step(segment.name, node) for node in segment.nodes]
+            for step in self._steps:
+                step.run(values)
+            return
+        if type(results) is tuple:
+            values.update(zip(segment.outputs, results, strict=True))
+        else:
+            values[segment.outputs[0]] = results
+        for variable in self._numbers_out:
+            number = values[variable].tolist()
+            values[variable] = tuple(number) if variable.rank else number
+        for test in self._tests:
+            test.run(values)
+
+    def _as_one_graph(self, inputs: list[Any]) -> Any:
         try:
-            if self._direct is None:
-                return self._run_stages(arguments, self._stages)
-            results = dispatch(self._direct, arguments)
-            return results if type(results) is tuple else (results,)
+            return dispatch(self._segment, inputs)
         except (DeviceError, MemoryError):
             raise
         except Error:
-            # Step by step, a stale length is noticed, and a real error names its op.
-            return self._run_stages(arguments, self._tape.steps)
-
-    def _run_stages(
-        self, arguments: Sequence[Tensor], stages: Sequence[Segment | Step]
-    ) -> list[Tensor] | None:
-        values, shapes = dict(enumerate(arguments)), _shapes_of(arguments)
-        for stage in stages:
-            inputs: list[Any] = [values[x] if isinstance(x, int) else x for x in stage.inputs]
-            if isinstance(stage, Segment):
-                results = _several(dispatch(stage, inputs))
-                measured = results[len(stage.outputs) :]
-                shapes.update(
-                    zip(stage.measured, [tuple(x.tolist()) for x in measured], strict=True)
-                )
-            else:
-                model = isinstance(stage.action, ModelCall)
-                results = (
-                    stage.action.run(inputs) if model else _several(dispatch(stage.action, inputs))
-                )
-                shapes.update(
-                    {slot: x.shape for slot, x in zip(stage.outputs, results, strict=True)}
-                )
-            values.update(zip(stage.outputs, results, strict=False))
-            for guard in self._later_guards:
-                if guard.slots <= shapes.keys() and not guard.holds(shapes):
-                    return None
-        # A handle each, since one slot may be returned twice, or be an argument.
-        return [alias(values[slot]) for slot in self._outputs]
-
-    def _segments(self, steps: list[Step]) -> Iterator[Segment | Step]:
-        """One graph, unless the device lacks an op or no one opset has them all."""
-        own = {id(step) for step in steps}
-        others = (step for step in self._tape.steps if id(step) not in own)
-        wanted = {
-            *self._outputs,
-            *(x for step in others for x in step.inputs if isinstance(x, int)),
-        }
-        measured = {slot for guard in self._later_guards for slot in guard.slots}
-        segment = Segment(self._name, self._tape, steps, wanted, measured)
-        if _compiles(segment, [self._tape.types[slot] for slot in segment.inputs], steps[0]):
-            yield segment
-        elif len(steps) == 1:
-            yield steps[0]
-        else:
-            yield from self._segments(steps[: len(steps) // 2])
-            yield from self._segments(steps[len(steps) // 2 :])
+            return None
 
 
-def _guard_for(slot: int, axis: int, length: int) -> Guard:
-    return Guard(lambda shape: shape[axis] == length, (slot,))
+def _runner(name: str, node: Node) -> Runner:
+    match action := node.action:
+        case Function():
+            return partial(_dispatched, action)
+        case ModelCall():
+            return action.run
+        case NumberOp(evaluate):
+            return lambda inputs: (evaluate(*inputs),)
+        case Transfer(device):
+            return lambda inputs: (inputs[0].to(device),)
+        case Cond(if_true, if_false):
+            return partial(_branch, Program(name, if_true), Program(name, if_false))
+        case Loop(body):
+            return partial(_repeat, Program(name, body), action.state_count)
+    return partial(_test, action)
 
 
-def _shapes_of(arguments: Sequence[Tensor]) -> dict[int, tuple[int, ...]]:
-    return {slot: lengths_of(x) for slot, x in enumerate(arguments)}
+def _dispatched(function: Function, inputs: list[Any]) -> Sequence[Any]:
+    results = dispatch(function, inputs)
+    return results if type(results) is tuple else (results,)
 
 
-def _compiles(segment: Segment, types: list[Any], first: Step) -> bool:
-    try:
-        model = compile_for(Target(first.device), segment, types, UNKNOWN)
-    except Error:
-        return False
-    return len(model.graph.input) <= MOST_INPUTS
+def _branch(if_true: Program, if_false: Program, inputs: list[Any]) -> Sequence[Any]:
+    return (if_true if inputs[0] else if_false).run(inputs[1:])
 
 
-def _stretch(step: Step) -> object:
-    # A model keeps its own session, with its weights and its optimizations.
-    alone = isinstance(step.action, ModelCall) or step.action.breaks_fusion
-    return None if alone else step.device
+def _repeat(body: Program, state_count: int, inputs: list[Any]) -> Sequence[Any]:
+    most, goes_on, *others = inputs
+    state, captures, rows = others[:state_count], others[state_count:], []
+    for turn in itertools.count() if most is None else range(most):
+        if not goes_on:
+            break
+        goes_on, *results = body.run([turn, *state, *captures])
+        state = results[:state_count]
+        if row := results[state_count:]:
+            rows.append(row)
+    return [*state, *map(stack, zip(*rows, strict=True))]
 
 
-def _several(results: Any) -> tuple[Tensor, ...]:
-    return results if isinstance(results, tuple) else (results,)
+def _test(test: Guard | Check, inputs: list[Any]) -> Sequence[Any]:
+    if not (inputs[0] == test.expected if isinstance(test, Guard) else test.test(*inputs)):
+        raise StaleTraceError(test)
+    return ()

@@ -1,88 +1,117 @@
-"""A run of recorded steps as one function for the dispatcher."""
+"""Cutting a trace into stretches that each run as one ONNX graph."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
-from eagerops._compiler import random_inputs
-from eagerops._compiler.function import Feeds, Function
+from eagerops._compiler.function import MOST_INPUTS, Function, compile_for
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN, InputClass
-from eagerops._compiler.op_function import OpFunction
-from eagerops._compiler.types import Type
+from eagerops._compiler.target import Target
 from eagerops._compiler.value import Value
-from eagerops._core.access import (
-    data_of,
-)
-from eagerops._core.operand import Operand
-from eagerops._core.tensor import Tensor
-from eagerops._trace.tape import Step, Tape
+from eagerops._errors import Error
+from eagerops._runtime.device import CPU, Device
+from eagerops._trace import numbers
+from eagerops._trace.emission import Emitter
+from eagerops._trace.graph import Node, TraceGraph, Variable, made_by
 
 
 class Segment(Function):
+    """Nodes as one function for the dispatcher. Tests among them are left to its caller."""
+
     plans_memory = True
+    device: Device
 
     def __init__(
-        self, name: str, tape: Tape, steps: Sequence[Step], wanted: set[int], measured: set[int]
+        self, name: str, nodes: Sequence[Node], wanted: Collection[Variable], device: Device
     ) -> None:
-        """It gives the slots that are `wanted`, and then the shapes of those `measured`."""
-        self.name, self.key, self.device = name, object(), steps[0].device
-        self._tape, self._steps = tape, steps
-        made = [slot for step in steps for slot in step.outputs]
-        used = dict.fromkeys(x for step in steps for x in step.inputs if isinstance(x, int))
-        self.inputs = sorted(used.keys() - made)
-        self.outputs = [slot for slot in made if slot in wanted]
-        self.measured = [slot for slot in made if slot in measured]
-        self._random = [step for step in steps if _takes_random_input(step)]
-        self.is_random = bool(self._random)
+        self.name, self.key, self.device, self.nodes = name, object(), device, nodes
+        self.tests = [node for node in nodes if node.is_test]
+        self._computing = [node for node in nodes if not node.is_test]
+        made = dict.fromkeys(made_by(nodes))
+        tested = {x for node in self.tests for x in node.variables}
+        used = dict.fromkeys(x for node in self._computing for x in node.variables)
+        self.inputs = [x for x in used if x not in made]
+        self.outputs = [y for y in made if y in wanted or y in tested]
 
     def build(self, graph: Graph, inputs: Sequence[Any], input_class: InputClass) -> list[Value]:
         values = dict(zip(self.inputs, inputs, strict=True))
-        for step in self._steps:
-            emit(graph, self._tape, step, values)
-        shapes = [graph.Shape(values[slot]) for slot in self.measured]
-        return [*(values[slot] for slot in self.outputs), *shapes]
+        Emitter().nodes(graph, self._computing, values)
+        return [values[y] for y in self.outputs]
 
-    def preparation(self, types: Sequence[Type | None]) -> Callable[[Feeds], None] | None:
-        return self._draw if self._random else None
+    def is_shape_like(self, position: int) -> bool:
+        return self.inputs[position].is_packed or self.inputs[position].device is None
 
-    def _draw(self, feeds: Feeds) -> None:
-        for number, step in enumerate(self._random):
-            # Of a traced input only the shape matters, and that is pinned.
-            inputs = [self._example(x) for x in step.inputs]
-            feeds[random_inputs.input_name(number)] = random_inputs.draw(step.action.node, inputs)
-
-    def _example(self, slot: int | Operand) -> Any:
-        if not isinstance(slot, int):
-            return data_of(slot) if isinstance(slot, Tensor) else None
-        dtype, rank = self._tape.types[slot][:2]
-        shape = [self._tape.pins[slot, axis] for axis in range(rank or 0)]
-        return np.broadcast_to(np.ones((), dtype), shape)
+    def compiles(self) -> bool:
+        try:
+            types = [x.type._replace(length=None) for x in self.inputs]
+            compile_for(Target(self.device), self, types, UNKNOWN)
+        except Error:
+            return False
+        return len(self.inputs) <= MOST_INPUTS
 
 
-def emit(graph: Graph, tape: Tape, step: Step, values: dict[int, Value]) -> None:
-    """Write one step into `graph`, and add its results to `values`."""
-    graph.rounds_each_node = True
-    results = step.action.build(graph, operands(graph, step, values), UNKNOWN)
-    for slot, value in zip(step.outputs, results, strict=True):
-        values[slot] = value.known_as(tape.types[slot])
+def stages_of(name: str, graph: TraceGraph) -> list[Segment | Node]:
+    """A node that is given by itself is run by Python."""
+    return [*_stages(name, graph.nodes, set(graph.results))]
 
 
-def operands(graph: Graph, step: Step, values: dict[int, Value]) -> list[Value | None]:
-    return [
-        values[x]
-        if isinstance(x, int)
-        else graph.constant(x.numpy())
-        if isinstance(x, Tensor)
-        else None
-        for x in step.inputs
-    ]
+def _stages(name: str, nodes: Sequence[Node], wanted: set[Variable]) -> Iterator[Segment | Node]:
+    groups = [*_groups(nodes)]
+    last_use = {x: at for at, (group, _) in enumerate(groups) for n in group for x in n.variables}
+    for at, (group, device) in enumerate(groups):
+        if device is None:
+            yield from group
+            continue
+        later = {y for y in made_by(group) if y in wanted or last_use.get(y, at) > at}
+        segment = Segment(name, group, later, device)
+        if segment.compiles():
+            yield segment
+        elif len(group) == 1:
+            yield from group
+        else:  # The device lacks an op, or no one opset has them all.
+            first, second = group[: len(group) // 2], group[len(group) // 2 :]
+            yield from _stages(name, first, later.union(*(node.variables for node in second)))
+            yield from _stages(name, second, later)
 
 
-def _takes_random_input(step: Step) -> bool:
-    return isinstance(step.action, OpFunction) and random_inputs.is_needed(
-        step.action.node, len(step.inputs)
-    )
+def _groups(nodes: Sequence[Node]) -> Iterator[tuple[list[Node], Device | None]]:
+    """Nodes for one device's graph, or for Python if the device is None."""
+    group: list[Node] = []
+    made: set[Variable] = set()
+    device: Device | None = None
+    for node in nodes:
+        if node.is_arithmetic and made.isdisjoint(node.variables):
+            yield [node], None  # Before the graph, which then need not run if a guard fails.
+            continue
+        own = _device_of_arithmetic(node, device) if node.is_arithmetic else _device_of(node)
+        if group and own is not device:
+            yield group, device
+            group, made = [], set()
+        if own is None:
+            yield [node], None
+        else:
+            group.append(node)
+            made.update(node.outputs)
+            device = own
+    if group:
+        yield group, device
+
+
+def _device_of_arithmetic(node: Node, current: Device | None) -> Device | None:
+    reads_device = node.action is numbers.ITEM and current is not CPU
+    elsewhere = any(x.device not in (None, current) for x in (*node.variables, *node.outputs))
+    return None if not node.is_test and (reads_device or elsewhere) else current
+
+
+def _device_of(node: Node) -> Device | None:
+    """None for a node that cannot be part of a larger graph."""
+    if isinstance(action := node.action, Function):
+        # Random ops are fed their bits, whose shape must be known first.
+        return None if action.breaks_fusion or action.is_random else node.outputs[0].device
+    # A model keeps its own session. Python drives the control flow that has one inside, or a test.
+    inner = [each for graph in node.subgraphs for each in graph.nodes]
+    on_cpu = all(x.device in (None, CPU) for each in (node, *inner) for x in each.variables)
+    fits = (isinstance(x.action, numbers.NumberOp) or _device_of(x) is CPU for x in inner)
+    return CPU if node.subgraphs and on_cpu and all(fits) else None

@@ -4,94 +4,122 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from eagerops._array import asarray
-from eagerops._array.data_types import cast
 from eagerops._core import recording
-from eagerops._core.access import (
-    alias,
-    is_traced,
-)
+from eagerops._core.access import alias, is_traced, traced_of
+from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
 from eagerops._trace import trees
-from eagerops._trace.tape import Step, Tape, failure, symbol_of
-
-_PLAIN = (type(None), bool, int, float, str, bytes)
+from eagerops._trace.failures import failure
+from eagerops._trace.graph import Check, TraceGraph, graph_of
+from eagerops._trace.lengths import Length
+from eagerops._trace.program import StaleTraceError
+from eagerops._trace.scopes import Carried, Scope
+from eagerops._trace.symbols import Symbol
+from eagerops._trace.tracer import Tracer
+from eagerops._trace.trees import Flattened, Role
 
 
 class Trace(NamedTuple):
-    tape: Tape
-    argument_count: int
+    # It takes the arguments' leaves, and then those of the carried objects' states. It gives the
+    # result's leaves, the changed arguments, and the carried objects' states.
+    graph: TraceGraph
     structure: Any
-    # The slots of the results, followed by those of the arguments that were changed in place.
-    outputs: list[int]
-    changed_arguments: list[int]
-    # What the outputs were in the call that was traced.
-    examples: list[Tensor]
+    # By position, the line that first assigns to each argument that has changed.
+    changed_arguments: dict[int, str]
+    carried: list[Carried]
+    # What the graph's results were in the call that was traced.
+    examples: list[Any]
 
 
-def trace(function: Callable[..., Any], structure: Any, arguments: Sequence[Tensor]) -> Trace:
-    """`structure` is that of the pair of positional and keyword arguments."""
-    tape = Tape()
-    parameters = [tape.traced(alias(x)) for x in arguments]
-    args, kwargs = trees.unflatten(structure, iter(parameters))
-    given = trees.flatten((args, kwargs), [])
+def name_of(function: Callable[..., Any]) -> str:
+    return getattr(function, "__name__", type(function).__name__)
+
+
+def trace(
+    function: Callable[..., Any], arguments: Flattened, inputs: Sequence[Tensor], state_varies: bool
+) -> Trace:
+    """`arguments` is the pair (args, kwargs), and `inputs` are its leaves as tensors."""
+    scope = Scope(is_body=False, state_varies=state_varies)
+    tracer = Tracer(name_of(function), scope)
+    parameters = [*map(tracer.parameter, inputs)]
     try:
-        with recording.observing(tape):
-            results: list[Any] = []
-            result_structure = trees.flatten(function(*args, **kwargs), results)
-            _check_constants(result_structure)
-            _check_containers((args, kwargs), given, parameters)
-            changed = [
-                i for i, x in enumerate(parameters) if not (own := symbol_of(x)) or own.slot != i
+        with recording.observing(tracer):
+            call = partial(_call, tracer, function, arguments, parameters)
+            structure, results, changed = tracer.call(call)
+            results += [
+                tracer.symbol_for(x) for each in scope.carried for x in each.after.state.leaves
             ]
-            outputs = [_on_tape(tape, y) for y in (*results, *(parameters[i] for i in changed))]
+    except StaleTraceError as stale:
+        raise _why_a_body_failed(stale, function, arguments, inputs) from None
     finally:
-        tape.is_open = False
-    symbols = [symbol for y in outputs if (symbol := symbol_of(y))]
-    slots = [symbol.slot for symbol in symbols]
-    tape.steps = _needed(tape.steps, {*slots, *tape.watched_slots})
-    examples = [alias(symbol.example) for symbol in symbols]
-    return Trace(tape, len(arguments), result_structure, slots, changed, examples)
+        tracer.is_open = False
+    parameters += [x for each in scope.carried for x in each.parameters]
+    graph = graph_of([x.variable for x in parameters], scope.nodes, [y.variable for y in results])
+    return Trace(graph, structure, changed, scope.carried, [y.example for y in results])
 
 
-def _on_tape(tape: Tape, result: Any) -> Tensor:
-    y = result if isinstance(result, Tensor) else asarray(result)
-    if (symbol := symbol_of(y)) and symbol.tape is tape:
-        return y
-    # A constant is copied for each call, since the caller may write into its array.
-    copy = cast.with_settings(dtype=y.dtype)
-    return tape.record(copy, [y], lambda inputs: inputs[0].copy())  # type: ignore[no-any-return]
+def _call(
+    tracer: Tracer, function: Callable[..., Any], arguments: Flattened, parameters: list[Symbol]
+) -> tuple[Any, list[Symbol], dict[int, str]]:
+    handles = [x.handle for x in parameters]
+    args, kwargs = arguments.rebuilt(handles)
+    given = Flattened((args, kwargs), arguments.role)
+    returned = function(*args, **kwargs)
+    known = [*arguments.objects, *captured_objects(tracer.scope.carried, arguments.objects)]
+    result = Flattened(returned, Role.RESULT, known)
+    _refuse_hidden_tensors(result.structure)
+    _refuse_changed_containers(given, Flattened((args, kwargs), arguments.role))
+    changed = {
+        at: tracer.scope.line_of_assignment(x)
+        for at, x in enumerate(handles)
+        if traced_of(x) is not parameters[at]
+    }
+    leaves = [y if type(y) is Length else asarray(y) for y in result.leaves]
+    results = [*map(tracer.symbol_for, (*leaves, *(handles[at] for at in changed)))]
+    return result.structure, results, changed
 
 
-def _check_constants(structure: Any) -> None:
-    for value in trees.constants(structure):
+def captured_objects(carried: Sequence[Carried], given: Sequence[Stateful]) -> list[Stateful]:
+    return [x.source for x in carried if all(x.source is not each for each in given)]
+
+
+def _refuse_hidden_tensors(structure: Any) -> None:
+    for kind, _, value in trees.constants(structure):
         fields = [*getattr(value, "__dict__", {}).values()]
         fields += [getattr(value, name, None) for name in getattr(value, "__slots__", ())]
-        hidden: list[Any] = []
-        if not isinstance(value, _PLAIN):
-            trees.flatten(fields, hidden)
-        if any(map(is_traced, hidden)):
+        hidden = Flattened(fields, Role.RESULT).leaves
+        if any(is_traced(x) or type(x) is Length for x in hidden):
             raise failure(
-                f"return tensors in tuples, lists or dicts, not in a {type(value).__name__}"
+                f"return tensors in tuples, lists, dicts or dataclasses, not in a {kind.__name__}"
             )
 
 
-def _check_containers(arguments: Any, structure: Any, parameters: list[Tensor]) -> None:
-    leaves: list[Any] = []
-    same = trees.flatten(arguments, leaves) == structure
-    if not same or any(map(operator.is_not, leaves, parameters)):
+def _refuse_changed_containers(before: Flattened, after: Flattened) -> None:
+    if before.structure != after.structure or any(
+        map(operator.is_not, before.leaves, after.leaves)
+    ):
         raise failure(
-            "a fused function gets copies of its lists and dicts, so the caller would not see "
-            "this one's changes to them; return the new values instead"
+            "a fused function gets copies of its lists, dicts and dataclasses, so the caller would "
+            "not see this one's changes to them; return the new values instead"
         )
 
 
-def _needed(steps: list[Step], slots: set[int]) -> list[Step]:
-    kept = []
-    for step in reversed(steps):
-        if not slots.isdisjoint(step.outputs):
-            kept.append(step)
-            slots.update(x for x in step.inputs if isinstance(x, int))
-    return kept[::-1]
+def _why_a_body_failed(
+    stale: StaleTraceError,
+    function: Callable[..., Any],
+    arguments: Flattened,
+    inputs: Sequence[Tensor],
+) -> Exception:
+    if isinstance(stale.test, Check):
+        # The check was taken on trust while the body was traced. An eager call raises its error.
+        args, kwargs = arguments.rebuilt(map(alias, inputs))
+        function(*args, **kwargs)
+    return failure(
+        "Python acts on a length here that changes from one turn of a loop to the next; compute "
+        "with x.shape instead of len(x), and choose with eo.cond instead of `if`",
+        stale.test.line,
+    )

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 import eagerops as eo
+from eagerops._array.sizes import shapes_hold
+from eagerops._core.access import is_traced
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
@@ -78,9 +81,11 @@ def host_matrix(name: str, value: Any, *, bools: bool = False) -> Tensor:
     """Tokens or their mask, as int64 [batch, length] on the host."""
     try:
         matrix = eo.array(value, device=CPU)  # A copy, as the caller may fill its array again.
+    except eo.TraceError:
+        raise
     except eo.Error as error:
         raise error._within(name) from None
-    if matrix.ndim != 2 or not matrix.size:
+    if matrix.ndim != 2 or not shapes_hold(all, matrix):
         raise InvalidValueError(
             f"{name} must be [batch, length] and not empty, but it is {describe(matrix)}"
         )
@@ -92,17 +97,17 @@ def host_matrix(name: str, value: Any, *, bools: bool = False) -> Tensor:
 def host_tokens(name: str, value: Any) -> Tensor:
     tokens = host_matrix(name, value)
     # An embedding would count a negative token from its end, and give no error.
-    if min(map(min, tokens.tolist())) < 0:
+    if not is_traced(tokens) and min(map(min, tokens.tolist())) < 0:
         raise InvalidValueError(f"{name} holds a negative token")
     return tokens
 
 
 def host_mask(name: str, value: Any, tokens: Tensor) -> Tensor:
     mask = host_matrix(name, value, bools=True)
-    if mask.shape != tokens.shape:
+    if not shapes_hold(operator.eq, mask, tokens):
         raise InvalidValueError(
             f"{name} is {list(mask.shape)}, but its tokens are {list(tokens.shape)}"
         )
-    if ((mask != 0) & (mask != 1)).any():
+    if not is_traced(mask) and ((mask != 0) & (mask != 1)).any():
         raise InvalidValueError(f"{name} must be 1 for a token and 0 for padding")
     return mask

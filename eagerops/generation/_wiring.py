@@ -12,6 +12,7 @@ from eagerops._errors import InvalidTypeError, InvalidValueError, suggestion
 from eagerops._model import Model
 
 STEP_INPUTS = ("input_ids", "attention_mask", "position_ids", "cache_position", "use_cache_branch")
+_MASK_READERS = ("attention_mask", "position_ids")
 _SYNONYMS = {"decoder_input_ids": "input_ids", "decoder_attention_mask": "attention_mask"}
 _PAST = re.compile(r"^past(_key_values)?(?=[._])")
 _CROSS = re.compile(r"[._](encoder|cross)([._]|$)")
@@ -49,6 +50,7 @@ class Wiring:
         self.first = Stage(model, names)
         self.later = self.first if with_past is None else Stage(with_past, names)
         self.device = model.device
+        self._identity = model, with_past, frozenset(names.items())
         if self.later.model.device is not self.device:
             raise eo.DeviceError(
                 f"the decoder's models are on {self.device} and on {self.later.model.device}"
@@ -63,10 +65,20 @@ class Wiring:
         self.constants = [
             name for name in self.inputs if name not in STEP_INPUTS and name not in self.cache
         ]
+        # What grows with each step beside the cache.
+        self.history = ["input_ids"] * (not self.cache)
+        self.history += ["attention_mask"] * any(x in self.inputs for x in _MASK_READERS)
         # A graph for the later steps alone is traced with one token, and may lack a causal mask.
         self.one_token_at_a_time = bool(self.cache) and (
             with_past is not None or "use_cache_branch" in self.inputs
         )
+
+    def __eq__(self, other: object) -> bool:
+        """Decoders of the same models share a fused function's traces."""
+        return isinstance(other, Wiring) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
 
     def check_given(self, given: Collection[str]) -> None:
         """Raise unless the decoder can run with these inputs from the user."""
@@ -92,12 +104,18 @@ class Wiring:
         spec = self.first.model.inputs[own]
         shape = [length if isinstance(length, int) else 0 for length in spec.shape]
         if shape:
-            shape[self.cache[name].batch_axis] = batch
+            shape[self.cache[name].batch_axis] = 1
         if shape.count(0) != 1:
             raise InvalidValueError(
                 f"the shape of an empty {own!r} does not follow from {spec}; pass one by keyword"
             )
+        shape[self.cache[name].batch_axis] = batch
         return eo.zeros(shape, spec.dtype, device=self.device)
+
+    def placeholder(self, name: str) -> Tensor:
+        """What a loop's state holds for a cache entry that the first step has yet to make."""
+        spec = self.later.model.inputs[self.later.inputs[name]]
+        return eo.zeros([0] * len(spec.shape), spec.dtype, device=self.device)
 
     def _is_required(self, name: str) -> bool:
         stage = self.first if name in self.first.inputs else self.later

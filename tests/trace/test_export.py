@@ -2,7 +2,6 @@ import sys
 
 import numpy as np
 import onnx
-import onnxruntime as ort
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,15 +9,7 @@ from hypothesis import strategies as st
 import eagerops as eo
 from eagerops import ops
 from tests.helpers import assert_same, model_from
-
-
-def stock(model, *inputs):
-    onnx.checker.check_model(model, full_check=True)
-    source = model.SerializeToString() if isinstance(model, onnx.ModelProto) else model
-    session = ort.InferenceSession(source, providers=["CPUExecutionProvider"])
-    return session.run(
-        None, {x.name: value for x, value in zip(session.get_inputs(), inputs, strict=True)}
-    )
+from tests.trace.ways import stock
 
 
 def assigned(x, y):
@@ -77,9 +68,10 @@ def test_eager_fused_and_exported_agree_on_random_programs(steps):
 
 def test_names_and_dimensions():
     def glue(hidden, extras, scale=2):
-        return {"hidden": hidden * scale / hidden.shape[1], "rest": extras["masks"]}
+        return {"hidden": hidden * scale / int(hidden.shape[1]), "rest": extras["masks"]}
 
-    model = eo.export(glue, eo.ones((2, 3)), {"masks": [eo.ones(2)]})
+    with pytest.warns(eo.ExportWarning):
+        model = eo.export(glue, eo.ones((2, 3)), {"masks": [eo.ones(2)]})
     assert [x.name for x in model.graph.input] == ["hidden", "extras.masks.0"]
     assert [y.name for y in model.graph.output] == ["hidden_output", "rest.0"]
     dimensions = model.graph.input[0].type.tensor_type.shape.dim
@@ -88,9 +80,10 @@ def test_names_and_dimensions():
 
 
 def test_a_computed_length_that_was_read_is_checked_when_the_model_runs():
-    model = eo.export(lambda x: x.sum() / len(x[1:]), eo.ones(3))
+    with pytest.warns(eo.ExportWarning, match=r"test_export\.py:\d+ .*len\(x"):
+        model = eo.export(lambda x: x.sum() / len(x[1:]), eo.ones(3))
     assert stock(model, np.ones(3))[0] == 1.5
-    with pytest.raises(Exception, match="Reshape"):
+    with pytest.raises(Exception, match=r"test_export.py.* holds only for the traced lengths"):
         stock(model, np.ones(4))
 
 

@@ -1,7 +1,10 @@
 import collections
 import dataclasses
+import gc
 import pickle
+import types
 import warnings
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,26 +13,12 @@ import pytest
 import eagerops as eo
 from eagerops import ops
 from tests.helpers import assert_same, model_from, run_python
+from tests.trace.ways import counting, ramp
 
 
-def counting(function):
-    """The fused function, and a list that grows with each trace."""
-    traces = []
-
-    def counted(*args, **kwargs):
-        traces.append(None)
-        return function(*args, **kwargs)
-
-    return eo.fuse(counted), traces
-
-
-def funnel_calls():
+def dispatches():
     info = eo.cache_info()
     return info.hits + info.misses
-
-
-def ramp(*shape):
-    return eo.asarray(np.arange(np.prod(shape), dtype=np.float32).reshape(shape))
 
 
 @eo.fuse
@@ -42,9 +31,9 @@ def test_a_growing_sequence_is_traced_once_and_runs_as_one_graph():
     fused, traces = counting(mean_pool)
     for length in range(1, 6):
         hidden, mask = ramp(2, length, 3), eo.ones((2, length), eo.float32)
-        before = funnel_calls()
+        before = dispatches()
         pooled = fused(hidden, mask)
-        assert length == 1 or funnel_calls() == before + 1
+        assert length == 1 or dispatches() == before + 1
         assert_same(pooled, hidden.numpy().mean(1), ulps=2)
     assert len(traces) == 1
     fused(ramp(2, 1, 3).astype(eo.float16), mask[:, :1])
@@ -147,9 +136,8 @@ def test_traced_tensors_cannot_escape():
     eo.fuse(lambda x: kept.append(x + 1) or x)(ramp(2))
     with pytest.raises(eo.TraceError, match="outside"):
         kept[0] + 1
-    box = dataclasses.make_dataclass("Box", ["value"])
-    with pytest.raises(eo.TraceError, match="not in a Box"):
-        eo.fuse(lambda x: box(x + 1))(ramp(2))
+    with pytest.raises(eo.TraceError, match="not in a SimpleNamespace"):
+        eo.fuse(lambda x: types.SimpleNamespace(value=x + 1))(ramp(2))
 
 
 def test_repeated_tracing_warns_and_stays_bounded():
@@ -176,7 +164,7 @@ def test_an_error_in_a_later_call_names_its_op():
 
 
 @pytest.mark.cpu_only
-def test_lowerings_hold_inside():
+def test_rules_hold_inside():
     fused = eo.fuse(lambda x, n: (x.sum(), n.sum(), n // -1, ops.Pow(n[1:] * 3, 39)))
     fused(ramp(2), eo.asarray([1, 1]))
     total, exact, negated, power = fused(eo.full(10**7, 0.1, eo.float32), eo.asarray([-(2**63), 1]))
@@ -245,3 +233,122 @@ def test_a_fused_function_runs_in_spawned_workers(tmp_path):
         tmp_path,
     )
     assert child.stdout == "[[2.0], [2.0, 2.0]]\n"
+
+
+def test_dataclasses_go_in_and_out():
+    kind = dataclasses.make_dataclass("Box", ["value", "scale"])
+    fused, traces = counting(lambda box: kind(box.value * box.scale, None))
+    assert [fused(kind(ramp(2) + n, 2)).value.tolist() for n in (0, 1)] == [[0, 2], [2, 4]]
+    assert len(traces) == 1
+
+
+def test_it_takes_what_asarray_takes():
+    class Image:
+        __hash__ = None
+
+        def __init__(self, pixels):
+            self.pixels = pixels
+
+        @property
+        def __array_interface__(self):
+            return self.pixels.__array_interface__
+
+    class Column(Image):
+        def __array__(self, dtype=None, copy=None):
+            return self.pixels
+
+    fused, traces = counting(lambda x: x + 1)
+    for kind in Image, Column, memoryview:
+        assert_same(fused(kind(np.uint8([1, 2]))), np.uint8([2, 3]))
+    assert len(traces) == 1
+
+
+@pytest.mark.parametrize("returned", [False, True])
+def test_assigning_to_a_captured_tensor_is_refused_and_undone(returned):
+    total = eo.ones(2, eo.float32)
+
+    def accumulate(x):
+        total[:] = total + x
+        return total if returned else x
+
+    for way in lambda x: eo.fuse(accumulate)(x), lambda x: eo.export(accumulate, x):
+        with pytest.raises(eo.TraceError, match=r"test_fuse\.py:\d+ \(`total\[:\] = .*argument"):
+            way(ramp(2))
+        assert (total + 1).tolist() == [2, 2]
+
+
+def test_a_captured_tensor_is_intact_after_any_error():
+    total = eo.ones(2, eo.float32)
+
+    def accumulate(x):
+        total[0] = x[1]
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        eo.fuse(accumulate)(ramp(2))
+    assert total.tolist() == [1, 1]
+
+
+def test_a_deleted_function_frees_its_sessions_and_constants():
+    def scaled_by(weights):
+        return eo.fuse(lambda x: x * weights)
+
+    x = ramp(3)
+    scaled_by(ramp(3))(x)
+    gc.collect()
+    functions = [scaled_by(x + n) for n in range(4)]
+    before = eo.cache_info().size
+    for fused in functions * 2:
+        fused(x)
+    assert eo.cache_info().size == before + 4
+    del fused, functions
+    gc.collect()
+    assert eo.cache_info().size == before
+
+
+def test_a_fused_method_does_not_keep_its_object():
+    class Scaler:
+        factor = ramp(2)
+
+        @eo.fuse
+        def apply(self, x):
+            return x * self.factor
+
+    scaler = Scaler()
+    scaler.apply(ramp(2))
+    before = eo.cache_info().size
+    assert scaler.apply(ramp(2)).tolist() == [0, 1]
+    reference = weakref.ref(scaler)
+    del scaler
+    gc.collect()
+    assert (reference(), eo.cache_info().size) == (None, before)
+
+
+@pytest.mark.parametrize(
+    ("calls", "cause"),
+    [
+        ([(np.ones([1] * rank, code), 1) for rank in range(3) for code in "fie"], "dtypes, ranks"),
+        ([(np.ones(1, "f"), n) for n in range(9)], "arguments that are not tensors"),
+    ],
+)
+def test_the_warning_gives_the_true_cause(calls, cause):
+    fused = eo.fuse(lambda x, n: x + n)
+    with pytest.warns(RuntimeWarning, match=cause):
+        for call in calls:
+            fused(*call)
+
+
+def test_lengths_in_turn_each_keep_their_trace():
+    fused, traces = counting(lambda x: x / len(x * 2))
+    for length in [*range(1, 8)] * 3:
+        assert_same(fused(ramp(length)), ramp(length).numpy() / length, ulps=1)
+    assert len(traces) == 7
+
+
+def test_a_model_runs_once_though_a_later_graph_fails():
+    model = eo.load(model_from("m (float[N] x) => (float[N] y) {y = Neg(x)}"))
+    fused = eo.fuse(lambda x, y: model(x + 1)[0] * 2 + y)
+    fused(ramp(2), ramp(2))
+    with eo.profile() as report, pytest.raises(ValueError, match=r"add.*do not broadcast"):
+        fused(ramp(2), ramp(3))
+    assert [row.calls for row in report.rows if row.name == "model"] == [1]

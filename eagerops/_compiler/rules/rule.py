@@ -40,10 +40,15 @@ class Rewrite:
     strict_only: bool = False
     any_version: bool = False
 
+    @property
+    def is_tuning(self) -> bool:
+        return not self.fault and self.on is not Providers.ALL
+
     def applies(self, graph: Graph, node: Node) -> bool:
         return (
             _is_before(self.before)
             and graph.provider_of(node) in self.on
+            and not (graph.target.is_portable and self.is_tuning)
             and (node.strict or not self.strict_only)
             and (self.dtypes is None or node.present[0].type.dtype in self.dtypes)
         )

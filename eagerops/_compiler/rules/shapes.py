@@ -46,6 +46,22 @@ def _part_of_shape(g: Graph, node: Node) -> Value | None:
     return lengths
 
 
+@fallback()
+def _reshape_with_real_zeros(g: Graph, node: Node) -> Value | None:
+    # For an export to an opset before `allowzero`, in which a 0 copies a length.
+    if not node["allowzero"]:
+        return None
+    x, shape = node.present
+    is_zero = shape.equals(0)
+    is_empty = g.Size(x).equals(0) & (g.ReduceSum(is_zero.astype(dt.int64), keepdims=0) > 0)
+    result = g.branch(
+        is_empty,
+        lambda g: g.Expand(g.constant("" if x.dtype == dt.string else 0, x.dtype), shape),
+        lambda g: g.Reshape(x, g.Where(is_zero, -2, shape)),
+    )
+    return result.known_as(Type(x.dtype, shape.type.length))
+
+
 def _explain_reshape(node: Node, inputs: Inputs) -> Error | None:
     if len(inputs) < 2:
         return None
@@ -131,7 +147,9 @@ RULES = {
         checks=[size_limit(1, lambda node, pads: [max(*pads, 0)])],
         needs_cpu=_crops_and_mirrors,
     ),
-    "Reshape": Rule(widening=Widening.MOVES, explain=_explain_reshape),
+    "Reshape": Rule(
+        fallbacks=[_reshape_with_real_zeros], widening=Widening.MOVES, explain=_explain_reshape
+    ),
     "Shape": Rule(fallbacks=[_part_of_shape], widening=Widening.MOVES),
     "Split": Rule(
         outputs_by_attributes=_parts_by_attributes,

@@ -1,0 +1,105 @@
+"""Lengths and counts as arguments. In a trace they may be symbolic, and must stay so.
+
+Comparing a symbolic number in Python narrows the trace, so sizes are tested with `shapes_hold`.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from eagerops import _dtypes as dt
+from eagerops._core import symbolic
+from eagerops._core.access import lengths_of, traced_of
+from eagerops._core.recording import observers
+from eagerops._core.tensor import Tensor, describe
+from eagerops._dtypes import Array
+from eagerops._errors import Error, InvalidTypeError, InvalidValueError
+from eagerops._runtime.device import Device
+
+
+def integer(value: Any, name: str = "a length") -> int:
+    """A real int, for what is compiled in, as an axis is."""
+    try:
+        return operator.index(value)
+    except Error:
+        raise
+    except TypeError:
+        raise InvalidTypeError(
+            f"{name} must be an integer, not {value.__class__.__name__}"
+        ) from None
+
+
+def size(value: Any, name: str = "a length") -> int:
+    """An int, or a symbolic one."""
+    if type(value) is int:
+        return value
+    if not symbolic.has_symbols(value) or isinstance(value, list | tuple | float):
+        return integer(value, name)
+    if isinstance(value, Tensor) and (value.ndim or value.dtype not in dt.INTEGERS):
+        raise InvalidTypeError(f"{name} must be an integer, not {describe(value)}")
+    return +number(value)  # type: ignore[no-any-return]
+
+
+def number(value: Any) -> Any:
+    """A Python number, or a symbolic one, from anything that is a single number."""
+    if traced := traced_of(value):
+        return traced.as_number()
+    return value.item() if hasattr(value, "item") else value
+
+
+def shape_from(shape: Any, wildcard: bool = False) -> tuple[int, ...]:
+    listed = isinstance(shape, tuple | list) or getattr(shape, "ndim", 0) > 0
+    lengths, least = tuple(map(size, shape if listed else (shape,))), -wildcard
+    if not shapes_fit(lambda each: min(each, default=0) >= least, lengths):
+        raise InvalidValueError(f"the shape {lengths} has a negative length")
+    return lengths
+
+
+def size_table(sizes: Any, name: str) -> Array:
+    """Nested sizes as an array that NumPy can broadcast, and whose `tolist` gives them back."""
+    is_symbolic = symbolic.has_symbols(sizes)
+    if is_symbolic and isinstance(sizes, Tensor) and sizes.ndim:
+        sizes = [*sizes]
+    table = dt.host_array(symbolic.with_zeros(sizes) if is_symbolic else sizes)
+    if table.size and table.dtype.kind not in "iu":
+        raise InvalidValueError(f"{name} must be integers")
+    if is_symbolic:
+        table = table.astype(object)
+        for index, each in symbolic.numbers_in(sizes):
+            table[index] = each
+    return table
+
+
+def integers(values: Any, device: Device) -> Tensor:
+    """A size, or a list of them, as an input rather than as a part of the model."""
+    return symbolic.tensor_from(values, dt.int64, device)
+
+
+def shapes_hold(test: Callable[..., Any], *operands: Any) -> bool:
+    """`test` of each tensor's shape, and of sizes and tuples of sizes as they are.
+
+    A fused function repeats it in every call. In a traced branch or loop it is taken to hold until
+    that runs, so it must be true of the usual case.
+    """
+    if observers and (recorder := symbolic.recorder_among(operands)):
+        return recorder.check(test, operands)
+    return bool(test(*[lengths_of(x) if type(x) is Tensor else x for x in operands]))
+
+
+def shapes_fit(test: Callable[..., Any], *operands: Any) -> bool:
+    """`shapes_hold` for what ORT refuses too, so that a trace need not keep it."""
+    if observers and (recorder := symbolic.recorder_among(operands)):
+        return recorder.check(test, operands, kept=False)
+    return bool(test(*[lengths_of(x) if type(x) is Tensor else x for x in operands]))
+
+
+def require_fit(cause: Callable[..., Error | None], *operands: Any) -> None:
+    """`shapes_fit` for a function that gives the error."""
+    if not shapes_fit(lambda *shapes: cause(*shapes) is None, *operands):
+        raise cause(*[lengths_of(x) if type(x) is Tensor else x for x in operands])  # type: ignore[misc]
+
+
+def none_is_empty(x: Tensor, axes: Sequence[int]) -> bool:
+    return shapes_hold(lambda shape: 0 not in shape or all(shape[axis] for axis in axes), x)

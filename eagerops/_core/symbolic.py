@@ -1,0 +1,104 @@
+"""Numbers whose values a trace leaves open, such as lengths, and tensors made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._core.access import traced_of
+from eagerops._core.recording import Recorder, observers
+from eagerops._core.tensor import Tensor, wrap
+from eagerops._dtypes import DType
+from eagerops._runtime.device import Device
+
+_DEEPEST = 64
+
+
+class SymbolicNumber:
+    """It passes for a Python number, also with `isinstance`, and its arithmetic is recorded."""
+
+    recorder: Recorder
+    python_type: type
+
+    @property
+    def is_live(self) -> bool:
+        """Once its trace has ended, it is just the number that it was there."""
+        raise NotImplementedError
+
+    def bounded(self, function: Callable[..., Any], other: Any) -> Any:
+        """`min` or `max` of the two, with no guard."""
+        raise NotImplementedError
+
+    def assume(self) -> bool:
+        """The truth of a condition that all but rare calls meet. A trace holds only for that."""
+        raise NotImplementedError
+
+
+def is_symbolic(value: object) -> bool:
+    return isinstance(value, SymbolicNumber) and value.is_live
+
+
+def larger(one: Any, other: Any) -> Any:
+    return _bounded(max, one, other)
+
+
+def smaller(one: Any, other: Any) -> Any:
+    return _bounded(min, one, other)
+
+
+def assumed(condition: Any) -> bool:
+    return condition.assume() if isinstance(condition, SymbolicNumber) else bool(condition)
+
+
+def recorder_among(values: Iterable[Any], depth: int = 0) -> Recorder | None:
+    """The trace of the first traced tensor or symbolic number, nested lists included."""
+    for x in values:
+        if traced := traced_of(x):
+            return traced.recorder
+        if is_symbolic(x):
+            return x.recorder  # type: ignore[no-any-return]
+        is_nested = isinstance(x, list | tuple) and depth < _DEEPEST
+        if is_nested and (found := recorder_among(x, depth + 1)):
+            return found
+    return None
+
+
+def has_symbols(*values: Any) -> bool:
+    return bool(observers) and recorder_among(values) is not None
+
+
+def tensor_from(value: Any, dtype: DType | None, device: Device) -> Tensor:
+    """Python values as an operand for `device`, which stays on the host until ORT needs it."""
+    if observers and (recorder := recorder_among((value,))):
+        return recorder.pack(value, dtype, device)  # type: ignore[no-any-return]
+    return wrap(dt.host_array(value, dtype), device)
+
+
+def with_zeros(value: Any) -> Any:
+    """With a zero of the right type for each symbolic number, so that NumPy can find a dtype."""
+    if isinstance(value, list | tuple):
+        return [*map(with_zeros, value)]
+    if is_symbolic(value):
+        return value.python_type()
+    return np.zeros((), value.dtype) if traced_of(value) and not value.ndim else value
+
+
+def numbers_in(value: Any, index: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Any]]:
+    """Each symbolic number in nested lists, with its place."""
+    if isinstance(value, list | tuple):
+        for position, item in enumerate(value):
+            yield from numbers_in(item, (*index, position))
+    elif traced := traced_of(value):
+        yield index, traced.as_number()
+    elif is_symbolic(value):
+        yield index, value
+
+
+def _bounded(function: Callable[..., Any], one: Any, other: Any) -> Any:
+    for number, bound in ((one, other), (other, one)):
+        if isinstance(number, SymbolicNumber):
+            return number.bounded(function, bound)
+    return function(one, other)

@@ -1,0 +1,1 @@
+"""A counter-based generator, made of ordinary ops."""

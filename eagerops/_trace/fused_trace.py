@@ -1,0 +1,83 @@
+"""One trace of a fused function, run on the arguments of a later call."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from eagerops._core.access import alias, lengths_of, rebind
+from eagerops._core.stateful import Stateful
+from eagerops._core.tensor import Tensor
+from eagerops._trace import trees
+from eagerops._trace.failures import failure
+from eagerops._trace.program import Program
+from eagerops._trace.scopes import Snapshot
+from eagerops._trace.trace import Trace, captured_objects
+from eagerops._trace.tracer import variable_like
+
+
+class _ObjectUse(NamedTuple):
+    """How the function uses a stateful object."""
+
+    # Among the objects that it is given, followed by those that it captures.
+    position: int
+    key_before: Hashable
+    facts_after: Hashable
+    structure_after: Any
+
+
+class FusedTrace:
+    def __init__(
+        self, name: str, made: Trace, inputs: Sequence[Tensor], given: Sequence[Stateful]
+    ) -> None:
+        self._name, self._program = name, Program(name, made.graph)
+        self._structure, self._changed = made.structure, [*made.changed_arguments]
+        self._captured = captured_objects(made.carried, given)
+        positions = {id(each): at for at, each in enumerate((*given, *self._captured))}
+        self._uses = [
+            _ObjectUse(
+                positions[id(x.source)], _key(x.before), x.after.facts, x.after.state.structure
+            )
+            for x in made.carried
+        ]
+        self.guards_computed_values = self._program.tests_computed_values
+        self.traced_shapes = [*map(lengths_of, inputs)]
+
+    def run(self, inputs: Sequence[Tensor], given: Sequence[Stateful]) -> list[Any] | None:
+        """The graph's results, or None if an object is in a state of another form."""
+        if not self._uses:
+            return self._program.run(inputs)
+        objects = [*given, *self._captured]
+        values = [*inputs]
+        for use in self._uses:
+            now = Snapshot.of(objects[use.position])
+            if _key(now) != use.key_before:
+                return None
+            values += now.state.leaves
+        return self._program.run(values)
+
+    def finish(
+        self, results: list[Any], inputs: Sequence[Tensor], given: Sequence[Stateful]
+    ) -> Any:
+        """What the function returns. Its changes to its arguments and to objects are made too."""
+        # A handle each, since one value may be returned twice, or be an argument.
+        leaves = iter([alias(y) if type(y) is Tensor else y for y in results])
+        objects = [*given, *self._captured]
+        result = trees.unflatten(self._structure, leaves, objects)
+        if self._changed:
+            self._assign(inputs, leaves)
+        for use in self._uses:
+            state = trees.unflatten(use.structure_after, leaves)
+            objects[use.position]._restore(use.facts_after, state)
+        return result
+
+    def _assign(self, inputs: Sequence[Tensor], leaves: Iterator[Tensor]) -> None:
+        if any(sum(x is inputs[at] for x in inputs) > 1 for at in self._changed):
+            raise failure(f"{self._name} assigns to a tensor that it was given twice")
+        for at in self._changed:
+            rebind(inputs[at], next(leaves))
+
+
+def _key(snapshot: Snapshot) -> Hashable:
+    facts, state = snapshot
+    return facts, state.structure, *(variable_like(x).form for x in state.leaves)

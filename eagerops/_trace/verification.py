@@ -1,0 +1,54 @@
+"""Running an export in a stock session, to see that it gives what the function gave."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from eagerops import _dtypes as dt
+from eagerops._core.tensor import Tensor
+from eagerops._dtypes import Array
+from eagerops._errors import Error
+from eagerops._model import load
+
+# Of an output's largest magnitude. An optimizer may reorder sums, and a model has many.
+_LEAST_TOLERANCE = 1e-3
+_ROUNDINGS = 16
+
+
+def disagreement(
+    source: Path | bytes, inputs: Mapping[str, Tensor], expected: Mapping[str, Any], is_random: bool
+) -> str:
+    """How the model differs from the `expected` outputs; empty if it does not."""
+    try:
+        outputs = load(source, "cpu").run({name: x.numpy() for name, x in inputs.items()})
+    except Error as error:
+        return f"it fails: {error}"
+    for name, example in expected.items():
+        got = outputs[name].numpy()
+        wanted = example.numpy() if isinstance(example, Tensor) else np.asarray(example)
+        if (got.dtype, got.ndim) != (wanted.dtype, wanted.ndim) or (
+            got.shape != wanted.shape and not is_random
+        ):
+            return f"{name!r} is {got.dtype}{[*got.shape]}, not {wanted.dtype}{[*wanted.shape]}"
+        if not is_random and (differs := _differing(got, wanted)).any():
+            at = tuple(np.argwhere(differs)[0].tolist())
+            return (
+                f"{name!r} differs in {differs.sum()} of {differs.size} elements; at {[*at]} it is "
+                f"{got[at]}, not {wanted[at]}"
+            )
+    return ""
+
+
+def _differing(got: Array, wanted: Array) -> Array:
+    if wanted.dtype not in dt.FLOATS:
+        return np.asarray(got != wanted)
+    tolerance = max(_LEAST_TOLERANCE, _ROUNDINGS * float(ml_dtypes.finfo(wanted.dtype).eps))
+    got, wanted = got.astype(dt.float64), wanted.astype(dt.float64)
+    # The limits of a dtype, which stand for masked values, say nothing about the scale.
+    scale = np.abs(wanted).max(initial=0, where=np.abs(wanted) < 1e9)
+    return np.asarray(~np.isclose(got, wanted, tolerance, tolerance * scale, equal_nan=True))
