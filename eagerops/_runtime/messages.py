@@ -28,10 +28,6 @@ ORT_ERRORS: tuple[type[Exception], ...] = (
 )
 
 
-class ThreadStartError(OutOfMemoryError):
-    """The system would not start a session's threads."""
-
-
 _NOISE = re.compile(
     "|".join(
         (
@@ -73,12 +69,12 @@ _USERS_TEXT = re.compile(
 )
 
 _KINDS: tuple[tuple[type[Error], re.Pattern[str]], ...] = (
-    (ThreadStartError, re.compile("(pthread_create|_beginthreadex) failed")),
     (
         OutOfMemoryError,
         re.compile(
             "bad_alloc|bad allocation|bad_array_new_length|Failed to allocate|out of memory"
-            "|Available memory of|Integer overflow|size overflow|max_size\\(\\)",
+            "|Available memory of|Integer overflow|size overflow|max_size\\(\\)"
+            "|pthread_create failed",
             re.IGNORECASE,
         ),
     ),

@@ -11,7 +11,7 @@ import onnxruntime as ort
 from eagerops._errors import DeviceError
 from eagerops._runtime import binding, cpus, host, lifecycle, op_libraries
 from eagerops._runtime.cuda import CudaMemory, small_workspace
-from eagerops._runtime.messages import ORT_ERRORS, ThreadStartError, translated
+from eagerops._runtime.messages import ORT_ERRORS, translated
 from eagerops._runtime.notices import without_ort_warnings
 from eagerops._runtime.providers import (
     CPU_PROVIDER,
@@ -81,14 +81,9 @@ class SessionBuilder:
             logs_warnings: Whether one of its kernels logs a false alarm as it is made.
             data_folder: Where the external data of a serialized model is.
         """
-
-        def new_options() -> ort.SessionOptions:
-            options = self.options(threads, whole_model, plans_memory)
-            if data_folder is not None:
-                options.add_session_config_entry(_DATA_FOLDER, binding.native_path(data_folder))
-            return options
-
-        options = new_options()
+        options = self.options(threads, whole_model, plans_memory)
+        if data_folder is not None:
+            options.add_session_config_entry(_DATA_FOLDER, binding.native_path(data_folder))
         with lifecycle.calling_ort(), contextlib.ExitStack() as stack:
             if self._memory:
                 stack.enter_context(self._memory.lock)
@@ -97,12 +92,8 @@ class SessionBuilder:
             # For any GPU but the first, ORT warns that it has no plugin, and then uses the GPU.
             if logs_warnings or (self._index and self._provider.ort_name == CUDA_PROVIDER):
                 stack.enter_context(without_ort_warnings())
-            try:
-                session = self._create(model, options, custom_ops)
-            except ThreadStartError:
-                options = new_options()
-                options.intra_op_num_threads = options.inter_op_num_threads = 1
-                session = self._create(model, options, custom_ops)
+            options.intra_op_num_threads = cpus.startable_threads(options.intra_op_num_threads)
+            session = self._create(model, options, custom_ops)
         if self._provider.ort_name not in session.get_providers():
             raise DeviceError(
                 f"ORT could not start {self._provider.ort_name}; run `eagerops doctor`"

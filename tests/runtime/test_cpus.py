@@ -40,20 +40,26 @@ assert len(threads() - before) == 1
     assert child.stderr == ""
 
 
-def test_work_runs_on_the_calling_thread_when_no_other_can_start():
+def test_work_runs_on_the_calling_thread_when_few_others_can_start():
     child = run_python(
         MODEL
         + """
-libc, attributes = ctypes.CDLL(None), ctypes.create_string_buffer(128)
+import psutil, resource
+libc, attributes, stack = ctypes.CDLL(None), ctypes.create_string_buffer(128), 2**30
 libc.pthread_attr_init(attributes)
-libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(2**60))
+libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(stack))
 assert libc.pthread_setattr_default_np(attributes) == 0
-eo.configure(threads=2)
-before = threads()
-print(ops.Neg(large).sum().item(), eo.load(proto)(large)[0].sum().item(), threads() - before)
+eo.configure(threads=8)
+before, hard_limit = threads(), resource.getrlimit(resource.RLIMIT_AS)[1]
+for room in 0, 2:
+    eo.clear_cache()
+    limit = psutil.Process().memory_info().vms + int((room + 0.8) * stack)
+    resource.setrlimit(resource.RLIMIT_AS, (limit, hard_limit))
+    print(ops.Neg(large)[0].item(), eo.load(proto)(large)[0][0].item(), len(threads() - before))
 """
     )
-    assert (child.stdout, child.stderr) == ("-1000000.0 -1000000.0 set()\n", "")
+    # The one thread that has room listens for Ctrl-C.
+    assert (child.stdout, child.stderr) == ("-1.0 -1.0 0\n-1.0 -1.0 1\n", "")
 
 
 V1 = {"cpu/cpu.cfs_period_us": "100000"}
