@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import eagerops
 from eagerops._cli import doctor, java, ops
-from eagerops._errors import Error
+from eagerops._errors import Error, InvalidValueError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,7 +39,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="surrogateescape")  # A path is printed as the bytes it is.
     given = parser.parse_args(words[:ours])
     try:
+        _check_encoding(words)
         return int(given.run(given) or 0)
     except Error as error:
         print(f"eagerops: {error}", file=sys.stderr)
         return 1
+
+
+def _check_encoding(words: Sequence[str]) -> None:
+    """Neither onnx nor the JVM can be given bytes that the locale does not decode."""
+    for word in words:
+        try:
+            word.encode()
+        except UnicodeEncodeError:
+            raise InvalidValueError(f"{word!r} is not valid text in this locale") from None

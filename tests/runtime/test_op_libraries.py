@@ -1,4 +1,6 @@
 import importlib.util
+import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,9 @@ def library():
 
 
 @pytest.mark.parametrize("order", ["library first", "device first"])
-def test_custom_ops_work_on_every_device_and_exit_is_clean(library, other, order):  # noqa: F811
+def test_custom_ops_work_on_every_device_and_exit_is_clean(library, other, order, tmp_path):  # noqa: F811
+    if order == "device first":  # And from a path that is not UTF-8.
+        library = shutil.copy(library, tmp_path / os.fsdecode(b"caf\xe9.so"))
     child = run_python(
         """
         import sys, warnings, onnx
