@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import numpy as np
@@ -121,3 +122,12 @@ def test_dtypes_that_run_cannot_carry():
     )
     y, t = model(x=[1.5], s=[b"a"]).values()
     assert (y.dtype, y.tolist(), t.tolist()) == (eo.bfloat16, [1.5], ["a"])
+
+
+def test_threads_are_chosen_for_each_model_and_survive_pickling(proto):
+    model = pickle.loads(pickle.dumps(eo.load(proto, threads=3)))
+    assert model.session.get_session_options().intra_op_num_threads == 3
+    with pytest.raises(ValueError, match="threads must be from 0"):
+        eo.load(proto, threads=-1)
+    with pytest.raises(ValueError, match="keeps its own threads"):
+        eo.load(model.session, threads=1)

@@ -6,9 +6,11 @@ import pytest
 
 import eagerops as eo
 from eagerops import ops
-from tests.helpers import DTYPES, assert_same, run_python
+from tests.helpers import DTYPES, assert_same, model_from, run_python
 
 pytestmark = pytest.mark.cuda
+
+NEGATE = "m (float[2] x) => (float[2] y) {y = Neg(x)}"
 
 
 @pytest.fixture
@@ -81,3 +83,47 @@ def test_it_needs_no_library_path_and_prints_nothing():
     code = "print((eo.ones((2, 2), eo.float32, device='cuda') @ np.ones(2, 'f')).tolist())"
     child = run_python(code, LD_LIBRARY_PATH=None)
     assert (child.returncode, child.stdout, child.stderr) == (0, "[2.0, 2.0]\n", "")
+
+
+def test_a_kept_output_does_not_keep_its_siblings(torch):
+    model = eo.load(
+        model_from(
+            "m (float[N] x) => (float[1] small, float[N] large) {large = Neg(x) small = ReduceMax(large)}"
+        )
+    )
+    x = eo.ones(2**24, eo.float32)
+    kept = [model(x)[0] for _ in range(2)]
+    free = torch.cuda.mem_get_info()[0]
+    kept += [model(x)[0] for _ in range(20)]
+    assert free - torch.cuda.mem_get_info()[0] < 200e6
+    assert {each.item() for each in kept} == {-1}
+
+
+def test_a_pinned_buffer_may_be_reused_at_once(torch, device):
+    pinned = torch.ones(2**26).pin_memory().numpy()
+    x = eo.asarray(pinned, device=device)
+    pinned[-1000:] = 0
+    assert x.min().item() == 1
+
+
+def test_one_devices_limit_does_not_bind_anothers_uploads(device):
+    limited, large = eo.device(device, gpu_mem_limit=2**26), np.ones(2**25, np.float32)
+    eo.load(model_from(NEGATE), limited)
+    assert eo.asarray(large, device=device)[-1].item() == 1
+    with pytest.raises(MemoryError):
+        eo.asarray(large, device=limited)
+
+
+def test_dlpack_from_each_gpu_leaves_the_current_one(torch):
+    for index in range(torch.cuda.device_count()):
+        gpu = eo.device(f"cuda:{index}")
+        torch.cuda.set_device(0)
+        x = eo.from_dlpack(torch.ones(2, device=str(gpu)))
+        assert (x.device, torch.cuda.current_device(), x.tolist()) == (gpu, 0, [1, 1])
+
+
+def test_a_session_with_a_cuda_graph_is_refused():
+    providers = [("CUDAExecutionProvider", {"enable_cuda_graph": "1"})]
+    session = ort.InferenceSession(model_from(NEGATE).SerializeToString(), providers=providers)
+    with pytest.raises(eo.UnsupportedError, match="enable_cuda_graph"):
+        eo.load(session)

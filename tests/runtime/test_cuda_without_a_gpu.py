@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import tomllib
 import types
 import warnings
 import weakref
@@ -9,12 +10,13 @@ import weakref
 import numpy as np
 import onnxruntime as ort
 import pytest
+from packaging.requirements import Requirement
 
 import eagerops as eo
 from eagerops._core.fallback import report_fallback
 from eagerops._runtime import binding, cuda, host, providers
 from eagerops._runtime.memory import Buffer
-from tests.helpers import model_from, run_python
+from tests.helpers import ROOT, model_from, run_python
 
 pytestmark = pytest.mark.cpu_only
 
@@ -169,3 +171,21 @@ def test_bfloat16_goes_through_dlpack_before_any_op_has_run():
         """
     )
     assert (child.stdout, child.stderr) == ("bfloat16 [1.0, 2.0]\n", "")
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "expected"),
+    [
+        ("linux", "x86_64", True),
+        ("linux", "aarch64", True),
+        ("win32", "AMD64", True),
+        ("darwin", "arm64", False),
+    ],
+)
+def test_the_cuda_extra_covers_the_platforms_with_wheels(system, machine, expected):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    (requirement,) = map(Requirement, project["optional-dependencies"]["cuda"])
+    assert (
+        requirement.marker.evaluate({"sys_platform": system, "platform_machine": machine})
+        == expected
+    )

@@ -3,11 +3,14 @@
 import asyncio
 import gc
 import itertools
+import os
+import shutil
 import threading
 import warnings
 
 import numpy as np
 import onnxruntime as ort
+import psutil
 import pytest
 
 import eagerops as eo
@@ -149,6 +152,15 @@ def test_results_are_never_overwritten_and_outlive_their_sessions(other):
     gc.collect()
     assert_same([x * 100 for _ in range(20)][-1], X * 100)
     assert_same(results, [*(X + number for number in range(20)), -X])
+
+
+def test_freed_device_memory_is_used_again(other):
+    x, sizes = eo.ones(4, eo.float32, device=other), []
+    for _ in range(5):
+        assert ops.Expand(x, [2_000_000, 4])[-1].tolist() == [1] * 4
+        eo.clear_cache()
+        sizes.append(psutil.Process().memory_info().rss)
+    assert sizes[-1] - sizes[0] < 32e6
 
 
 def test_an_op_without_a_kernel_warns_once_and_returns_to_the_device(other):
@@ -324,6 +336,20 @@ def test_any_provider_library_can_be_registered(other):
         plugin.get_library_path(),
     )
     assert child.stdout == "Tensor([2., 2.], dtype=float32, device='mine:0') m True\n"
+
+
+@pytest.mark.cpu_only
+def test_a_provider_library_whose_name_is_not_utf_8(other, tmp_path):
+    plugin = pytest.importorskip("onnxruntime_ep_webgpu")
+    child = run_python(
+        """
+        import sys
+        eo.register_provider("mine", sys.argv[1])
+        print((eo.ones(2, eo.float32, device="mine") + 1).tolist())
+        """,
+        shutil.copy(plugin.get_library_path(), tmp_path / os.fsdecode(b"caf\xe9.so")),
+    )
+    assert child.stdout == "[2.0, 2.0]\n"
 
 
 def test_a_wrong_provider_library(tmp_path):
