@@ -19,7 +19,7 @@ from eagerops._compiler.schemas import CONTROL_FLOW, Parameter, Schema
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from eagerops._dtypes import DType
-from eagerops._errors import Error, UnsupportedError
+from eagerops._errors import DeviceError, Error, UnsupportedError
 from eagerops._runtime.device import CPU, Device
 
 _TYPICAL: dict[Any, Any] = {
@@ -74,6 +74,8 @@ def _outcome(schema: Schema, main: Parameter, dtype: DType, device: Device) -> s
             model = compile_for(Target(device), call, types, typical)
         except UnsupportedError:
             return "unsupported"
+        except (DeviceError, MemoryError):
+            raise
         except Error:
             continue  # Not the ranks that this op takes.
         return "native" if _is_just(model.graph, schema.name) else "lowered"

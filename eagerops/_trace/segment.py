@@ -10,7 +10,7 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.target import Target
 from eagerops._compiler.value import Value
-from eagerops._errors import Error
+from eagerops._errors import DeviceError, Error
 from eagerops._runtime.device import CPU, Device
 from eagerops._trace import numbers
 from eagerops._trace.emission import Emitter
@@ -47,6 +47,8 @@ class Segment(Function):
         try:
             types = [x.type._replace(length=None) for x in self.inputs]
             compile_for(Target(self.device), self, types, UNKNOWN)
+        except (DeviceError, MemoryError):
+            raise  # They may pass, and the answer is kept.
         except Error:
             return False
         return len(self.inputs) <= MOST_INPUTS

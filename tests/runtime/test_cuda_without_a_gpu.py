@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 import eagerops as eo
 from eagerops._core.fallback import report_fallback
 from eagerops._runtime import binding, cuda, host, providers
-from eagerops._runtime.memory import Buffer
+from eagerops._runtime.memory import Buffer, Memory
 from tests.helpers import ROOT, model_from, run_python
 
 pytestmark = pytest.mark.cpu_only
@@ -88,7 +88,8 @@ def test_an_upload_is_bound_by_its_own_devices_limit(memory, runtime):
     assert len(runtime.arenas) == 3
 
 
-def test_one_output_does_not_keep_the_others(memory):
+@pytest.mark.parametrize("kind", [cuda.CudaMemory, Memory])
+def test_one_output_does_not_keep_the_others(memory, kind):
     # An output that is also an input shares its memory, whose release NumPy lets us see.
     model = model_from(
         "m (float[N] x, float[N] large) => (float[N] y, float[N] large) {y = Neg(x)}"
@@ -97,7 +98,8 @@ def test_one_output_does_not_keep_the_others(memory):
     arrays = {name: np.float32([1]) for name in ("x", "large")}
     large = weakref.ref(arrays["large"])
     inputs = {name: binding.value_from_dlpack(x.__dlpack__()) for name, x in arrays.items()}
-    y, other = memory.run(session, inputs, ["y", "large"], [binding.HOST] * 2, ort.RunOptions())
+    places = [binding.HOST] * 2
+    y, other = kind.run(memory, session, inputs, ["y", "large"], places, ort.RunOptions())
     del arrays, inputs
     assert large() is not None
     del other

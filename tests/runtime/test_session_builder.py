@@ -1,24 +1,51 @@
+import contextlib
+import itertools
+
 import numpy as np
 import onnxruntime as ort
 import pytest
 
 import eagerops as eo
 from eagerops import ops
+from eagerops._compiler import schemas, support
 from eagerops._runtime.notices import without_ort_warnings
 from tests.helpers import run_python
 
+X = np.float16([1, 2])
+
 
 @pytest.mark.parametrize("failure", [MemoryError("std::bad_alloc"), RuntimeError("CUDA failure 2")])
-def test_a_passing_failure_while_a_kernel_is_tried_is_not_remembered(failure, monkeypatch):
-    def fail(*arguments, **options):
-        raise failure
+@pytest.mark.parametrize("way", ["op", "fused", "survey"])
+def test_a_passing_failure_while_a_kernel_is_tried_is_not_remembered(
+    way, failure, device, monkeypatch
+):
+    """Each session that the call builds fails in turn. A swallowed failure would be kept."""
+    real, left = ort.InferenceSession.__init__, -1
 
-    eo.clear_cache()
-    with monkeypatch.context() as patch:
-        patch.setattr(ort.InferenceSession, "__init__", fail)
-        with pytest.raises((MemoryError, eo.DeviceError)):
-            ops.Neg(np.float32([1]))
-    assert ops.Neg(np.float32([1])).tolist() == [-1]
+    def build(*arguments, **options):
+        nonlocal left
+        left -= 1
+        if left == -1:
+            raise failure
+        real(*arguments, **options)
+
+    def new_call():
+        if way == "survey":
+            return lambda: support.survey(schemas.find("Not"), device)[1]
+        function = eo.fuse(lambda x: ops.Abs(ops.Neg(x))) if way == "fused" else ops.Neg
+        return lambda: [function(eo.asarray(X)).tolist() for _ in range(2)]
+
+    expected = new_call()()
+    for successes in itertools.count():
+        eo.clear_cache()
+        call, left = new_call(), successes
+        with monkeypatch.context() as patch, contextlib.suppress(MemoryError, eo.DeviceError):
+            patch.setattr(ort.InferenceSession, "__init__", build)
+            call()
+            assert left >= 0, "the failure was swallowed"
+            break
+        assert call() == expected
+    assert successes
 
 
 @pytest.mark.cpu_only
