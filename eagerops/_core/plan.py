@@ -13,7 +13,7 @@ from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from eagerops._core.fallback import CpuFallback, DeviceWithFallback
 from eagerops._core.signature import TensorSignature
-from eagerops._errors import DeviceError, Error
+from eagerops._errors import DeviceError, Error, UnsupportedError
 from eagerops._runtime import events
 from eagerops._runtime.device import CPU, Device
 from eagerops._runtime.pool import Entry
@@ -67,13 +67,18 @@ def _count_session() -> None:
 def make_plan(
     function: Function, types: Sequence[Type | None], input_class: InputClass, device: Device
 ) -> Plan:
-    def on_cpu() -> Plan:
+    def fallback(session: Session, cause: Error | None = None) -> CpuFallback:
+        return CpuFallback(session, device, f"{function.name}({', '.join(map(str, types))})", cause)
+
+    def for_cpu() -> Plan:
         # If the call itself is at fault, this raises the error that says so.
-        plan = Plan(function, types, input_class, CPU)
-        call = f"{function.name}({', '.join(map(str, types))})"
-        plan.session = CpuFallback(plan.session, device, call)
+        return Plan(function, types, input_class, CPU)
+
+    def on_cpu(cause: Error) -> Plan:
+        plan = for_cpu()
+        plan.session = fallback(plan.session, cause)
         if build := plan.build_threaded:
-            plan.build_threaded = lambda threads: CpuFallback(build(threads), device, call)
+            plan.build_threaded = lambda threads: fallback(build(threads), cause)
         return plan
 
     try:
@@ -81,11 +86,12 @@ def make_plan(
     except Error as error:
         if device._is_cpu or isinstance(error, DeviceError | MemoryError):
             raise
-        return on_cpu()
+        return on_cpu(type(error)(*error.args))  # A copy, which keeps no frames alive.
     if not device._is_cpu:
-        if any(left and op in CONTROL_FLOW for _, op, left in plan.session.placement()):
-            return on_cpu()
+        for _, op, left in plan.session.placement():
+            if left and op in CONTROL_FLOW:
+                return on_cpu(UnsupportedError(f"there is no kernel for {op} on {device}"))
         plan.session = DeviceWithFallback(
-            plan.session, function, plan.multiplies, lambda: on_cpu().session
+            plan.session, function, plan.multiplies, lambda: fallback(for_cpu().session)
         )
     return plan

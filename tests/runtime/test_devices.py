@@ -4,6 +4,7 @@ import asyncio
 import gc
 import itertools
 import os
+import re
 import shutil
 import threading
 import warnings
@@ -178,6 +179,19 @@ def test_an_op_without_a_kernel_warns_once_and_returns_to_the_device(other):
     assert [(row.device, row.bytes_to_host, row.bytes_to_device) for row in report.rows] == [
         ("cpu", 16, 4)
     ]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda x: ops.Det(x[:, :2]), r"no kernel for Det\(float32\)"),
+        (lambda x: ops.MatMul(x, np.ones((3, 0), "f")), "cannot take an empty input"),
+    ],
+)
+def test_a_fallback_carries_its_cause(other, strict, call, cause):
+    with pytest.raises(eo.FallbackWarning) as raised:
+        call(eo.asarray(X, device=other))
+    assert re.search(cause, str(raised.value.__cause__))
 
 
 def test_only_the_missing_op_of_a_fused_function_falls_back(other):
