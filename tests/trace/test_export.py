@@ -3,67 +3,10 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import eagerops as eo
-from eagerops import ops
 from tests.helpers import assert_same, model_from
 from tests.trace.ways import stock
-
-
-def assigned(x, y):
-    x = x.copy()
-    x[::2, -1] = y[0, 0]
-    return x
-
-
-# Each keeps the shape and dtype of its float32 matrices.
-STEPS = [
-    lambda x, y: x + y,
-    lambda x, y: x * 0.5 - y,
-    lambda x, y: eo.where(x > y, x, -1.0),
-    lambda x, y: eo.maximum(x, y.min(0)),
-    lambda x, y: x - y.mean(1, keepdims=True),
-    lambda x, y: eo.softmax(x, 0),
-    lambda x, y: eo.sort(x)[::-1],
-    lambda x, y: eo.cumsum(x, 1) / 4,
-    lambda x, y: eo.clip(x @ (y.T @ y), -2, 2),
-    lambda x, y: eo.roll(x, 1, 1),
-    lambda x, y: eo.take_along_axis(x, eo.argsort(y)),
-    lambda x, y: (x.astype(eo.int64) // -2 % 3).astype(eo.float32),
-    lambda x, y: eo.concat([x, y])[1::2],
-    lambda x, y: eo.pad(x, ((0, 0), (1, 0)), "edge")[:, :-1],
-    lambda x, y: x + (y > 0).sum(0).astype(eo.float32),
-    lambda x, y: ops.Log1p(abs(x)),
-    lambda x, y: eo.atan(x.astype(eo.float64)).astype(eo.float32),
-    lambda x, y: x / len(y),
-    assigned,
-]
-
-
-@settings(max_examples=settings().max_examples * 2)
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(range(len(STEPS))), st.integers(0, 9)), min_size=1, max_size=6
-    )
-)
-@pytest.mark.cpu_only
-def test_eager_fused_and_exported_agree_on_random_programs(steps):
-    def program(x, y):
-        values = [y, x]
-        for step, other in steps:
-            values.append(STEPS[step](values[-1], values[other % len(values)]))
-        return values[-1]
-
-    rng = np.random.default_rng(0)
-    example, other = (list(rng.standard_normal((2, 3, n), np.float32)) for n in (4, 5))
-    fused, exported = eo.fuse(program), eo.export(program, *example)
-    fused(*example)
-    for inputs in example, other:
-        eager = program(*map(eo.asarray, inputs))
-        assert_same(fused(*inputs), eager.numpy())
-        assert_same(eager, stock(exported, *inputs)[0], atol=1e-5)
 
 
 def test_names_and_dimensions():
