@@ -36,6 +36,7 @@ from eagerops._runtime.device import Device, DeviceLike, as_device, chosen_or_de
 from eagerops._runtime.exchange import InferenceSession, is_session
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.model_files import open_model
+from eagerops._runtime.model_source import ModelSource, changed
 from eagerops._runtime.pool import limits
 from eagerops._runtime.session import Session
 
@@ -91,7 +92,7 @@ class Model:
         session: Session,
         device: Device,
         name: str,
-        origin: str | bytes | None,
+        origin: ModelSource | None,
         threads: int | None = None,
     ) -> None:
         self._session, self._device, self._name = session, device, name
@@ -174,13 +175,15 @@ class Model:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _load_on, (self._source(), self._device, self._threads)
+        source = self._source()
+        source.require_unchanged()
+        return _load_again, (source.content, source.digest, self._device, self._threads)
 
     def __repr__(self) -> str:
         signature = f"{_listed(self._inputs)} -> {_listed(self._outputs)}"
         return f"Model({self._name}: {signature}, on {self._device})"
 
-    def _source(self) -> str | bytes:
+    def _source(self) -> ModelSource:
         if self._origin is None:
             raise InvalidValueError(f"{self._name} has no file or bytes to be made from again")
         return self._origin
@@ -278,11 +281,20 @@ def load(
     if device is not None and str(as_device(device)) != str(own):
         raise DeviceError(f"this session runs on {own}, and cannot be moved to {device}")
     session = Session(source, own._memory, user_owned=True, interruptible=True)
-    return Model(session, own, "model", binding.source_of(source))
+    origin = binding.source_of(source)
+    return Model(session, own, "model", ModelSource(_origin_of(origin)[1]) if origin else None)
+
+
+def _load_again(content: Any, digest: bytes | None, device: Device, threads: int | None) -> Model:
+    model = _load_on(content, device, threads)
+    if model._source().digest != digest:
+        raise changed(content)
+    return model
 
 
 def _load_on(source: Any, device: Device, threads: int | None = None) -> Model:
-    name, origin = _origin_of(source)
+    name, content = _origin_of(source)
+    origin = ModelSource(content)
     build = partial(
         device._sessions.build,
         threads=limits.threads if threads is None else threads,
@@ -291,7 +303,7 @@ def _load_on(source: Any, device: Device, threads: int | None = None) -> Model:
     )
     with events.span(f"load {name}", str(device)) as event:
         event.sessions_built += 1
-        session = open_model(origin, name, build)
+        session = open_model(content, name, build)
     if not device._is_cpu and {on_cpu for _, _, on_cpu in session.placement()} == {True}:
         warn(f"{device} took no node of {name}, so all of it runs on the CPU", FallbackWarning)
     return Model(session, device, name, origin, threads)

@@ -16,7 +16,6 @@ from eagerops._runtime.messages import own_words
 from eagerops._runtime.session import Session
 
 _LFS_HEADER = b"version https://git-lfs"
-_ORT_FORMAT = b"ORTM"
 
 
 def open_model(source: str | bytes, name: str, build: Callable[..., Session]) -> Session:
@@ -29,7 +28,7 @@ def open_model(source: str | bytes, name: str, build: Callable[..., Session]) ->
     try:
         return build(source)
     except Error as error:
-        if isinstance(error, DeviceError | MemoryError) or start[4:8] == _ORT_FORMAT:
+        if isinstance(error, DeviceError | MemoryError) or is_ort_format(start):
             raise error._within(name) from None
         refusal = error
     # The files themselves say more, and more surely, than ORT's message does.
@@ -43,6 +42,10 @@ def open_model(source: str | bytes, name: str, build: Callable[..., Session]) ->
     if "not a registered function" in own_words(str(refusal)):
         raise type(refusal)(f"{name}: {refusal}; for a custom op, call eo.load_op_library first")
     raise refusal._within(name)
+
+
+def is_ort_format(start: bytes) -> bool:
+    return start[4:8] == b"ORTM"
 
 
 def _start_of(path: Path) -> bytes:
@@ -67,7 +70,7 @@ def _parsed(source: str | bytes, name: str) -> onnx.ModelProto:
 
 
 def _check_external_data(model: onnx.ModelProto, folder: Path) -> None:
-    for tensor in _external_tensors(model):
+    for tensor in external_tensors(model):
         fields = {entry.key: entry.value for entry in tensor.external_data}
         path = folder / fields.get("location", "")
         end = sum(
@@ -88,29 +91,32 @@ def _resolve_links(model: onnx.ModelProto, path: Path) -> str | None:
     """
     locations = [
         entry
-        for tensor in _external_tensors(model)
+        for tensor in external_tensors(model)
         for entry in tensor.external_data
         if entry.key == "location"
     ]
-    targets = {name: (path.parent / name).resolve() for name in {each.value for each in locations}}
-    linked = {
-        name: target
-        for name, target in targets.items()
-        if not target.is_relative_to(path.parent.resolve())
-    }
-    if not linked:
+    targets = {name: data_file(path, name) for name in {each.value for each in locations}}
+    if all(target.is_relative_to(path.parent.resolve()) for target in targets.values()):
         return None
-    for name, target in linked.items():
-        stays_inside = not PurePath(name).anchor and ".." not in PurePath(name).parts
-        if not (stays_inside and path.is_symlink() and _in_same_cache(path, target)):
-            raise InvalidValueError(
-                f"its external data {name!r} is really {target}, outside the model's folder, "
-                "where a model may not read; copy the data beside the model"
-            )
     folder: str = os.path.commonpath([target.parent for target in targets.values()])
     for entry in locations:
         entry.value = targets[entry.value].relative_to(folder).as_posix()
     return folder
+
+
+def data_file(model: Path, location: str) -> Path:
+    """The real file that a model's external data is in, if the model may read it."""
+    target = (model.parent / location).resolve()
+    if target.is_relative_to(model.parent.resolve()):
+        return target
+    stays_inside = not PurePath(location).anchor and ".." not in PurePath(location).parts
+    is_beside = target.is_relative_to(model.resolve().parent)
+    if stays_inside and model.is_symlink() and (is_beside or _in_same_cache(model, target)):
+        return target
+    raise InvalidValueError(
+        f"its external data {location!r} is really {target}, outside the model's folder, "
+        "where a model may not read; copy the data beside the model"
+    )
 
 
 def _in_same_cache(link: Path, data: Path) -> bool:
@@ -123,7 +129,7 @@ def _in_same_cache(link: Path, data: Path) -> bool:
     return not link.parent.resolve().is_relative_to(store) or data.is_relative_to(store / "blobs")
 
 
-def _external_tensors(message: Any) -> Iterator[onnx.TensorProto]:
+def external_tensors(message: Any) -> Iterator[onnx.TensorProto]:
     """Those of initializers and attributes alike, in subgraphs and functions too."""
     if isinstance(message, onnx.TensorProto):
         if message.data_location == onnx.TensorProto.EXTERNAL:
@@ -132,4 +138,4 @@ def _external_tensors(message: Any) -> Iterator[onnx.TensorProto]:
     for field, value in message.ListFields():
         if field.message_type is not None:
             for child in [value] if hasattr(value, "ListFields") else value:
-                yield from _external_tensors(child)
+                yield from external_tensors(child)

@@ -25,7 +25,9 @@ class Emitter:
         """Add the nodes to `g`, and their outputs to `values`."""
         g.root.rounds_each_node = True
         for node in nodes:
-            inputs = [values[x] if type(x) is Variable else _constant(g, x) for x in node.inputs]
+            inputs = [
+                values[x] if type(x) is Variable else self.constant(g, x) for x in node.inputs
+            ]
             for variable, value in zip(node.outputs, self.node(g, node, inputs), strict=True):
                 values[variable] = value.known_as(variable.type)
 
@@ -49,6 +51,12 @@ class Emitter:
                 return self._loop(g, action, node, *inputs)
         return []
 
+    def constant(self, g: Graph, value: Any) -> Value | None:
+        if isinstance(value, Tensor):
+            return g.constant(value.numpy())
+        dtype = numbers.DTYPES.get(type(value))
+        return None if dtype is None else g.constant(value, dtype)
+
     def input_class(self, node: Node) -> InputClass:
         return UNKNOWN
 
@@ -70,10 +78,3 @@ class Emitter:
             results = self.graph(inner, loop.body, [turn, *carried, *captures])
             body: onnx.GraphProto = inner.finish(results)
         return g.control_flow("Loop", [most, start, *state], {"body": body}, len(node.outputs))
-
-
-def _constant(g: Graph, value: Any) -> Value | None:
-    if isinstance(value, Tensor):
-        return g.constant(value.numpy())
-    dtype = numbers.DTYPES.get(type(value))
-    return None if dtype is None else g.constant(value, dtype)

@@ -5,16 +5,13 @@ from __future__ import annotations
 import dataclasses
 import inspect
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import onnx
 
 from eagerops._compiler import schemas
 from eagerops._compiler.function import OPSETS, Function, new_graph
-from eagerops._compiler.graph import names_used
 from eagerops._compiler.target import Target
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
@@ -22,12 +19,11 @@ from eagerops._errors import (
     ExportWarning,
     InvalidTypeError,
     InvalidValueError,
-    MissingFileError,
     UnsupportedError,
 )
 from eagerops._model import Model, ModelCall
 from eagerops._runtime.device import CPU
-from eagerops._trace import trees
+from eagerops._trace import saving, trees
 from eagerops._trace.fuse import as_tensors
 from eagerops._trace.graph import Guard, TraceGraph, graph_of
 from eagerops._trace.inline import Part
@@ -35,6 +31,7 @@ from eagerops._trace.portable import PortableEmitter
 from eagerops._trace.trace import Trace, name_of, trace
 from eagerops._trace.trees import Flattened, Role
 from eagerops._trace.verification import disagreement
+from eagerops._trace.weights import Weights
 
 _OLDEST_OPSET = 13
 # Protobuf's limit is 2 GiB; this leaves room for the graph.
@@ -103,10 +100,7 @@ def _export(
         raise InvalidValueError(
             f"opset must be from {_OLDEST_OPSET} to {schemas.NEWEST}, not {opset!r}"
         )
-    if path is not None and Path(path).is_dir():
-        raise InvalidValueError(f"{path} is a folder; name a file in it")
-    if path is not None and not Path(path).parent.is_dir():
-        raise MissingFileError(f"there is no folder {Path(path).parent}")
+    path = None if path is None else saving.destination(path)
     arguments = Flattened((args, kwargs), Role.EXPORTED_ARGUMENTS)
     input_names, inputs = _input_names(function, args, kwargs), as_tensors(arguments.leaves)
     traced = trace(function, arguments, inputs, state_varies=False)
@@ -115,19 +109,20 @@ def _export(
     graph = graph_of(whole.parameters, whole.nodes, whole.results[: len(output_names)])
     actions = [node.action for node in graph.walk()]
     models = dict.fromkeys(each.model for each in actions if isinstance(each, ModelCall))
-    parts = {model: Part.of(model, number) for number, model in enumerate(models)}
-    model, guards = _at_best_opset(graph, parts, opset, input_names, output_names)
+    weights = Weights()
+    parts = {model: Part(model, number, weights) for number, model in enumerate(models)}
+    model, guards = _at_best_opset(graph, parts, weights, opset, input_names, output_names)
     model.graph.name = name_of(function)
-    is_large = model.ByteSize() + _add_weights(model, parts) > LARGEST_SINGLE_FILE
+    is_large = model.ByteSize() + weights.move_into(model.graph) > LARGEST_SINGLE_FILE
     if is_large and path is None:
         raise InvalidValueError("the weights exceed 2 GB, so they need a file; pass path=")
     for loss in _losses(traced, arguments, guards, input_names, graph):
         warn(loss, ExportWarning)
     if path is not None:
-        _save(model, Path(path), external=is_large)
+        saving.save(model, path, external=is_large)
     if verify and (
         cause := disagreement(
-            Path(path) if is_large else model.SerializeToString(),
+            path if is_large else model.SerializeToString(),
             dict(zip(input_names, inputs, strict=True)),
             dict(zip(output_names, traced.examples, strict=False)),
             is_random=any(isinstance(each, Function) and each.is_random for each in actions),
@@ -140,12 +135,17 @@ def _export(
 
 
 def _at_best_opset(
-    graph: TraceGraph, parts: dict[Model, Part], opset: int | None, *names: list[str]
+    graph: TraceGraph,
+    parts: dict[Model, Part],
+    weights: Weights,
+    opset: int | None,
+    *names: list[str],
 ) -> tuple[onnx.ModelProto, list[Guard]]:
     newest = max((part.opset for part in parts.values()), default=0)
     refusals = []
     for candidate in [opset] if opset else sorted(OPSETS, key=lambda each: each < newest):
-        g, emitter = new_graph(Target(CPU, portable=True), candidate), PortableEmitter(parts)
+        g = new_graph(Target(CPU, portable=True), candidate)
+        emitter = PortableEmitter(parts, weights)
         g.opset_is_fixed = opset is not None
         try:
             return emitter.model(g, graph, *names), emitter.open_guards
@@ -223,25 +223,3 @@ def _output_names(traced: Trace, taken: Sequence[str]) -> list[str]:
     if not names:
         raise InvalidValueError("the function returns no tensor")
     return names
-
-
-def _add_weights(model: onnx.ModelProto, parts: dict[Model, Part]) -> int:
-    used = {name for node in model.graph.node for name in names_used(node)}
-    size = 0
-    for part in parts.values():
-        for tensor in part.weights:
-            if part.weight_name(tensor.name) in used:
-                copy = model.graph.initializer.add(dims=tensor.dims, data_type=tensor.data_type)
-                copy.name, copy.raw_data = part.weight_name(tensor.name), tensor.raw_data
-                size += len(tensor.raw_data)
-    return size
-
-
-def _save(model: onnx.ModelProto, path: Path, external: bool) -> None:
-    """Into a folder beside `path` first, so that a failure leaves an existing file as it was."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft, data = Path(folder, path.name), f"{path.name}.data"
-        onnx.save_model(model, draft, "protobuf", save_as_external_data=external, location=data)
-        if external:
-            Path(folder, data).replace(path.with_name(data))
-        draft.replace(path)

@@ -2,69 +2,49 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import onnx
 import onnx.inliner
-import onnx.version_converter
 
 from eagerops._compiler.graph import Graph, rename, subgraphs
 from eagerops._compiler.value import Value
-from eagerops._errors import UnsupportedError
 from eagerops._model import Model, ModelCall
+from eagerops._trace.opset_conversion import converted, opset_of
+from eagerops._trace.weights import Weights, is_weight
 
-# Smaller initializers may be shapes and axes, which the version converter needs to read.
-_WEIGHT_BYTES = 1024
 
-
-@dataclass
 class Part:
-    """A model with its weights set aside, since protobuf cannot copy more than 2 GB at once."""
+    """A model whose weights have been handed over to the export."""
 
-    name: str
-    skeleton: onnx.ModelProto
-    weights: list[onnx.TensorProto]
-
-    @staticmethod
-    def of(model: Model, number: int) -> Part:
-        source = model._source()
-        proto = onnx.load(source) if isinstance(source, str) else onnx.load_from_string(source)
-        graph, weights = proto.graph, []
-        for position in reversed(range(len(graph.initializer))):
-            tensor = graph.initializer[position]
-            if len(tensor.raw_data) > _WEIGHT_BYTES:
-                weights.append(graph.initializer.pop(position))
-        declared = {x.name for x in graph.input}
-        graph.input.extend(
-            onnx.helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
-            for tensor in weights
-            if tensor.name not in declared
+    def __init__(self, model: Model, number: int, weights: Weights) -> None:
+        self.name = f"{model._name.removesuffix('.onnx')}.{number}"
+        self._weights = weights
+        # By the name that the skeleton has for each weight, the export's.
+        self._weight_names: dict[str, str] = {}
+        proto = model._source().read()
+        self._take_weights(proto.graph, is_outermost=True)
+        # Parsed anew, since a message frees nothing while it lives.
+        self._skeleton = onnx.ModelProto.FromString(proto.SerializeToString())
+        if proto.functions:
+            self._skeleton = onnx.inliner.inline_local_functions(self._skeleton, True)
+        declared = {x.name for x in proto.graph.input}
+        self._skeleton.graph.input.extend(
+            weights.declaration(shared, name)
+            for name, shared in self._weight_names.items()
+            if name not in declared
         )
-        skeleton = onnx.ModelProto.FromString(proto.SerializeToString())
-        if skeleton.functions:
-            skeleton = onnx.inliner.inline_local_functions(skeleton, convert_version=True)
-        return Part(f"{model._name.removesuffix('.onnx')}.{number}", skeleton, weights)
-
-    @property
-    def opset(self) -> int:
-        imports = self.skeleton.opset_import
-        return next((each.version for each in imports if each.domain in ("", "ai.onnx")), 0)
-
-    def weight_name(self, name: str) -> str:
-        return f"/{self.name}/{name}"
+        self.opset = opset_of(self._skeleton)
 
     def inline(self, graph: Graph, call: ModelCall, inputs: Sequence[Value]) -> list[Value]:
         """Every call has names of its own, but all of a model's calls share its weights."""
-        model = self._at(graph.opset)
+        model = converted(self._skeleton, graph, self.name)
         body, prefix = model.graph, f"{graph.new_name()}/{self.name}/"
-        names = {name: prefix + name for name in _names(body)}
-        names.update({tensor.name: self.weight_name(tensor.name) for tensor in self.weights})
-        converted = map(Value.astype, inputs, call.dtypes)
-        given = {name: value.name for name, value in zip(call.inputs, converted, strict=True)}
+        given = dict(zip(call.inputs, map(Value.astype, inputs, call.dtypes), strict=True))
+        _settle_branches(graph, body, given)
         constants = [tensor for tensor in body.initializer if tensor.name not in given]
-        names.update(given)
+        names = {name: prefix + name for name in _names(body)} | self._weight_names
+        names.update({name: value.name for name, value in given.items()})
         rename(body, names)
         _set_apart(body, prefix)
         graph.splice(onnx.helper.make_node("Constant", [], [x.name], value=x) for x in constants)
@@ -78,25 +58,55 @@ class Part:
                 graph.opsets[each.domain] = max(each.version, graph.opsets.get(each.domain, 0))
         return [Value(graph, names[name], onnx.TypeProto()) for name in call.outputs]
 
-    def _at(self, opset: int) -> onnx.ModelProto:
-        if self.opset in (0, opset):
-            return copy.deepcopy(self.skeleton)
-        # The converter keeps its scale and bias, which are for each channel from opset 21 on.
-        if self.opset < 21 <= opset and _uses(self.skeleton.graph, "GroupNormalization"):
-            raise UnsupportedError(f"the GroupNormalization in {self.name} needs an opset below 21")
-        try:
-            return onnx.version_converter.convert_version(self.skeleton, opset)
-        except (RuntimeError, onnx.version_converter.ConvertError) as error:
-            raise UnsupportedError(
-                f"onnx cannot convert {self.name} from its opset, {self.opset}: {error}"
-            ) from None
+    def _take_weights(self, graph: onnx.GraphProto, is_outermost: bool = False) -> None:
+        """Those of subgraphs and of Constant nodes too."""
+        found = {}
+        for at, tensor in reversed([*enumerate(graph.initializer)]):
+            if is_weight(tensor.data_type, tensor.dims):
+                found[tensor.name] = graph.initializer.pop(at)
+        for at, node in reversed([*enumerate(graph.node)]):
+            for body in subgraphs(node):
+                self._take_weights(body)
+            tensor = node.attribute[0].t if node.op_type == "Constant" else onnx.TensorProto()
+            if is_weight(tensor.data_type, tensor.dims):
+                found[graph.node.pop(at).output[0]] = tensor
+        shared = {
+            name: self._weights.name_for(tensor, f"/{self.name}/{name}")
+            for name, tensor in found.items()
+        }
+        if is_outermost:
+            self._weight_names |= shared
+            return
+        # Two branches may use one name for different weights, and a result needs a node.
+        self._weight_names |= {name: name for name in shared.values()}
+        for name in shared.keys() & {y.name for y in graph.output}:
+            graph.node.insert(0, onnx.helper.make_node("Identity", [shared.pop(name)], [name]))
+        rename(graph, shared)
 
 
-def _uses(graph: onnx.GraphProto, op_type: str) -> bool:
-    return any(
-        node.op_type == op_type or any(_uses(body, op_type) for body in subgraphs(node))
-        for node in graph.node
-    )
+def _settle_branches(g: Graph, body: onnx.GraphProto, given: dict[str, Value]) -> None:
+    """ORT infers shapes in a branch that is not taken, and fails there on a constant empty cache.
+
+    So an If on a constant input gives way to its branch. Before any other If on an input, the
+    shapes of empty inputs are made to depend on that input, which hides them.
+    """
+    for at, node in reversed([*enumerate(body.node)]):
+        if node.op_type != "If" or (condition := given.get(node.input[0])) is None:
+            continue
+        if condition.constant is None:
+            for name, x in given.items():
+                if 0 in x.static_shape:
+                    shape = g.Shape(x)
+                    given[name] = g.Expand(x, g.Where(g.Reshape(condition, [1]), shape, shape))
+            continue
+        taken = "then_branch" if condition.constant.all() else "else_branch"
+        branch = next(each.g for each in body.node.pop(at).attribute if each.name == taken)
+        rename(branch, {name: f"{at}/{name}" for name in _names(branch)})
+        body.initializer.extend(branch.initializer)
+        results = zip(branch.output, node.output, strict=True)
+        copies = [onnx.helper.make_node("Identity", [y.name], [name]) for y, name in results]
+        for each in reversed([*branch.node, *copies]):
+            body.node.insert(at, each)
 
 
 def _names(graph: onnx.GraphProto) -> Iterator[str]:

@@ -9,20 +9,23 @@ from typing import Any
 import numpy as np
 import onnx
 
+from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.target import model_of
 from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor
 from eagerops._model import Model, ModelCall
 from eagerops._trace import numbers
 from eagerops._trace.emission import Emitter
 from eagerops._trace.graph import Guard, Node, TraceGraph, Variable
 from eagerops._trace.inline import Part
+from eagerops._trace.weights import Weights, is_weight
 
 
 class PortableEmitter(Emitter):
-    def __init__(self, parts: Mapping[Model, Part]) -> None:
-        self._parts = parts
+    def __init__(self, parts: Mapping[Model, Part], weights: Weights) -> None:
+        self._parts, self._weights = parts, weights
         # The guards that the model has to test, since its shapes do not settle them.
         self.open_guards: list[Guard] = []
         # For each graph in progress, zeros that cannot be computed if a guard fails.
@@ -66,6 +69,13 @@ class PortableEmitter(Emitter):
         elif isinstance(action, numbers.NumberOp):
             return [self._number(g, action, node, inputs)]
         return super().node(g, node, inputs)
+
+    def constant(self, g: Graph, value: Any) -> Value | None:
+        if not isinstance(value, Tensor) or not is_weight(dt.TO_ONNX[value.dtype], value.shape):
+            return super().constant(g, value)
+        array = value.numpy()
+        name = self._weights.name_for(onnx.numpy_helper.from_array(array), "/constant")
+        return Value(g, name, self._weights.declaration(name, name).type, array)
 
     def input_class(self, node: Node) -> InputClass:
         return UNKNOWN._replace(long=node.was_long or None)

@@ -5,6 +5,7 @@ import onnx
 import pytest
 
 import eagerops as eo
+from eagerops._trace.portable import PortableEmitter
 from tests.helpers import assert_same, model_from
 from tests.trace.ways import stock
 
@@ -103,3 +104,62 @@ def test_a_failed_export_leaves_the_file_as_it_was(tmp_path, monkeypatch):
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [
         ("model.onnx", b"before")
     ]
+
+
+@pytest.mark.cpu_only
+@pytest.mark.parametrize("flag_is_constant", [True, False])
+def test_a_constant_empty_input_does_not_trip_the_branch_that_is_not_taken(flag_is_constant):
+    source = """m (float[N] x, float[P, 2] past, bool[1] cached) => (float[N] y) {
+        y = If(cached) <
+            then_branch = a () => (float[N] y) {
+                zero = Constant <value = int64 {0}> ()
+                row = Gather(past, zero)
+                total = ReduceSum(row)
+                y = Add(x, total)
+            },
+            else_branch = b () => (float[N] y) { y = Neg(x) }>
+    }"""
+    model, past = eo.load(model_from(source)), eo.zeros((0, 2), eo.float32)
+
+    def first_step(x):
+        return model(x, past, [False] if flag_is_constant else x[:1] > 9)[0]
+
+    exported = eo.export(first_step, eo.ones(2, eo.float32))
+    assert any(node.op_type == "If" for node in exported.graph.node) != flag_is_constant
+    assert stock(exported, np.float32([1, 2, 3]))[0].tolist() == [-1, -2, -3]
+
+
+@pytest.mark.parametrize("name", ["path", "opset", "verify"])
+def test_a_parameter_may_be_named_like_an_option(name, tmp_path):
+    function = eval(f"lambda x, {name}: x + {name}")
+    x = eo.ones(2)
+    by_position = eo.export(function, x, x, path=tmp_path / "m.onnx", opset=18, verify=False)
+    assert by_position == onnx.load(tmp_path / "m.onnx")
+    for model in by_position, eo.export(function, x, **{name: x}):
+        assert [each.name for each in model.graph.input] == ["x", name]
+        assert stock(model, np.ones(1), np.ones(1))[0].tolist() == [2]
+    assert stock(eo.export(function, x, **{name: 5}), np.ones(1))[0].tolist() == [6]
+
+
+def test_assigning_to_an_argument_needs_an_output():
+    def clear_first(x, returned):
+        total = x.sum()
+        x[0] = 0
+        return (total, x) if returned else total
+
+    x = eo.ones(2)
+    with pytest.warns(eo.ExportWarning, match=r"x\[0\] = 0.*assigns to the argument 'x'"):
+        eo.export(clear_first, x, False)
+    assert stock(eo.export(clear_first, x, True), np.ones(3))[1].tolist() == [0, 1, 1]
+    assert x.tolist() == [1, 1]
+
+
+@pytest.mark.cpu_only
+def test_an_export_that_differs_in_a_stock_session_is_reported(monkeypatch):
+    def wrong(self, g, value):
+        return g.constant(value.numpy() + 1)
+
+    monkeypatch.setattr(PortableEmitter, "constant", wrong)
+    with pytest.warns(eo.ExportWarning, match=r"'output' differs in 2 of 2 .* 4\.0, not 3\.0"):
+        eo.export(lambda x: x * 3, eo.ones(2))
+    eo.export(lambda x: x * 3, eo.ones(2), verify=False)
