@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
 
-.PHONY: demo test sweep test-models test-oldest lint bench generate
+.PHONY: demo test sweep test-models test-oldest test-web lint bench generate
 
 demo: .venv/.examples
 	$(BIN)/python examples/transcribe.py
@@ -24,6 +24,10 @@ test-models: .venv/.dev
 test-oldest: .cache/oldest/.ready
 	.cache/oldest/bin/python -m pytest -q -n auto tests/array tests/compiler tests/core tests/trace \
 		tests/runtime tests/test_backend.py tests/test_model.py tests/test_random.py
+
+# Exports under Node, in onnxruntime-web.
+test-web: .venv/.dev .cache/web/.ready
+	$(PYTEST) tests/web $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -47,4 +51,8 @@ $(BIN)/python:
 .cache/oldest/.ready: pyproject.toml
 	$(PYTHON) -m venv .cache/oldest
 	.cache/oldest/bin/pip install -q onnxruntime==1.30.0 onnx einops hypothesis mpmath psutil pytest pytest-xdist scipy
+	touch $@
+
+.cache/web/.ready:
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix .cache/web onnxruntime-web@1.31.1
 	touch $@

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -120,3 +121,15 @@ def test_a_corpus_on_dask(example, tmp_path):
     run("embed_corpus", tmp_path / "corpus.txt", tmp_path / "vectors.npy")
     expected = np.tile(embeddings_in_numpy(example("embed"), SENTENCES), (35, 1))
     np.testing.assert_allclose(np.load(tmp_path / "vectors.npy"), expected, atol=1e-5)
+
+
+@pytest.mark.models
+def test_whisper_as_one_file(example, tmp_path):
+    path = tmp_path / "whisper in one.onnx"
+    assert run("transcribe_in_one_file", path) == WHISPER["text"]
+    program = example("transcribe_in_one_file")
+    parts = [hf_hub_download(WHISPER["onnx"], name) for name in program.MODEL_FILES]
+    assert path.stat().st_size <= 1.05 * sum(map(os.path.getsize, parts))
+    shorter = window()[0, :40_000]
+    eager = program.whisper()(eo.asarray(shorter))["tokens"]
+    assert_same(eager, stock(onnx.load(path), samples=shorter))

@@ -9,6 +9,7 @@ from eagerops import generation
 from eagerops._core.access import is_on_host
 from tests.generation import oracle, tiny
 from tests.helpers import model_from
+from tests.trace.ways import assert_all_ways_agree, counting
 
 SOURCES = [[3, 4, 5, 6], [7, 8, 9, 3]]
 
@@ -192,3 +193,53 @@ def test_stacked_half_precision_caches_and_cache_positions():
 def test_mistakes_are_named(translator, call, message):
     with pytest.raises(eo.Error, match=message):
         call(translator.start(input_ids=SOURCES))
+
+
+def continued(decoder, prompt, steps):
+    def extend(i, state):
+        tokens, decoder = state
+        logits = decoder.step(tokens[:, decoder.length :])[:, -1]
+        return eo.concat([tokens, logits.argmax(-1)[:, None]], axis=1), decoder
+
+    return eo.fori_loop(0, steps, extend, (prompt, decoder))[0]
+
+
+def continued_by_the_oracle(prompt, steps, sources=None):
+    rows = prompt.tolist()
+    for at, row in enumerate(rows):
+        for _ in range(steps):
+            row.append(oracle.logits(row, sources and sources[at])[-1].argmax())
+    return np.array(rows)
+
+
+@pytest.mark.cpu_only
+@pytest.mark.parametrize("layout", tiny.layouts())
+def test_a_decoder_is_carried_through_a_fused_or_exported_loop(pipeline_of, layout):
+    pipeline, has_encoder = pipeline_of(layout), not layout.startswith("llama")
+
+    def program(prompt, steps, sources):
+        return continued(pipeline.start(input_ids=sources if has_encoder else None), prompt, steps)
+
+    def expected(prompt, steps, sources):
+        return continued_by_the_oracle(prompt, steps, sources.tolist() if has_encoder else None)
+
+    calls = [([[2], [5]], 3, SOURCES), ([[2, 7, 4]], 5, [[9, 3]]), ([[2, 6]], 0, [[4]])]
+    assert_all_ways_agree(program, *calls, oracle=expected)
+
+
+@pytest.mark.cpu_only
+@pytest.mark.parametrize("layout", ["merged", "llama"])
+def test_a_fused_step_advances_and_reorders_the_decoder_that_it_is_given(pipeline_of, layout):
+    def step(decoder, tokens, order):
+        logits = decoder.step(tokens)
+        decoder.reorder(order)
+        return logits
+
+    (decoder, sources), (fused, traces) = started(pipeline_of, layout), counting(step)
+    rows = [[], []]
+    for token in range(2, 7):
+        rows = [[*rows[0], token], [*rows[1], token + 1]]
+        tokens = eo.asarray([row[-1:] for row in rows])
+        assert_logits(fused(decoder, tokens, eo.asarray([1, 0])), rows, sources)
+        rows, sources = rows[::-1], sources and sources[::-1]
+    assert (decoder.length, len(traces)) == (5, 2)
