@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 
 import eagerops as eo
 from tests.helpers import DATA, ROOT, assert_same
-from tests.runtime.test_devices import other  # noqa: F401 - a fixture
+from tests.runtime.test_device import other  # noqa: F401 - a fixture
 
 EXAMPLES = ROOT / "examples"
 CLIP = EXAMPLES / "data" / "speech.wav"

@@ -149,7 +149,7 @@ def test_sequences_and_optionals():
         ops.OptionalGetElement(None)
 
 
-def test_control_flow_with_mended_bodies():
+def test_control_flow_with_rewritten_bodies():
     graph = onnx.parser.parse_graph
     body = graph(
         "b (int64 i, bool go, int64[N] x) => (bool on, int64[N] y) { on = Identity(go) y = Pow(x, x) }"

@@ -8,7 +8,7 @@ import pytest
 
 import eagerops as eo
 from tests.helpers import run_python
-from tests.runtime.test_devices import other  # noqa: F401 - a fixture
+from tests.runtime.test_device import other  # noqa: F401 - a fixture
 
 
 @pytest.fixture
