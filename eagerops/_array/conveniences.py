@@ -12,6 +12,7 @@ from eagerops._array.composite import tensor, tensors
 from eagerops._array.data_types import averaged, finfo, weak_tensors
 from eagerops._array.searching import nonzero, where
 from eagerops._array.sizes import (
+    real_number,
     size,
 )
 from eagerops._array.sorting import argsort
@@ -97,9 +98,9 @@ def nan_to_num(
     if y.dtype not in dt.FLOATS:
         return copy(y)
     largest = float(finfo(y.dtype).max)
-    finite = where(y == math.inf, largest if posinf is None else float(posinf), y)
-    finite = where(y == -math.inf, -largest if neginf is None else float(neginf), finite)
-    return where(logic.isnan(y), float(nan), finite)
+    finite = where(y == math.inf, largest if posinf is None else real_number(posinf), y)
+    finite = where(y == -math.inf, -largest if neginf is None else real_number(neginf), finite)
+    return where(logic.isnan(y), real_number(nan), finite)
 
 
 def isclose(

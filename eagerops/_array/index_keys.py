@@ -21,21 +21,16 @@ from eagerops._core.access import (
     array_of,
 )
 from eagerops._core.symbolic import (
-    assumed,
     has_symbols,
+    is_symbolic,
 )
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidIndexError, InvalidValueError, TraceError
 
 # The items of a pattern. A mask is given by its rank instead.
-WHOLE, FORWARDS, BACKWARDS, NEW, INDEX, GAP = (
-    "whole",
-    "forwards",
-    "backwards",
-    "new",
-    "index",
-    "gap",
-)
+WHOLE, NEW, INDEX, GAP = "whole", "new", "index", "gap"
+# Slices, by the sign of their step. That of a symbolic step is not known.
+FORWARDS, BACKWARDS, EITHER_WAY = "forwards", "backwards", "either way"
 
 # Beyond any length, and short of the values that Slice gives a meaning of their own.
 _FAR = 2**62
@@ -46,7 +41,7 @@ class Key(NamedTuple):
     pattern: tuple[str | int, ...]
     # One for each INDEX and each mask.
     indices: list[Tensor]
-    # A start, a stop and a step for each FORWARDS and BACKWARDS.
+    # A start, a stop and a step for each slice that is not WHOLE.
     bounds: list[Tensor]
 
 
@@ -146,11 +141,11 @@ def _slice(x: Tensor, item: slice, bounds: list[Tensor]) -> str:
         raise InvalidValueError("a slice's step cannot be zero")
     if item.start is None and item.stop is None and type(step) is int and step == 1:
         return WHOLE
-    forwards = assumed(step > 0)
-    start, stop = (0, _FAR) if forwards else (-1, -_FAR)
+    forwards = step > 0
+    start, stop = forwards - 1, (forwards * 2 - 1) * _FAR
     for value, default in ((item.start, start), (item.stop, stop), (step, 1)):
         bound = default if value is None else size(value, "a slice's bound")
         if type(bound) is int:
             bound = max(-_FAR, min(bound + (bound == _INT32_MAX), _FAR))
         bounds.append(integers([bound], x.device))
-    return FORWARDS if forwards else BACKWARDS
+    return EITHER_WAY if is_symbolic(step) else FORWARDS if forwards else BACKWARDS

@@ -13,6 +13,7 @@ from eagerops._array.composite import axis_in, composite, flat, permuted, reshap
 from eagerops._array.data_types import astype
 from eagerops._array.index_keys import (
     BACKWARDS,
+    EITHER_WAY,
     FORWARDS,
     GAP,
     INDEX,
@@ -63,7 +64,7 @@ class _Selection:
         indices, bounds = iter(operands[: len(on_host)]), iter(operands[len(on_host) :])
         self.slices: dict[int, list[Value]] = {}
         self.arrays: dict[int, Value] = {}
-        new_axes, backwards, axis = [], [], 0
+        new_axes, backwards, axis = [], {}, 0
         for item in pattern:
             if item in (NEW, 0):  # A bool adds an axis too, and takes it once or not at all.
                 new_axes.append(axis)
@@ -75,15 +76,18 @@ class _Selection:
             elif item == INDEX:
                 index = next(indices)
                 self.arrays[axis] = index if index.dtype == dt.int32 else index.astype(dt.int64)
-            elif item in (FORWARDS, BACKWARDS):
+            elif item in (FORWARDS, BACKWARDS, EITHER_WAY):
                 self.slices[axis] = [next(bounds) for _ in range(3)]
-                backwards += [axis] * (item == BACKWARDS)
+                if item != FORWARDS:
+                    backwards[axis] = item
             axis += max(item, 1) if isinstance(item, int) else item != GAP
         self.x = g.Unsqueeze(x, new_axes) if new_axes else x
-        for axis in backwards:
+        for axis, item in backwards.items():
             # Slice moves a start that lies before the axis onto its first element.
-            start, stop, _ = self.slices[axis]
-            self.slices[axis][1] = stop * (start + g.size_of(self.x, axis) >= 0).astype(dt.int64)
+            start, stop, step = self.slices[axis]
+            reaches = start + g.size_of(self.x, axis) >= 0
+            reaches = reaches if item == BACKWARDS else reaches | (step > 0)
+            self.slices[axis][1] = stop * reaches.astype(dt.int64)
         marks = "".join("x" if item == INDEX or isinstance(item, int) else " " for item in pattern)
         self.kept = [axis for axis in range(self.x.rank) if axis not in self.arrays]
         # The index arrays' axes take their place if they stand together, and else come first.
@@ -197,9 +201,12 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
     update = tensors(x, value)[1]
     others = [item for item in pattern if item not in (WHOLE, GAP)]
     fills_a_mask = not update.ndim and len(others) == 1 and isinstance(others[0], int)
-    if fills_a_mask and shapes_hold(all, indices[0]):
+    if fills_a_mask:
         trailing = pattern[pattern.index(others[0]) + 1 :].count(WHOLE)
-        return _assign_where(x, update, indices[0], trailing=trailing)
+        axes = slice(x.ndim - trailing - indices[0].ndim, x.ndim - trailing)
+        # An empty mask fits an axis of any length, but does not broadcast to it.
+        if shapes_hold(lambda mask, shape: mask == shape[axes], indices[0], x):
+            return _assign_where(x, update, indices[0], trailing=trailing)
     try:
         return _assign(
             x, update, *indices, *bounds, pattern=pattern, on_host=(*map(is_on_host, indices),)

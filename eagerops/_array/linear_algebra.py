@@ -6,8 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import averaged, in_common, working
@@ -25,7 +23,8 @@ from eagerops._compiler.value import Value
 from eagerops._core.access import (
     lengths_of,
 )
-from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core.symbolic import tensor_from
+from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError, UnsupportedError
 
 
@@ -177,5 +176,5 @@ def _normalize(
 def normalize(x: Any, /, p: float = 2.0, axis: Axes = -1, eps: float = 1e-12) -> Tensor:
     """x divided by its `p`-norm along an axis, or by `eps` if that is greater."""
     x = tensor(x)
-    least = wrap(np.array(eps, working(averaged(x.dtype))), x.device)
+    least = tensor_from(eps, working(averaged(x.dtype)), x.device)
     return _normalize(x, least, order=float(p), axes=axes_in(axis, x.ndim))

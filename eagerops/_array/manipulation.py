@@ -144,9 +144,14 @@ def moveaxis(x: Any, source: int | Sequence[int], destination: int | Sequence[in
 def broadcast_shapes(*shapes: Any) -> tuple[int, ...]:
     """The shape that these shapes broadcast to."""
     lengths = [shape_from(shape) for shape in shapes]
-    if error := explanations.broadcasting(lengths):
-        raise error
-    return np.broadcast_shapes(*lengths)
+    if not shapes_hold(lambda *each: not explanations.broadcasting(each), *lengths):
+        raise explanations.broadcasting(lengths)  # type: ignore[misc]
+    common = [1] * max(map(len, lengths), default=0)
+    for shape in lengths:
+        for axis, length in enumerate(shape, -len(shape)):
+            # With no `if`, so that symbolic lengths stay so.
+            common[axis] += (common[axis] == 1) * (length - 1)
+    return tuple(common)
 
 
 @composite("broadcast_to", data_inputs=1)

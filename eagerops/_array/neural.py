@@ -34,6 +34,7 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules.normalization import SOFTMAX_SUMS
 from eagerops._compiler.value import Value
+from eagerops._core.access import element_count, is_traced
 from eagerops._core.symbolic import (
     is_symbolic,
     tensor_from,
@@ -194,7 +195,7 @@ def resize(
         raise InvalidValueError("align_corners and antialias do not apply to mode 'nearest'")
     if align_corners and antialias:
         raise UnsupportedError("align_corners and antialias cannot be combined")
-    if mode == "nearest" or not shapes_hold(all, x):
+    if mode == "nearest" or not (is_traced(x) or element_count(x)):
         return _resize_nearest(x, *(integers(length, x.device) for length in lengths), axes=chosen)
     options = {"mode": _RESIZE_MODES[mode], "align_corners": align_corners, "antialias": antialias}
     return _resize(x, integers(lengths, x.device), axes=chosen, **options)

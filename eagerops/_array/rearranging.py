@@ -25,7 +25,8 @@ from eagerops._array.manipulation import expand_dims, ravel
 from eagerops._array.sizes import (
     integer,
     integers,
-    none_is_empty,
+    is_listed,
+    number_table,
     shape_from,
     shapes_hold,
     size,
@@ -185,9 +186,9 @@ def padded_from_itself(
     if mode == "edge":
         places = g.Min(g.Max(places, 0), length - 1)
     elif mode == "wrap":
-        places = g.Mod(places, length)
+        places = g.Mod(places, g.Max(length, 1))
     else:
-        period = g.Max(length * 2 - 2, 1) if mode == "reflect" else length * 2
+        period = g.Max(length * 2 - 2 if mode == "reflect" else length * 2, 1)
         places = g.Mod(places, period)
         places = g.Min(places, period - places - int(mode == "symmetric"))
     return g.Gather(x, places, axis=axis)
@@ -206,14 +207,14 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         axes = tuple(
             axis for axis, pair in enumerate(widths.tolist()) if has_symbols(pair) or any(pair)
         )
-        if not none_is_empty(x, axes):
+        if not shapes_hold(_has_something_to_pad_with, x, in_order):
             raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
         counts = (integers(width, x.device) for axis in axes for width in widths[axis].tolist())
         return _pad_from_itself(x, *counts, axes=axes, mode=mode)
-    if has_symbols(constant_values) and not isinstance(constant_values, tuple | list):
+    if has_symbols(constant_values) and not is_listed(constant_values):
         return _pad_constant(x, tensors(x, constant_values)[1], integers(in_order, x.device))
-    values = dt.host_array(constant_values)
-    fills = _pairs(values, x, "constant_values").astype(x.dtype)
+    values = number_table(constant_values)
+    fills = _pairs(values, x, "constant_values")
     if not values.ndim:
         fill = wrap(values.astype(x.dtype), x.device)
         return _pad_constant(x, fill, integers(in_order, x.device))
@@ -223,6 +224,10 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         one_side[axis][side] = widths[axis, side]
         padded = pad(padded, one_side, constant_values=fills[axis, side])
     return padded
+
+
+def _has_something_to_pad_with(shape: tuple[int, ...], widths: tuple[int, ...]) -> bool:
+    return all(length or not any(widths[axis :: len(shape)]) for axis, length in enumerate(shape))
 
 
 def _pairs(values: dt.Array, x: Tensor, name: str) -> dt.Array:

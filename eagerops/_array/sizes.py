@@ -49,26 +49,42 @@ def number(value: Any) -> Any:
     return value.item() if hasattr(value, "item") else value
 
 
+def real_number(value: Any) -> float:
+    """A float, or a symbolic one."""
+    return number(value) * 1.0 if symbolic.has_symbols(value) else float(value)
+
+
+def is_listed(numbers: Any) -> bool:
+    return isinstance(numbers, tuple | list) or getattr(numbers, "ndim", 0) > 0
+
+
 def shape_from(shape: Any, wildcard: bool = False) -> tuple[int, ...]:
-    listed = isinstance(shape, tuple | list) or getattr(shape, "ndim", 0) > 0
-    lengths, least = tuple(map(size, shape if listed else (shape,))), -wildcard
+    lengths, least = tuple(map(size, shape if is_listed(shape) else (shape,))), -wildcard
     if not shapes_fit(lambda each: min(each, default=0) >= least, lengths):
         raise InvalidValueError(f"the shape {lengths} has a negative length")
     return lengths
 
 
+def number_table(numbers: Any) -> Array:
+    """Nested numbers as an array that NumPy can broadcast, and whose `tolist` gives them back."""
+    if not symbolic.has_symbols(numbers):
+        return dt.host_array(numbers)
+    numbers = _nested(numbers)
+    table = dt.host_array(symbolic.with_zeros(numbers)).astype(object)
+    for index, each in symbolic.numbers_in(numbers):
+        table[index] = each
+    return table
+
+
+def _nested(numbers: Any) -> Any:
+    return [*map(_nested, numbers)] if is_listed(numbers) else numbers
+
+
 def size_table(sizes: Any, name: str) -> Array:
-    """Nested sizes as an array that NumPy can broadcast, and whose `tolist` gives them back."""
-    is_symbolic = symbolic.has_symbols(sizes)
-    if is_symbolic and isinstance(sizes, Tensor) and sizes.ndim:
-        sizes = [*sizes]
-    table = dt.host_array(symbolic.with_zeros(sizes) if is_symbolic else sizes)
-    if table.size and table.dtype.kind not in "iu":
+    table = number_table(sizes)
+    is_whole = table.dtype.kind in "iu" or all(x.__class__ is int for x in table.flat)
+    if not is_whole:
         raise InvalidValueError(f"{name} must be integers")
-    if is_symbolic:
-        table = table.astype(object)
-        for index, each in symbolic.numbers_in(sizes):
-            table[index] = each
     return table
 
 

@@ -50,6 +50,8 @@ class Graph:
         self.opset_is_fixed = False
         # Whether float16 results are rounded node by node, as they are from call to call.
         self.rounds_each_node = False
+        # What inference cannot tell, as of a Loop's results, and needs for the nodes after them.
+        self.stated_types: dict[str, Type] = {}
         self._legalize = legalize
         self._numbers: Iterator[int] = parent._numbers if parent else itertools.count()
         self._nodes: list[onnx.NodeProto] = []
@@ -248,6 +250,11 @@ class Graph:
             node=reversed(nodes),
             input=[onnx.helper.make_value_info(x.name, x.proto) for x in self.inputs],
             output=[_declaration(value) for value in distinct],
+            value_info=[
+                onnx.helper.make_value_info(name, known.to_proto())
+                for name, known in self.root.stated_types.items()
+                if name in unclaimed and name in needed
+            ],
             initializer=[
                 onnx.numpy_helper.from_array(value.constant, value.name)
                 for value in self._constants.values()

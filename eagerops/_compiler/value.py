@@ -63,6 +63,8 @@ class Value:
             return self
         value = Value(self._root, self.name, known.to_proto(), self.constant, self.on_host)
         value.is_cast = self.is_cast
+        if self._root.target.is_portable and known.is_tensor and known.rank is not None:
+            self._root.stated_types[self.name] = known._replace(length=None)
         return value
 
     def redeclare(self, declared: Type) -> None:

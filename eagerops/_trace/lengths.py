@@ -136,10 +136,10 @@ class Length(SymbolicNumber):
         return other // self, other % self
 
     def __lshift__(self, other: Any) -> Any:
-        return self * (1 << other) if type(other) is int else self.pinned() << other
+        return NotImplemented if isinstance(other, Tensor) else self * (1 << other)
 
     def __rshift__(self, other: Any) -> Any:
-        return self // (1 << other) if type(other) is int else self.pinned() >> other
+        return NotImplemented if isinstance(other, Tensor) else self // (1 << other)
 
     def __rlshift__(self, other: Any) -> Any:
         return other * 2**self

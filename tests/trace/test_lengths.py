@@ -78,6 +78,9 @@ SIZES = {
     "repeats": lambda xp, x, n: (xp.tile(x, (n, 1)), xp.repeat(x, n, 1), xp.roll(x, n, 0), xp.roll(x, (n, 1), (0, 1))),
     "triangles": lambda xp, x, n: (xp.tril(x, n - 2), xp.triu(x, -n)),
     "splits": lambda xp, x, n: (*xp.split(x, [1, n]), *xp.array_split(x, 3, 1), *xp.split(xp.concat([x, x]), 2)),
+    "steps of either sign": lambda xp, x, n: (x[:: 5 - 2 * n], x[-20 :: 5 - 2 * n], x[1 : 3 : 2 * n - 5]),
+    "fills": lambda xp, x, n: (xp.pad(x, 1, constant_values=(1, n)), xp.nan_to_num(x - math.inf, neginf=n)),
+    "shapes": lambda xp, x, n: xp.ones(xp.broadcast_shapes((n, 1, 1), x.shape, (1,))),
     "moments": lambda xp, x, n: x.var(0, ddof=n - 1),
 }  # fmt: skip
 
@@ -117,6 +120,24 @@ def test_sizes_beyond_numpy(as_tensor):
         return eo.topk(x, n), layers, boxes, raw, model([n, x.shape[1]])[0]
 
     assert_all_ways_agree(glue, *CALLS, atol=1e-4)
+
+
+def test_empty_input_needs_no_trace_of_its_own():
+    def glue(x):
+        y, rows = x.copy(), x.shape[0]
+        y[y > 2] = 0
+        return y, eo.resize(x, (3,)), eo.pad(x, ((rows, 0), (1, 1)), "wrap"), eo.topk(x, 0)
+
+    assert_all_ways_agree(glue, [ramp(2, 4)], [ramp(0, 5)], atol=1e-5)
+    assert_all_ways_agree(glue, [ramp(0, 5)], [ramp(2, 4)], atol=1e-5)
+
+
+def test_a_size_that_comes_out_of_a_loop_has_a_known_rank():
+    def glue(x):
+        n = eo.fori_loop(0, x.shape[0], lambda i, total: total + i, 1)
+        return eo.cond(x.sum() > 0, lambda: eo.resize(x, (n, 2 ** x.shape[1])), lambda: x)
+
+    assert_all_ways_agree(glue, *CALLS[:2], atol=1e-4)
 
 
 def test_a_comparison_guards_its_outcome_and_not_the_length():
@@ -217,11 +238,11 @@ def test_a_bad_size_raises_in_a_later_call_as_it_does_eagerly(function):
         fused(ramp(2))
 
 
-def test_a_way_that_is_taken_for_empty_input_alone_is_not_exported_as_general():
+def test_a_way_that_is_taken_for_short_input_alone_is_not_exported_as_general():
     with pytest.warns(eo.ExportWarning):
-        model = eo.export(lambda x: eo.resize(x, (3,)), ramp(0, 2))
+        model = eo.export(lambda x: eo.diff(x, 20), ramp(2))
     with pytest.raises(Exception, match="invalid dimensions"):
-        stock(model, ramp(1, 2))
+        stock(model, ramp(30))
 
 
 def test_lengths_export_at_the_oldest_opset():

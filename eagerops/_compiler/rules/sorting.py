@@ -60,6 +60,16 @@ def _hardmax(g: Graph, node: Node) -> Value:
     return g.positions(x, node["axis"]).equals(g.ArgMax(x, axis=node["axis"])).astype(x.dtype)
 
 
+@rewrite(fault=False)
+def _top_none(g: Graph, node: Node) -> list[Value] | None:
+    # The kernels take a k of 0, but onnx's shape inference refuses one that it can see.
+    x, k = node.present
+    if k.constant is None or k.constant.any():
+        return None
+    nothing = g.Slice(x, [0], [0], [node["axis"]])
+    return [nothing, g.full_like(nothing, 0, dt.int64)]
+
+
 @rewrite(dtypes=FLOATS, on=Providers.DEVICES)
 def _top_k_on_device(g: Graph, node: Node) -> list[Value]:
     # GPU kernels fill up their input with the largest finite numbers, which then beat infinities
@@ -137,7 +147,7 @@ RULES = {
     "Hardmax": Rule(changed_in={13: is_not_on_last_axis}, fallbacks=[_hardmax]),
     "NonZero": Rule(fallbacks=[_non_zero], widening=Widening.MOVES),
     "TopK": Rule(
-        rewrites=[_top_k_on_device, _top_k_of_nothing_or_nan],
+        rewrites=[_top_none, _top_k_on_device, _top_k_of_nothing_or_nan],
         widening=Widening.ORDERS,
         checks=[_k_fits],
     ),
