@@ -84,9 +84,9 @@ def _exponential_linear(g: Graph, node: Node) -> Value:
     return result * node["gamma"] if node.op_type == "Selu" else result
 
 
-@rewrite(dtypes=[dt.float32], on=Providers.DEVICES)
+@fallback(dtypes=[dt.float32])
 def _celu_by_cases(g: Graph, node: Node) -> list[Value] | None:
-    # ORT expands it to alpha * Elu(x / alpha), which takes the wrong side if alpha is negative.
+    # The function body is alpha * Elu(x / alpha), which takes the wrong side if alpha is negative.
     return None if node["alpha"] == 1 else _exponential_linear(g, node)
 
 
@@ -158,7 +158,7 @@ def _relu(g: Graph, node: Node) -> Value:
 _APPROXIMATIONS = {"approximate": ("none", "tanh")}
 
 RULES = {
-    "Celu": Rule(rewrites=[shaders.in_float32, _exponential_linear, _celu_by_cases]),
+    "Celu": Rule(rewrites=[shaders.in_float32, _exponential_linear], fallbacks=[_celu_by_cases]),
     **dict.fromkeys(("Elu", "Selu"), Rule(rewrites=[shaders.in_float32, _exponential_linear])),
     "GeGLU": Rule(choices=_APPROXIMATIONS, fallbacks=[_gated_gelu]),
     "Gelu": Rule(choices=_APPROXIMATIONS, rewrites=[shaders.in_float32, _gelu]),

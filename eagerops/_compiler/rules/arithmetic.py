@@ -36,14 +36,14 @@ def _div_without_trap(g: Graph, node: Node) -> Value | None:
     return x / (y * sign) * sign
 
 
-@rewrite(dtypes=[dt.int64, dt.uint64])
+@rewrite(dtypes=[dt.int64, dt.uint64], before=(1, 32))
 def _exact_truncated_mod(g: Graph, node: Node) -> Value | None:
     # With fmod=1, ORT goes through float64.
     x, y = node.present
     return x - x / y * y if node["fmod"] else None
 
 
-@rewrite(dtypes=[dt.int32, dt.int64], on=Providers.CPU)
+@rewrite(dtypes=[dt.int32, dt.int64], on=Providers.CPU, before=(1, 32))
 def _mod_without_trap(g: Graph, node: Node) -> Value | None:
     # The remainder of INT_MIN / -1 traps as Div does.
     x, y = node.present

@@ -152,6 +152,7 @@ RULES = {
     "Asin": Rule(fallbacks=[_asin]),
     "Atan": Rule(fallbacks=[_atan]),
     **dict.fromkeys(("Cos", "Sin"), Rule(rewrites=_TRIGONOMETRIC)),
+    **dict.fromkeys(("Exp", "Log"), Rule(rewrites=[shaders.in_float32])),
     "Erf": Rule(rewrites=[shaders.in_float32], fallbacks=[_erf]),
     "Expm1": Rule(fallbacks=[_expm1]),
     "Log1p": Rule(fallbacks=[_log1p]),

@@ -46,7 +46,7 @@ class Rewrite:
 
     def applies(self, graph: Graph, node: Node) -> bool:
         return (
-            _is_before(self.before)
+            (graph.target.is_portable or _is_before(self.before))
             and graph.provider_of(node) in self.on
             and not (graph.target.is_portable and self.is_tuning)
             and (node.strict or not self.strict_only)
@@ -74,7 +74,7 @@ def rewrite(
     Args:
         dtypes: Those of the node's first input that it is for; by default all.
         on: The providers that it is for.
-        before: The release of ORT from which it is no longer needed.
+        before: The release of ORT from which it is no longer needed. Exports keep it.
         fault: Whether it answers a fault of ORT, which a test must then show to be still there.
         strict_only: Whether it only cares for NaN, signed zeros or the last bit; see `Node.strict`.
         any_version: Whether it also takes versions of the op that mean something else than the

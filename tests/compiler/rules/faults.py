@@ -27,6 +27,12 @@ def witness(rewrite, on="cpu"):
     return pytest.mark.only_on(*[on] * is_needed)
 
 
+def fault(rewrite, op_type, case, on="cpu", dies=False):
+    """A row of a table of witnesses, with the arguments of `assert_corrects` as one parameter."""
+    name = f"{rewrite.build.__name__.strip('_')}-{op_type}"
+    return pytest.param((rewrite, op_type, case, dies), marks=witness(rewrite, on), id=name)
+
+
 def assert_corrects(rewrite, op_type, case, dies=False):
     """`dies` is for a fault that ends the process, so that stock ORT runs in a child."""
     device = eo.asarray(0).device
@@ -46,8 +52,20 @@ def assert_corrects(rewrite, op_type, case, dies=False):
     pytest.fail(_GONE)
 
 
+def assert_makes_it_load(rewrite, op_type, case):
+    """For a fault by which stock ORT refuses a valid node that it has a kernel for."""
+    assert_agrees(_run_using(rewrite, op_type, case), case.expected(op_type), case)
+    assert _first_to_load(op_type, case) is None, _GONE
+
+
 def stock_model(op_type, case):
     """The case as one node, at the first opset where ORT loads it, and its feeds."""
+    found = _first_to_load(op_type, case)
+    assert found, f"stock ORT has no kernel for this {op_type}, so a fallback is what it needs"
+    return found
+
+
+def _first_to_load(op_type, case):
     node = case.node(op_type)
     feeds = {name: np.asarray(x) for name, x in zip(node.input, case.inputs, strict=True) if name}
     inputs = [
@@ -67,7 +85,7 @@ def stock_model(op_type, case):
         except eo.Error:
             continue
         return model, feeds
-    pytest.fail(f"stock ORT has no kernel for this {op_type}, so a fallback is what it needs")
+    return None
 
 
 def _run_using(rewrite, op_type, case):

@@ -1,9 +1,13 @@
 import ml_dtypes
 import numpy as np
+import onnx
 import pytest
 
 import eagerops as eo
 from eagerops import ops
+from eagerops._compiler.rules import casts as rules
+from tests.compiler.rules.faults import assert_corrects, fault, witness
+from tests.compiler.sweep.case import Case
 from tests.helpers import assert_same
 
 
@@ -34,3 +38,57 @@ def test_strings_meet_other_dtypes():
     assert_same(ops.Cast(["1.5"], to=eo.bfloat16), np.array([1.5], eo.bfloat16))
     with pytest.raises(ValueError, match="UTF-8"):
         ops.Identity([b"\xff"])
+
+
+def stock_result(graph, x):
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> {graph}')
+    return eo.load(model).run({"x": x})["y"].tolist()
+
+
+@witness(rules._casts_apart)
+def test_a_cast_keeps_the_rounding_of_the_one_before():
+    x = np.array([3 - 1e-9])
+    fused = eo.fuse(lambda x: ops.Cast(ops.Cast(x, to=eo.float32), to=eo.int8))
+    assert fused(x).tolist() == fused(x).tolist() == [3]
+    graph = "g (double[N] x) => (int8[N] y) { a = Cast<to=1>(x)  y = Cast<to=3>(a) }"
+    assert stock_result(graph, x) == [2]
+
+
+@witness(rules._no_round_trips)
+def test_a_branch_uses_a_value_that_was_cast_there_and_back():
+    graph = """g (float[N] x) => (float[N] y) {
+        wide = Cast<to=11>(x)
+        back = Cast<to=1>(wide)
+        total = ReduceSum<keepdims=0>(x)
+        taken = Cast<to=9>(total)
+        y = If(taken) <
+            then_branch = a () => (float[N] p) { p = Neg(back) },
+            else_branch = b () => (float[N] q) { q = Abs(back) }
+        >
+    }"""
+
+    @eo.fuse
+    def fused(x):
+        back = ops.Cast(ops.Cast(x, to=eo.float64), to=eo.float32)
+        return eo.cond(x.sum() != 0, lambda: -back, lambda: abs(back))
+
+    x = np.float32([1, 2])
+    assert fused(x).tolist() == fused(x).tolist() == [-1, -2]
+    with pytest.raises(eo.Error):
+        stock_result(graph, x)
+
+
+FAULTS = [
+    # Just below the tie between the largest float16 and infinity.
+    fault(rules._round_once, "Cast", Case([np.array([65519.999])], {"to": eo.float16})),
+    fault(
+        rules._to_packed_integer,
+        "Cast",
+        Case([np.float32([1.75, -2.75])], {"to": np.dtype(ml_dtypes.int4)}),
+    ),
+]
+
+
+@pytest.mark.parametrize("row", FAULTS)
+def test_fault_of_stock_ort_is_corrected(row):
+    assert_corrects(*row)
