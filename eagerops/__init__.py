@@ -11,6 +11,8 @@ from eagerops._core.tensor import Tensor
 from eagerops._dtypes import (
     bfloat16,
     bool_,
+    complex64,
+    complex128,
     float16,
     float32,
     float64,
@@ -62,6 +64,8 @@ __all__ = [
     "cache_info",
     "call",
     "clear_cache",
+    "complex64",
+    "complex128",
     "cond",
     "configure",
     "default_device",

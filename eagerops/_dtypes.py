@@ -37,6 +37,8 @@ float16: DType = np.dtype(np.float16)
 bfloat16: DType = np.dtype(ml_dtypes.bfloat16)
 float32: DType = np.dtype(np.float32)
 float64: DType = np.dtype(np.float64)
+complex64: DType = np.dtype(np.complex64)
+complex128: DType = np.dtype(np.complex128)
 string: DType = np.dtype(object)
 
 FROM_ONNX: dict[int, DType] = {
@@ -55,8 +57,14 @@ SIGNED = frozenset(dtype for dtype in TO_ONNX if dtype.name.startswith("int"))
 UNSIGNED = frozenset(dtype for dtype in TO_ONNX if dtype.name.startswith("uint"))
 INTEGERS = SIGNED | UNSIGNED
 FLOATS = frozenset(dtype for dtype in TO_ONNX if "float" in dtype.name)
+# ORT has no complex tensors, so they go in and out as pairs, in a last axis, of these dtypes.
+COMPLEX: dict[DType, DType] = {complex64: float32, complex128: float64}
+INEXACT = FLOATS.union(COMPLEX)
 # The dtypes of ml_dtypes, which ORT cannot exchange as NumPy arrays.
 EXTENDED = frozenset(dtype for dtype in TO_ONNX if dtype.type.__module__ == "ml_dtypes")
+
+
+_CANONICAL = {dtype: dtype for dtype in (*TO_ONNX, *COMPLEX)}
 
 
 def name_of(dtype: DType) -> str:
@@ -68,8 +76,8 @@ def names_of(dtypes: Iterable[DType]) -> str:
 
 
 def ordered(dtypes: Iterable[DType]) -> list[DType]:
-    """Bool, integers, floats and strings, each from narrow to wide."""
-    families = ({bool_}, SIGNED, UNSIGNED, FLOATS, {string})
+    """Bool, integers, floats, complex numbers and strings, each from narrow to wide."""
+    families = ({bool_}, SIGNED, UNSIGNED, FLOATS, {*COMPLEX}, {string})
     present = set(dtypes)
     return [
         dtype
@@ -101,11 +109,28 @@ def as_dtype(like: Any) -> DType:
         raise InvalidTypeError(f"{like!r} is not a dtype") from None
     if dtype.kind in "USTO":
         return string
-    code = TO_ONNX.get(dtype if dtype.isnative else dtype.newbyteorder("="))
-    if code is None:
-        hint = "; keep the two parts in a last axis of size 2" if dtype.kind == "c" else ""
-        raise UnsupportedError(f"{dtype} is not supported{hint}")
-    return FROM_ONNX[code]
+    found = _CANONICAL.get(dtype if dtype.isnative else dtype.newbyteorder("="))
+    if found is None:
+        raise UnsupportedError(f"{dtype} is not supported")
+    return found
+
+
+def real_of(dtype: DType) -> DType:
+    """The dtype of a complex dtype's parts, or else the dtype itself."""
+    return COMPLEX.get(dtype, dtype)
+
+
+def complex_of(dtype: DType) -> DType:
+    """The narrowest complex dtype for parts of this floating-point one."""
+    return complex128 if real_of(dtype) == float64 else complex64
+
+
+def as_pairs(array: Array) -> Array:
+    return array[..., None].view(COMPLEX[array.dtype])
+
+
+def from_pairs(pairs: Array) -> Array:
+    return np.ascontiguousarray(pairs).view(complex_of(pairs.dtype))[..., 0]
 
 
 class TypedFloat(float):

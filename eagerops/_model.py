@@ -332,7 +332,11 @@ def _cast(value: Any, dtype: DType) -> Any:
         return data
     if given in dt.INTEGERS and dtype in dt.INTEGERS and not np.can_cast(given, dtype):
         return dt.exact_integers(on_host(data), dtype)
-    widens = given == dt.bool_ or dtype in dt.FLOATS or {given, dtype} <= dt.INTEGERS
+    widens = (
+        given == dt.bool_
+        or (dtype in dt.FLOATS and given not in dt.COMPLEX)
+        or {given, dtype} <= dt.INTEGERS
+    )
     if data.size and (not widens or dt.string in (given, dtype)):
         raise InvalidTypeError(
             f"it is {dt.name_of(dtype)}, and {dt.name_of(given)} would lose values; cast it first"

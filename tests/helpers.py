@@ -20,6 +20,7 @@ SIGNED = [eo.int8, eo.int16, eo.int32, eo.int64]
 UNSIGNED = [eo.uint8, eo.uint16, eo.uint32, eo.uint64]
 INTEGERS = SIGNED + UNSIGNED
 FLOATS = [eo.float16, eo.bfloat16, eo.float32, eo.float64]
+COMPLEX = [eo.complex64, eo.complex128]
 DTYPES = [eo.bool, *INTEGERS, *FLOATS]
 
 
@@ -33,12 +34,13 @@ def assert_same(actual, expected, ulps=0, atol=0.0):
     assert isinstance(actual, eo.Tensor)
     got, expected = actual.numpy(), np.asarray(expected)
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
-    if expected.dtype not in FLOATS:
+    if expected.dtype not in FLOATS + COMPLEX:
         np.testing.assert_array_equal(got, expected)
         return
     info = ml_dtypes.finfo(expected.dtype)
     with np.errstate(invalid="ignore"):
-        got, expected = got.astype(np.float64), expected.astype(np.float64)
+        wide = np.complex128 if expected.dtype in COMPLEX else np.float64
+        got, expected = got.astype(wide), expected.astype(wide)
     # Below the smallest normal number, precision is absolute.
     floor = ulps and float(info.smallest_normal)
     np.testing.assert_allclose(got, expected, rtol=ulps * float(info.eps), atol=max(atol, floor))

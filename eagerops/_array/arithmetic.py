@@ -133,20 +133,20 @@ def sign(g: Graph, x: Value) -> Value:
 
 @unary(counted, one_op=True)
 def conj(g: Graph, x: Value) -> Value:
-    """x itself, as it is real."""
-    return x
+    """The complex conjugate."""
+    return x.conj()
 
 
 @unary(same, one_op=True)
 def real(g: Graph, x: Value) -> Value:
-    """x itself, as it is real."""
-    return x
+    """The real part."""
+    return x.real
 
 
 @unary(same, one_op=True)
 def imag(g: Graph, x: Value) -> Value:
-    """Zeros, as x is real."""
-    return g.full_like(x, 0)
+    """The imaginary part."""
+    return x.imag
 
 
 @binary(same, one_op=True)

@@ -18,11 +18,11 @@ from eagerops._core.symbolic import (
 )
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType
-from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import DeviceLike
 
 # Tested by `__class__`, by which a symbolic number passes for one.
-PYTHON_SCALARS = frozenset((bool, int, float))
+PYTHON_SCALARS = frozenset((bool, int, float, complex))
 HALF = frozenset((dt.float16, dt.bfloat16))
 KINDS = {
     "bool": frozenset([dt.bool_]),
@@ -30,8 +30,8 @@ KINDS = {
     "unsigned integer": dt.UNSIGNED,
     "integral": dt.INTEGERS,
     "real floating": dt.FLOATS,
-    "complex floating": frozenset[DType](),
-    "numeric": dt.INTEGERS | dt.FLOATS,
+    "complex floating": frozenset(dt.COMPLEX),
+    "numeric": dt.INTEGERS | dt.INEXACT,
 }
 
 
@@ -54,7 +54,9 @@ def with_scalar(dtype: DType, kind: Any) -> DType:
     """Python numbers are weak: they widen a dtype only to another kind."""
     if dtype == dt.string:
         raise InvalidTypeError("strings and numbers have no common dtype")
-    if kind is bool or dtype in dt.FLOATS or (kind is int and dtype != dt.bool_):
+    if kind is complex:
+        return dt.complex_of(dtype) if dtype in dt.INEXACT else dt.complex128
+    if kind is bool or dtype in dt.INEXACT or (kind is int and dtype != dt.bool_):
         return dtype
     return dt.int64 if kind is int else dt.float64
 
@@ -66,7 +68,7 @@ def inexact(dtype: DType) -> DType:
 
 def averaged(dtype: DType) -> DType:
     """The dtype of a quotient or a mean."""
-    return dtype if dtype in dt.FLOATS else promoted(dtype, dt.float64)
+    return dtype if dtype in dt.INEXACT else promoted(dtype, dt.float64)
 
 
 def working(dtype: DType) -> DType:
@@ -160,7 +162,7 @@ class IntegerInfo:
 
 def finfo(type: Any, /) -> FloatInfo:
     """The limits of a floating-point dtype."""
-    dtype = _dtype_of(type)
+    dtype = dt.real_of(_dtype_of(type))
     if dtype not in dt.FLOATS:
         raise InvalidValueError(f"{dt.name_of(dtype)} is not a floating-point dtype")
     info = ml_dtypes.finfo(dtype)
@@ -178,7 +180,5 @@ def iinfo(type: Any, /) -> IntegerInfo:
 
 
 def _dtype_of(value: Any) -> DType:
-    if isinstance(value, complex):
-        raise UnsupportedError("complex numbers are not supported")
     is_typed = isinstance(value, Tensor | np.ndarray | np.generic | dt.TypedFloat)
     return dt.as_dtype(value.dtype if is_typed else value)

@@ -12,7 +12,7 @@ from eagerops._runtime.device import Device, DeviceLike, current_default
 
 _STANDARD = [
     dtype
-    for dtype in dt.ordered(dt.TO_ONNX.keys() - dt.EXTENDED)
+    for dtype in dt.ordered({*dt.TO_ONNX, *dt.COMPLEX} - dt.EXTENDED)
     if dtype not in (dt.float16, dt.string)
 ]
 
@@ -26,10 +26,10 @@ class Info:
     def default_device(self) -> Device:
         return current_default.get()
 
-    def default_dtypes(self, *, device: DeviceLike | None = None) -> dict[str, DType | None]:
+    def default_dtypes(self, *, device: DeviceLike | None = None) -> dict[str, DType]:
         return {
             "real floating": dt.float64,
-            "complex floating": None,
+            "complex floating": dt.complex128,
             "integral": dt.int64,
             "indexing": dt.int64,
         }

@@ -62,7 +62,7 @@ def reduced_axes(x: Tensor, axis: Axes) -> Positions:
 def _accumulator(x: Tensor, dtype: Any) -> DType:
     if dtype is not None:
         return dt.as_dtype(dtype)
-    return x.dtype if x.dtype in dt.FLOATS else dt.uint64 if x.dtype in dt.UNSIGNED else dt.int64
+    return x.dtype if x.dtype in dt.INEXACT else dt.uint64 if x.dtype in dt.UNSIGNED else dt.int64
 
 
 def _arithmetic(x: Value, dtype: DType) -> Value:

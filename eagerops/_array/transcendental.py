@@ -7,7 +7,7 @@ import math
 from eagerops._array import floats
 from eagerops._array.broadcasting import Unary, binary, unary
 from eagerops._array.data_types import inexact
-from eagerops._compiler import formulas
+from eagerops._compiler import complex_ops, formulas
 from eagerops._compiler.formulas import log_add_exp
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
@@ -73,10 +73,7 @@ def logaddexp(g: Graph, x: Value, y: Value) -> Value:
 @binary(inexact)
 def hypot(g: Graph, x: Value, y: Value) -> Value:
     """sqrt(x1 ** 2 + x2 ** 2), without overflow."""
-    long, short = g.Max(abs(x), abs(y)), g.Min(abs(x), abs(y))
-    ratio = g.Where(long.equals(0), 0, short / long)
-    infinite = floats.is_infinite(x) | floats.is_infinite(y)
-    return g.Where(infinite, math.inf, long * g.Sqrt(1 + ratio * ratio))
+    return complex_ops.hypot(g, x, y)
 
 
 @binary(inexact)

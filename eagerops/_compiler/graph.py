@@ -16,7 +16,7 @@ from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.target import Providers, Target
 from eagerops._compiler.types import Type
-from eagerops._compiler.value import Value
+from eagerops._compiler.value import ComplexValue, Value, as_real, from_pairs
 from eagerops._dtypes import Array, DType
 
 # Ops that can make a large tensor from small inputs.
@@ -25,6 +25,8 @@ _GENERATORS = frozenset(
     "HannWindow RandomNormal RandomUniform OneHot Pad Resize If Loop Scan".split()
 )
 _SHARED_CONSTANT_SIZE = 16
+# The description of an output that stands for a complex tensor.
+PAIRS = "complex, with the real and the imaginary part in the last axis"
 
 
 class Graph:
@@ -147,10 +149,13 @@ class Graph:
     def input(self, declared: Type | onnx.TypeProto, name: str | None = None) -> Value:
         proto = declared.to_proto() if isinstance(declared, Type) else declared
         self.inputs.append(Value(self, name or self.new_name(), proto))
-        return self.inputs[-1]
+        is_complex = isinstance(declared, Type) and declared.dtype in dt.COMPLEX
+        return from_pairs(self.inputs[-1]) if is_complex else self.inputs[-1]
 
     def constant(self, value: Any, dtype: DType | None = None) -> Value:
         array = dt.host_array(value, dtype)
+        if array.dtype in dt.COMPLEX:
+            return ComplexValue(self.constant(array.real), self.constant(array.imag))
         if array.size > _SHARED_CONSTANT_SIZE:
             return self._new_constant(array)
         key = array.dtype, array.shape, array.tobytes()
@@ -213,7 +218,8 @@ class Graph:
     ) -> list[Value]:
         """An If or a Loop whose bodies are finished subgraphs of this graph."""
         schema = schemas.find(op_type, "", self.opset)
-        return self.append(Node(op_type, "", schema, inputs, bodies, outputs))
+        real = [x and as_real(x) for x in inputs]
+        return self.append(Node(op_type, "", schema, real, bodies, outputs))
 
     def name_last_node(self, name: str) -> None:
         """ORT quotes the name of a node that fails."""
@@ -231,9 +237,10 @@ class Graph:
 
     def finish(self, outputs: Sequence[Value], names: Sequence[str] = ()) -> onnx.GraphProto:
         """The graph that computes `outputs`, without the nodes that they do not need."""
+        real = [*map(as_real, outputs)]
         unclaimed = {name for node in self._nodes for name in node.output}
         distinct = []
-        for value in outputs:
+        for value in real:
             # An input, a constant or a repeated value needs a node of its own to be an output.
             if value.name not in unclaimed:
                 value = self._copy(value)  # noqa: PLW2901
@@ -261,6 +268,9 @@ class Graph:
                 if value.name in needed and value.constant is not None
             ],
         )
+        for declared, value in zip(graph.output, outputs, strict=True):
+            if isinstance(value, ComplexValue):
+                declared.doc_string = PAIRS
         if names:
             rename(graph, {old.name: new for old, new in zip(distinct, names, strict=True)})
         return graph

@@ -13,19 +13,21 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias
 
-from eagerops._compiler import attribute_checks, bodies, schemas, versions, widening
+from eagerops._compiler import attribute_checks, bodies, complex_ops, schemas, versions, widening
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import rule_for
 from eagerops._compiler.rules.rule import Rewrite
 from eagerops._compiler.target import NoKernelError, no_kernel
-from eagerops._compiler.value import Value
+from eagerops._compiler.value import ComplexValue, Value
 from eagerops._errors import Error, UnsupportedError
 
 Attempt: TypeAlias = Callable[[], list[Value] | None]
 
 
 def legalize(graph: Graph, node: Node) -> list[Value]:
+    if any(isinstance(x, ComplexValue) for x in node.inputs):
+        return complex_ops.lowered(graph, node)
     rule = rule_for(node)
     attribute_checks.check_values(node, rule)
     attribute_checks.check_lengths(node)

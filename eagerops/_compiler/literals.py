@@ -75,7 +75,9 @@ def _free_choice(
 def _converted(value: Any, array: Array, dtype: DType, name: str) -> Array:
     if not array.size:
         return array.astype(dtype)
-    if dtype in dt.FLOATS and array.dtype != dt.string:
+    if array.dtype in dt.COMPLEX and dtype not in dt.COMPLEX:
+        raise InvalidTypeError(f"input {name!r} is {dt.name_of(dtype)}, and cannot be complex")
+    if dtype in dt.INEXACT and array.dtype != dt.string:
         with np.errstate(over="ignore"):
             return array.astype(dtype)
     if dtype in dt.INTEGERS and array.dtype != dt.string:

@@ -18,7 +18,13 @@ from eagerops._compiler.rules.rule import Check
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
-from eagerops._errors import Error, InvalidTypeError, InvalidValueError, suggestion
+from eagerops._errors import (
+    Error,
+    InvalidTypeError,
+    InvalidValueError,
+    UnsupportedError,
+    suggestion,
+)
 
 _OLDEST_TRIED = 13
 _MOST_OUTPUTS = 10_000
@@ -71,6 +77,11 @@ class OpFunction(Function):
         return graph.emit(random_inputs.supplied(graph, node))
 
     def opsets(self, target: Target, types: Sequence[Type | None]) -> Iterator[int]:
+        if any(each and each.dtype in dt.COMPLEX for each in types):
+            raise UnsupportedError(
+                "ORT's ops take no complex tensors; use the array functions, or give the parts "
+                "as eo.stack([z.real, z.imag], -1)"
+            )
         own = self.schema.version if self.schema and not self.schema.domain else OPSETS[0]
         ladder = list(dict.fromkeys((*OPSETS, *range(min(OPSETS) - 1, _OLDEST_TRIED - 1, -1), own)))
         if self._outputs and not self.is_random:

@@ -40,6 +40,9 @@ class Type(NamedTuple):
     def to_proto(self) -> onnx.TypeProto:
         if self.dtype is None:
             return onnx.TypeProto()
+        if self.dtype in dt.COMPLEX:
+            lengths = None if self.rank is None else [*[self.length] * self.rank, 2]
+            return onnx.helper.make_tensor_type_proto(dt.TO_ONNX[dt.real_of(self.dtype)], lengths)
         shape = None if self.rank is None else [self.length] * self.rank
         proto = onnx.helper.make_tensor_type_proto(dt.TO_ONNX[self.dtype], shape)
         if self.container == "sequence":
@@ -47,6 +50,12 @@ class Type(NamedTuple):
         elif self.key_dtype is not None:
             proto = onnx.helper.make_map_type_proto(dt.TO_ONNX[self.key_dtype], proto)
         return onnx.helper.make_optional_type_proto(proto) if self.optional else proto
+
+    @property
+    def of_pairs(self) -> Type:
+        """For a complex type, that of the real tensor with the parts in a last axis."""
+        assert self.dtype is not None
+        return Type(dt.real_of(self.dtype), None if self.rank is None else self.rank + 1)
 
     @property
     def is_tensor(self) -> bool:

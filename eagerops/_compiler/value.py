@@ -57,8 +57,24 @@ class Value:
         dimensions = self.proto.tensor_type.shape.dim
         return [each.dim_value if each.HasField("dim_value") else None for each in dimensions]
 
+    @property
+    def real(self) -> Value:
+        return self
+
+    @property
+    def imag(self) -> Value:
+        return self._graph.full_like(self, 0)
+
+    def conj(self) -> Value:
+        return self
+
     def known_as(self, known: Type) -> Value:
-        """This value, with what inference could not tell of its type filled in."""
+        """This value, with what inference could not tell of its type filled in.
+
+        If that is complex, this value has the parts in its last axis.
+        """
+        if known.dtype in dt.COMPLEX:
+            return from_pairs(self.known_as(known.of_pairs))
         if self.type.dtype is not None and (self.type.rank is not None or known.rank is None):
             return self
         value = Value(self._root, self.name, known.to_proto(), self.constant, self.on_host)
@@ -72,6 +88,9 @@ class Value:
         self.type, self.proto = declared, declared.to_proto()
 
     def astype(self, dtype: DType) -> Value:
+        if dtype in dt.COMPLEX:
+            real = self.astype(dt.COMPLEX[dtype])
+            return ComplexValue(real, real.imag)
         return self if self.dtype == dtype else self._graph.Cast(self, to=dtype)
 
     def equals(self, other: Any) -> Value:
@@ -138,6 +157,55 @@ class Value:
     def _logical_or_bitwise(self, name: str, *others: Any) -> Value:
         op_type = name if self.dtype.kind == "b" else f"Bitwise{name}"
         return self._graph.op(op_type, self, *others)[0]
+
+
+class ComplexValue(Value):
+    """Two real values of one shape. `complex_ops` turns the ops on it into ops on those."""
+
+    def __init__(self, real: Value, imag: Value, pairs: Value | None = None) -> None:
+        super().__init__(real._root, real.name, real.proto)
+        self.type = Type(dt.complex_of(real.dtype), real.type.rank)
+        self._real, self._imag, self._pairs = real, imag, pairs
+
+    @property
+    def real(self) -> Value:
+        return self._real
+
+    @property
+    def imag(self) -> Value:
+        return self._imag
+
+    def conj(self) -> Value:
+        return ComplexValue(self.real, -self.imag)
+
+    def as_pairs(self) -> Value:
+        g = self._graph
+        parts = (g.Unsqueeze(part, [-1]) for part in (self.real, self.imag))
+        return self._pairs or g.Concat(*parts, axis=-1).known_as(self.type.of_pairs)
+
+    def known_as(self, known: Type) -> Value:
+        of_part = known._replace(dtype=self.real.dtype)
+        return ComplexValue(self.real.known_as(of_part), self.imag.known_as(of_part), self._pairs)
+
+    def astype(self, dtype: DType) -> Value:
+        """A real dtype takes the real part."""
+        if dtype == self.dtype:
+            return self
+        if dtype == dt.bool_:
+            return self.real.astype(dtype) | self.imag.astype(dtype)
+        if (part := dt.COMPLEX.get(dtype)) is not None:
+            return ComplexValue(self.real.astype(part), self.imag.astype(part))
+        return self.real.astype(dtype)
+
+
+def from_pairs(pairs: Value) -> ComplexValue:
+    g = pairs._graph
+    return ComplexValue(g.Gather(pairs, 0, axis=-1), g.Gather(pairs, 1, axis=-1), pairs)
+
+
+def as_real(x: Value) -> Value:
+    """In the form in which it enters or leaves a graph."""
+    return x.as_pairs() if isinstance(x, ComplexValue) else x
 
 
 def _has_negative_zero(array: Array) -> bool:

@@ -23,7 +23,7 @@ def typed_value(value: Any) -> Tensor | Array | None:
         return value
     if isinstance(value, np.ndarray | np.generic | dt.TypedFloat):
         return dt.host_array(value).view()
-    if isinstance(value, int | float | str | bytes | list | tuple | range | None):
+    if isinstance(value, int | float | complex | str | bytes | list | tuple | range | None):
         return None
     if isinstance(value, exchange.OrtValue):
         data, device = exchange.from_ort_value(value)

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from eagerops import _dtypes as dt
 from eagerops._compiler.function import Function, compile_for
+from eagerops._compiler.graph import PAIRS
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import logs_warnings, multiplies
 from eagerops._compiler.schemas import CONTROL_FLOW, KNOWN_DOMAINS
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
+from eagerops._core.complex_session import ComplexSession
 from eagerops._core.fallback import CpuFallback, DeviceWithFallback
 from eagerops._core.signature import TensorSignature
 from eagerops._errors import DeviceError, Error, UnsupportedError
@@ -53,6 +56,7 @@ class Plan(Entry):
         session = target.probe_for(model) or build(interruptible=has_bodies)
         super().__init__(session, None if device._memory else build_threaded)
         self.outputs = [output.name for output in model.graph.output]
+        self.gives_complex = [output.doc_string == PAIRS for output in model.graph.output]
         self.prepare = function.preparation(types)
         declared = self.session.ort_session.get_outputs()
         self.gives_one_tensor = len(declared) == 1 and declared[0].type.startswith("tensor")
@@ -65,6 +69,18 @@ def _count_session() -> None:
 
 
 def make_plan(
+    function: Function, types: Sequence[Type | None], input_class: InputClass, device: Device
+) -> Plan:
+    plan = _on_device_or_cpu(function, types, input_class, device)
+    if any(plan.gives_complex) or any(x and x.dtype in dt.COMPLEX for x in types):
+        wrapped = partial(ComplexSession, gives_complex=plan.gives_complex)
+        plan.session = wrapped(plan.session)
+        if build := plan.build_threaded:
+            plan.build_threaded = lambda threads: wrapped(build(threads))
+    return plan
+
+
+def _on_device_or_cpu(
     function: Function, types: Sequence[Type | None], input_class: InputClass, device: Device
 ) -> Plan:
     def fallback(session: Session, cause: Error | None = None) -> CpuFallback:

@@ -115,6 +115,17 @@ class Tensor:
     def mT(self) -> Tensor:  # noqa: N802
         return xp.matrix_transpose(self)
 
+    @property
+    def real(self) -> Tensor:
+        return xp.real(self)
+
+    @property
+    def imag(self) -> Tensor:
+        return xp.imag(self)
+
+    def conj(self) -> Tensor:
+        return xp.conj(self)
+
     def numpy(self) -> Array:
         """The values as an array, which shares a host tensor's memory."""
         if isinstance(self._storage, Traced):
@@ -379,6 +390,8 @@ class Tensor:
             )
         if dl_device not in (None, memory.dlpack_device()):
             raise ExchangeError(f"cannot export a tensor on {self.device} to device {dl_device}")
+        if self.dtype in dt.COMPLEX:
+            raise ExchangeError("ORT has no DLPack for complex tensors; share .real and .imag")
         storage = (self.copy() if copy else self)._storage
         return memory.to_dlpack(self.device._upload(storage), stream)
 

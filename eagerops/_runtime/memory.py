@@ -32,6 +32,25 @@ class Buffer:
         self.size = math.prod(self.shape)
 
 
+class ComplexBuffer(Buffer):
+    """A buffer of real and imaginary parts, seen without the last axis that they are in."""
+
+    __slots__ = ("pairs",)
+
+    def __init__(self, pairs: Buffer) -> None:
+        self.pairs, self.memory = pairs, pairs.memory
+        self.dtype, self.shape = dt.complex_of(pairs.dtype), pairs.shape[:-1]
+        self.ndim, self.size = pairs.ndim - 1, pairs.size // 2
+
+
+def as_pairs(data: Any) -> Any:
+    return data.pairs if isinstance(data, ComplexBuffer) else dt.as_pairs(data)
+
+
+def from_pairs(pairs: Any) -> Any:
+    return ComplexBuffer(pairs) if isinstance(pairs, Buffer) else dt.from_pairs(pairs)
+
+
 def on_host(data: Any) -> Any:
     """`data` itself, or a host copy if it is a buffer."""
     return data.memory.download(data) if isinstance(data, Buffer) else data
@@ -51,6 +70,8 @@ class Memory:
         """`options` are those of the device that the buffer is for."""
         if array.dtype == dt.string:  # No provider keeps strings on a device.
             return array
+        if array.dtype in dt.COMPLEX:
+            return from_pairs(self.upload(as_pairs(array), options))  # type: ignore[no-any-return]
         with lifecycle.calling_ort(), self.lock, events.span("copy to device", self.name) as event:
             event.bytes_to_device += host.byte_count(array.shape, array.dtype)
             try:
@@ -64,6 +85,8 @@ class Memory:
         return buffer
 
     def download(self, buffer: Buffer) -> Array:
+        if isinstance(buffer, ComplexBuffer):
+            return dt.from_pairs(self.download(buffer.pairs))
         with lifecycle.calling_ort(), self.lock, events.span("copy to host", self.name) as event:
             event.bytes_to_host += host.byte_count(buffer.shape, buffer.dtype)
             try:

@@ -13,9 +13,10 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.target import model_of
-from eagerops._compiler.value import Value
-from eagerops._core.tensor import Tensor
+from eagerops._compiler.value import Value, from_pairs
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._model import Model, ModelCall
+from eagerops._runtime.device import CPU
 from eagerops._trace import numbers
 from eagerops._trace.emission import Emitter
 from eagerops._trace.graph import Guard, Node, TraceGraph, Variable
@@ -40,12 +41,12 @@ class PortableEmitter(Emitter):
         inputs = []
         for parameter, name in zip(graph.parameters, input_names, strict=True):
             declared = parameter.type.to_proto()
-            for axis, dimension in enumerate(declared.tensor_type.shape.dim):
+            for axis, dimension in enumerate(declared.tensor_type.shape.dim[: parameter.rank]):
                 if (parameter, axis) in pins:
                     dimension.dim_value = pins[parameter, axis]
                 else:
                     dimension.dim_param = f"{name}_{axis}"
-            inputs.append(g.input(declared, name))
+            inputs.append(g.input(declared, name).known_as(parameter.type))
         model = model_of(g.finish(self.graph(g, graph, inputs), output_names), g.opsets)
         model.ir_version = onnx.helper.find_min_ir_version_for(model.opset_import, True)
         model.producer_name = "eagerops"
@@ -71,6 +72,9 @@ class PortableEmitter(Emitter):
         return super().node(g, node, inputs)
 
     def constant(self, g: Graph, value: Any) -> Value | None:
+        if isinstance(value, Tensor) and value.dtype in dt.COMPLEX:
+            pairs = self.constant(g, wrap(dt.as_pairs(value.numpy()), CPU))
+            return pairs and from_pairs(pairs)
         if not isinstance(value, Tensor) or not is_weight(dt.TO_ONNX[value.dtype], value.shape):
             return super().constant(g, value)
         array = value.numpy()

@@ -25,12 +25,12 @@ def disagreement(
 ) -> str:
     """How the model differs from the `expected` outputs; empty if it does not."""
     try:
-        outputs = load(source, "cpu").run({name: x.numpy() for name, x in inputs.items()})
+        outputs = load(source, "cpu").run({name: _as_ort_has_it(x) for name, x in inputs.items()})
     except Error as error:
         return f"it fails: {error}"
     for name, example in expected.items():
         got = outputs[name].numpy()
-        wanted = example.numpy() if isinstance(example, Tensor) else np.asarray(example)
+        wanted = _as_ort_has_it(example)
         if (got.dtype, got.ndim) != (wanted.dtype, wanted.ndim) or (
             got.shape != wanted.shape and not is_random
         ):
@@ -42,6 +42,11 @@ def disagreement(
                 f"{got[at]}, not {wanted[at]}"
             )
     return ""
+
+
+def _as_ort_has_it(value: Any) -> Array:
+    array = value.numpy() if isinstance(value, Tensor) else np.asarray(value)
+    return dt.as_pairs(array) if array.dtype in dt.COMPLEX else array
 
 
 def _differing(got: Array, wanted: Array) -> Array:

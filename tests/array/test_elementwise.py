@@ -142,9 +142,3 @@ def test_in_place_operators_keep_dtype_and_shape():
     whole = eo.asarray([1, 2])
     with pytest.raises(TypeError, match="in place"):
         whole *= 0.5
-
-
-@pytest.mark.parametrize("value", [1j, np.ones(2, np.complex64)])
-def test_complex_input_is_a_clear_error(value):
-    with pytest.raises(eo.UnsupportedError, match="complex"):
-        eo.ones(2) * value

@@ -7,6 +7,7 @@ import onnx
 import onnxruntime as ort
 
 import eagerops as eo
+from eagerops._dtypes import as_pairs, from_pairs
 from eagerops._trace.trees import Flattened, Role
 from tests.helpers import assert_same
 
@@ -36,6 +37,7 @@ def stock_session(model):
 
 def run(session, *inputs):
     arrays = [x.numpy() if isinstance(x, eo.Tensor) else np.asarray(x) for x in inputs]
+    arrays = [np.ascontiguousarray(as_pairs(x)) if x.dtype.kind == "c" else x for x in arrays]
     return session.run(None, dict(zip((x.name for x in session.get_inputs()), arrays, strict=True)))
 
 
@@ -59,6 +61,10 @@ def assert_all_ways_agree(function, *calls, oracle=None, ulps=0, atol=0.0):
         expected = [y.numpy() if isinstance(y, eo.Tensor) else y for y in expected]
         result = fused(*(x.copy() for x in call))
         assert [*map(type, leaves_of(result))] == [*map(type, leaves_of(eager))]
-        for results in leaves_of(eager), leaves_of(result), run(session, *call):
+        exported = [
+            from_pairs(y) if np.iscomplexobj(wanted) else y
+            for y, wanted in zip(run(session, *call), expected, strict=True)
+        ]
+        for results in leaves_of(eager), leaves_of(result), exported:
             assert_same([*map(eo.asarray, results)], expected, ulps, atol)
     assert len(traces) == 1

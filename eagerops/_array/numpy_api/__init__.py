@@ -1,0 +1,1 @@
+"""NumPy's functions with NumPy's signatures, in a file for each section of its reference."""
