@@ -44,6 +44,8 @@ class Graph:
         self.current = self
         self.opsets: dict[str, int] = parent.opsets if parent else {"": opset}
         self.inputs: list[Value] = []
+        # The latest that is known of each name, here and in subgraphs.
+        self.values: dict[str, Value] = parent.values if parent else {}
         # Rewrites in progress. The ops that one emits are not handed back to it.
         self.rewriting: list[object] = []
         # Whether random ops may ask for one more input; see `random_inputs`.

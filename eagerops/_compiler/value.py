@@ -38,6 +38,7 @@ class Value:
         self.factors: list[Value] = []
         self.may_be_negative_zero = constant is None or _has_negative_zero(constant)
         self._root = graph.root
+        graph.values[name] = self
 
     @property
     def dtype(self) -> DType:
@@ -166,6 +167,7 @@ class ComplexValue(Value):
         super().__init__(real._root, real.name, real.proto)
         self.type = Type(dt.complex_of(real.dtype), real.type.rank)
         self._real, self._imag, self._pairs = real, imag, pairs
+        self._root.values[real.name] = real  # The name is only borrowed.
 
     @property
     def real(self) -> Value:

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.graph import Graph
+from eagerops._compiler.graph import Graph, rename
 from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.target import model_of
 from eagerops._compiler.value import Value, from_pairs
@@ -21,6 +21,7 @@ from eagerops._trace import numbers
 from eagerops._trace.emission import Emitter
 from eagerops._trace.graph import Guard, Node, TraceGraph, Variable
 from eagerops._trace.inline import Part
+from eagerops._trace.optimizer_hazards import avoid_hazards
 from eagerops._trace.weights import Weights, is_weight
 
 
@@ -47,7 +48,10 @@ class PortableEmitter(Emitter):
                 else:
                     dimension.dim_param = f"{name}_{axis}"
             inputs.append(g.input(declared, name).known_as(parameter.type))
-        model = model_of(g.finish(self.graph(g, graph, inputs), output_names), g.opsets)
+        body = g.finish(self.graph(g, graph, inputs))
+        avoid_hazards(g, body)
+        rename(body, {y.name: name for y, name in zip(body.output, output_names, strict=True)})
+        model = model_of(body, g.opsets)
         model.ir_version = onnx.helper.find_min_ir_version_for(model.opset_import, True)
         model.producer_name = "eagerops"
         return model
