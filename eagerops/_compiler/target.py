@@ -18,7 +18,7 @@ from eagerops._runtime.session import Session
 _REMEMBERED_ANSWERS = 4096
 _NO_KERNEL = re.compile(
     "Could not find an implementation|Failed to find kernel|is under development|MLDataType for"
-    "|not a registered function|No Op registered|Type Error"
+    "|not a registered function|No Op registered|Type Error|Provider type for"
 )
 
 

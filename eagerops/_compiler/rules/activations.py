@@ -171,4 +171,5 @@ RULES = {
     "Softplus": Rule(rewrites=[shaders.in_float32, _softplus, _softplus_tail]),
     "Swish": Rule(rewrites=[_swish]),
     "Tanh": Rule(rewrites=[shaders.in_float32, _tanh_within_one, shaders.tanh_near_zero]),
+    "ThresholdedRelu": Rule(rewrites=[shaders.in_float32]),  # Its float16 shader does not run.
 }
