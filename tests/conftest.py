@@ -1,6 +1,5 @@
 import os
 import re
-import warnings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["SCIPY_ARRAY_API"] = "1"
@@ -10,6 +9,7 @@ import pytest
 
 import eagerops as eo
 from tests.device_differences import DIFFERENCES
+from tests.fallbacks import complaint_about, is_listed, recording_fallbacks
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -45,9 +45,16 @@ def pytest_collection_modifyitems(config, items):
     for pattern, reason in DIFFERENCES.get(device.split(":")[0], {}).items():
         for item in kept:
             if re.search(pattern, item.name):
-                item.add_marker(
-                    pytest.mark.xfail(reason=reason, raises=AssertionError, strict=False)
-                )
+                item.add_marker(pytest.mark.xfail(reason=reason, raises=AssertionError))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    finally:  # Also after a failure, which may be an expected one.
+        if unexpected := [x for x in item.funcargs["fallbacks"] if not is_listed(x, item.nodeid)]:
+            pytest.fail(complaint_about(unexpected), pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -61,9 +68,12 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(autouse=True)
 def device(request):
     """The device of `--device`, which is the default one in every test."""
-    with (
-        eo.default_device(request.config.getoption("--device")) as chosen,
-        warnings.catch_warnings(),
-    ):
-        warnings.simplefilter("ignore", eo.FallbackWarning)
+    with eo.default_device(request.config.getoption("--device")) as chosen:
         yield chosen
+
+
+@pytest.fixture(autouse=True)
+def fallbacks():
+    """The test's FallbackWarnings, other than those that it catches itself."""
+    with recording_fallbacks() as recorded:
+        yield recorded

@@ -1,18 +1,125 @@
-"""Where a device's own kernels are less exact than the CPU's. docs/devices.md tells users."""
+"""Where a device differs from the CPU. docs/devices.md tells users, and docs/development.md us."""
 
-_EITHER_VALUE = "an element that is assigned twice in one call gets either value"
+from typing import NamedTuple
 
+# Tests that must fail an assertion on a device: a pattern in their names, and the reason.
 DIFFERENCES = {
     "cuda": {
-        r"test_assigning": _EITHER_VALUE,
         r"test_case\[attention_4d(_causal)?_fp16\]": "the fused kernel rounds float16 its own way",
         r"test_probabilities\[0-log_softmax\]": "the kernel's error is relative to the largest input",
     },
     "webgpu": {
-        r"unary_on_special_values\[a?(sin|cos|tan)h?\]|special_values\[pow\]|test_case\[mish\]": (
-            "WGSL's built-in functions are accurate to about 1e-4, over a limited range"
+        r"special_values\[(asin|acos|atan|atan2|pow)\]": (
+            "WGSL's built-in functions are accurate to about 1e-4"
         ),
         r"special_values\[multiply\]": "subnormal numbers are flushed to zero",
-        r"test_long_float32_reductions": "there is no float64 to add up in",
+        r"test_long_float32_reductions\[(?!shape0-axes0-ReduceLogSum)": (
+            "there is no float64 to add up in"
+        ),
     },
+}
+
+# Node cases that test_conformance.py expects to fail, and that a device's own kernel passes.
+PASSING_CASES = {"webgpu": r"dft_(axis|irfft)(_opset19)?"}
+
+
+class Fallback(NamedTuple):
+    """Calls that may run on the CPU. A call must fit each field that is given."""
+
+    reason: str
+    # The names of ops and array functions, as the warning gives them; "load" for a whole model.
+    ops: str = ""
+    # Patterns to find in the inputs' types ("float32, int64"), the warning's cause, the test's id.
+    inputs: str = ""
+    cause: str = ""
+    test: str = ""
+
+
+_NO_KERNEL = "no kernel for"
+_ON_ANY_DEVICE = [
+    Fallback("GPU kernels mishandle empty tensors", cause="an empty input|null or empty"),
+    Fallback("sequences, maps and strings stay on the host", inputs="sequence|map|string"),
+    Fallback("its rule says which inputs the kernel gets wrong", "Pad", cause="inputs wrong"),
+]
+
+FALLBACKS = {
+    "cuda": [*_ON_ANY_DEVICE, Fallback("there is no kernel", "Det", cause=_NO_KERNEL)],
+    "webgpu": [
+        *_ON_ANY_DEVICE,
+        Fallback(
+            "WGSL has no such types",
+            inputs=r"^int64|uint64|float64|bfloat16|float[468]_|int(2|4|8|16)\b",
+        ),
+        Fallback(
+            "the result has a type that WGSL lacks",
+            "Cast CastLike astype Bernoulli Multinomial count_nonzero QuantizeLinear",
+            cause=_NO_KERNEL,
+        ),
+        Fallback(
+            "NumPy computes this in int8, int64 or float64",
+            inputs=r"^(bool|u?int32)",
+            cause=rf"{_NO_KERNEL} (Cast\(|\w+\(int64)",
+        ),
+        Fallback(
+            "a float and a wide integer meet in float64",
+            "add subtract multiply divide floor_divide remainder equal less maximum Pow",
+            inputs=r"^float\d+, u?int",
+        ),
+        Fallback(
+            "few kernels take integers or bools",
+            inputs=r"^(bool|u?int32)",
+            cause=rf"{_NO_KERNEL} (Abs|Bit\w+|CumProd|Einsum|GatherElements|GatherND|MatMul|Mod|Neg"
+            r"|Sign|Slice|TopK|Unpack|Where)\(",
+        ),
+        Fallback(
+            "the kernel is there, but has no shader for bools",
+            "Trilu Where assign triangle",
+            inputs="^bool",
+            cause="its kernel failed",
+        ),
+        Fallback(
+            "there is no kernel",
+            """AffineGrid ArrayFeatureExtractor Attention Binarizer BitCast Col2Im Compress
+            DeformConv Det DynamicQuantizeLinear FlexAttention GlobalLpPool GroupedMatMul Hardmax
+            IsInf LRN LpPool MaxUnpool MelWeightMatrix Mod NegativeLogLikelihoodLoss
+            NonMaxSuppression NonZero OptionalGetElement OptionalHasElement RNN ReverseSequence
+            RoiAlign Round STFT Scatter Selu SequenceEmpty Size SoftmaxCrossEntropyLoss
+            SplitToSequence TensorScatter TfIdfVectorizer TreeEnsemble Unique Upsample ZipMap""",
+        ),
+        Fallback(
+            "the kernel takes only some versions, attributes or indices",
+            "Dropout GridSample OneHot ScatterElements ScatterND",
+            cause=_NO_KERNEL,
+        ),
+        Fallback(
+            "they need BitCast, Mod, Round or STFT",
+            "nextafter floor_divide remainder round stft",
+            cause=rf"{_NO_KERNEL} (BitCast|Mod|Round|STFT)\(",
+        ),
+        Fallback(
+            "they compute positions, which are int64",
+            "assign index isin nonzero repeat searchsorted take_along_axis unique",
+            cause=rf"{_NO_KERNEL} (NonZero\(|\w+\(int64)",
+        ),
+        Fallback(
+            "there is no control flow",
+            "If Loop Scan CumProd LogCumSumExp LinearAttention accumulate",
+            cause=rf"{_NO_KERNEL} (If|Loop|Scan|Optional)\b",
+        ),
+        Fallback(
+            "the kernel refuses these attributes when it runs",
+            "BatchNormalization ConvTranspose MaxPool Resize ScatterND",
+            cause=r"its kernel failed.*(not supported|NOT implemented|Only Conv2d)",
+        ),
+        Fallback(
+            "before opset 13, the kernel fails on an axis that is not the last",
+            "Softmax",
+            cause="Cannot reduce shape",
+        ),
+        Fallback(
+            "these models have only types that WGSL lacks",
+            "load",
+            test="test_a_models_integers_must_fit|test_sizes_beyond_numpy|dtypes_that_run_cannot",
+        ),
+    ],
 }

@@ -1,9 +1,11 @@
 """Comparing with an oracle, building small models, and running child processes."""
 
 import os
+import re
 import subprocess
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 
 import ml_dtypes
@@ -78,10 +80,14 @@ def run_python(code, *arguments, timeout=120, **environment):
         "PYTHONPATH": os.pathsep.join(map(str, [ROOT, *sys.path])),
         **environment,
     }
-    return subprocess.run(
+    child = subprocess.run(
         [sys.executable, "-c", prelude + textwrap.dedent(code), *map(str, arguments)],
         env={name: value for name, value in variables.items() if value is not None},
         capture_output=True,
         text=True,
         timeout=timeout,
     )
+    # So that the child's fallbacks are held to the same table as the test's own.
+    for message in re.findall(r"FallbackWarning: (.*)", child.stderr):
+        warnings.warn(message, eo.FallbackWarning, stacklevel=2)
+    return child

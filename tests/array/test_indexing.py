@@ -82,6 +82,8 @@ def test_assigning(data):
     key = data.draw(keys(x.shape))
     try:
         selected = x[key].shape
+        if str(eo.asarray(0).device) != "cpu" and np.unique(x[key]).size < x[key].size:
+            selected = ()  # On a GPU, an element that is assigned twice gets either value.
     except IndexError:
         selected = ()
     value = data.draw(

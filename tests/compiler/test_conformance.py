@@ -4,6 +4,7 @@ import pytest
 
 import eagerops as eo
 from tests.compiler import cases
+from tests.device_differences import PASSING_CASES
 
 # The cases that do not pass: by what they raise, the reason and their names.
 EXPECTED_FAILURES = [
@@ -37,16 +38,11 @@ def failure_of(name):
 
 def pytest_generate_tests(metafunc):
     if "name" in metafunc.fixturenames:
-        # Another provider may have a kernel that the CPU lacks.
-        strict = metafunc.config.getoption("--device") == "cpu"
+        passing = PASSING_CASES.get(metafunc.config.getoption("--device").split(":")[0], "")
         parameters = []
         for name in cases.load():
-            failure = failure_of(name)
-            marks = (
-                [pytest.mark.xfail(raises=failure[0], reason=failure[1], strict=strict)]
-                if failure
-                else []
-            )
+            failure = None if re.fullmatch(passing, name) else failure_of(name)
+            marks = [pytest.mark.xfail(raises=failure[0], reason=failure[1])] if failure else []
             parameters.append(pytest.param(name, marks=marks))
         metafunc.parametrize("name", parameters)
 

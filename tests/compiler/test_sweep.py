@@ -5,14 +5,12 @@ import re
 import pytest
 
 import eagerops as eo
+from eagerops._compiler.target import NoKernelError
 from tests.compiler.sweep import GENERATORS
 from tests.compiler.sweep.case import assert_agrees, make_case
 from tests.compiler.sweep.draw import REGIMES
+from tests.fallbacks import call_of, complaint_about, is_listed, recording_fallbacks
 from tests.helpers import FLOATS
-
-# Running on the CPU with a warning is no silent disagreement.
-pytestmark = pytest.mark.filterwarnings("ignore::eagerops.FallbackWarning")
-
 
 # It has no factor in common with the number of regimes, so that each regime is fused in turn.
 FUSED_EVERY = 4
@@ -43,13 +41,37 @@ def check(op_type, case, device, fuses):
             raise AssertionError(f"when fused, {error!r}") from error
 
 
+def is_expected(fallback, op_type, device, request):
+    """Whether it is listed, or the op's rule or the provider declines the call itself.
+
+    That leaves a rewrite that needs a kernel which the device lacks, and a kernel that fails.
+    """
+    cause = fallback.__cause__
+    if is_listed(fallback, request.node.nodeid, op_type):
+        return True
+    if isinstance(cause, NoKernelError):
+        return not has_kernel(device, op_type, call_of(fallback)[2])
+    return isinstance(cause, eo.UnsupportedError)
+
+
+def has_kernel(device, op_type, inputs):
+    """At any opset. A call tries its own node first, and the device keeps the answers."""
+    return any(
+        refusal is None and (op, ", ".join(map(str, types))) == (op_type, inputs)
+        for (op, *_, types, _, _), refusal in device._kernels.items()
+    )
+
+
 @pytest.mark.parametrize("op_type", sorted(GENERATORS))
 def test_op_agrees_with_its_oracle(op_type, device, request):
     failures = []
     for number in range(request.config.getoption("--sweep")):
         case = make_case(GENERATORS[op_type], op_type, number)
         try:
-            check(op_type, case, device, fuses=number % FUSED_EVERY == 1)
+            with recording_fallbacks() as fallbacks:
+                check(op_type, case, device, fuses=number % FUSED_EVERY == 1)
+            unexpected = [x for x in fallbacks if not is_expected(x, op_type, device, request)]
+            assert not unexpected, complaint_about(unexpected)
         except AssertionError as error:
             failures.append(f"case {number} ({REGIMES[number % len(REGIMES)]}): {error}\n{case}")
     if failures:
