@@ -4,21 +4,124 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules.inputs import has_pixels, size_limit
-from eagerops._compiler.rules.pooling import same_padding_with_dilation
-from eagerops._compiler.rules.rule import (
-    Rule,
-    check,
-    rewrite,
-)
+from eagerops._compiler.rules import windows
+from eagerops._compiler.rules.fitting import Shape, must_be, refusing
+from eagerops._compiler.rules.inputs import has_pixels, require, size_limit
+from eagerops._compiler.rules.rule import Rule, check, rewrite
+from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
-from eagerops._errors import (
-    UnsupportedError,
-)
+from eagerops._errors import UnsupportedError
+
+
+@rewrite()
+def _same_padding_with_dilation(g: Graph, node: Node) -> list[Value] | None:
+    # The kernels refuse it.
+    if not windows.is_same(node) or not windows.is_dilated(node):
+        return None
+    x, *others = node.inputs
+    assert x is not None
+    weights = node.optional(3 if node.op_type == "QLinearConv" else 1)
+    pads = windows.same_padding(g, node, g.Shape(weights, start=2))
+    zero = None if node.op_type == "Conv" else node.optional(2)
+    return g.emit(node.on(windows.padded(g, x, pads, zero), *others, auto_pad=None))
+
+
+def _misfit(node: Node, x: Shape, w: Shape, bias: Shape | None = None) -> str:
+    """WebGPU's kernels look at none of this."""
+    if len(x) < 3 or len(w) != len(x):
+        return "the input and the weights must have the same rank, of 3 or more"
+    group, is_transposed = node["group"], node.op_type == "ConvTranspose"
+    channels, filters = (w[0], w[1] * group) if is_transposed else (w[1] * group, w[0])
+    if x[1] != channels:
+        return f"the weights are for {channels} channels, not {x[1]}"
+    if w[0] % group:
+        return f"the first axis of the weights does not make {group} groups"
+    if (node["kernel_shape"] or w[2:]) != w[2:]:
+        return "kernel_shape is not that of the weights"
+    too_small = "" if is_transposed else windows.missing_window(node, x, w[2:])
+    return too_small or must_be("the bias", bias, filters)
+
+
+@rewrite(on=Providers.WEBGPU)
+def _channels_in_fours(g: Graph, node: Node) -> list[Value] | None:
+    # With one filter to a group, the kernel reads channels in fours, across the groups' borders.
+    (x, w), group = node.present[:2], node["group"]
+    if group == 1:
+        return None
+    count = g.size_of(w, 0) / group
+    extra = g.Mod(-count, 4) * g.size_of(w, 1).equals(1).astype(dt.int64)
+
+    def widened(y: Value, axis: int) -> Value:
+        before, after = g.Shape(y, end=axis), g.Shape(y, start=axis + 1)
+        groups = g.Reshape(y, g.Concat(before, [group], count, after, axis=0), allowzero=1)
+        groups = groups.known_as(y.type._replace(rank=y.rank + 1))
+        groups = g.Pad(groups, g.Concat([0], extra, axis=0), None, [axis + 1])
+        shape = g.Concat(before, (count + extra) * group, after, axis=0)
+        return g.Reshape(groups, shape, allowzero=1).known_as(y.type)
+
+    return g.emit(node.on(widened(x, 1), widened(w, 0), *node.inputs[2:]))
+
+
+@rewrite(strict_only=True)
+def _deform_conv(g: Graph, node: Node) -> Value:
+    # For a place outside the image, the kernel multiplies the first pixel by 0, which lets a NaN
+    # or an infinity through. So rows of zeros go first, and their row of the result is dropped.
+    x, w, offsets, bias, mask = (node.optional(at) for at in range(5))
+    if node.present[0].rank != 4:
+        raise UnsupportedError("ORT deforms only images with two spatial axes")
+    x = g.Pad(x, [windows.steps(node, "strides", 2)[0], 0], None, [2])
+    offsets, mask = (each and g.Pad(each, [1, 0], None, [2]) for each in (offsets, mask))
+    return g.Slice(g.emit(node.on(x, w, offsets, bias, mask))[0], [1], [2**62], [2])
+
+
+@rewrite()
+def _dilated_col2im(g: Graph, node: Node) -> Value | None:
+    # Beyond two spatial axes, the kernel puts the columns of a dilated block in the wrong places.
+    if not windows.is_dilated(node) or len(node["dilations"]) == 2:
+        return None
+    (x, image, block), dilations = node.present, node["dilations"]
+    count = len(dilations)
+    strides, pads = windows.steps(node, "strides", count), node["pads"] or (0, 0) * count
+    require(len(pads) == 2 * len(strides) == 2 * count, "the attributes differ in their lengths")
+    image, block = (g.Reshape(each, [count]) for each in (image, block))
+    before, after = np.split(np.array(pads), 2)
+    lengths = image + (before + after)
+    counts = (lengths - (block - 1) * np.array(dilations) - 1 + np.array(strides)) / np.array(
+        strides
+    )
+    taps = starts = g.constant([0])
+    size = g.constant([1])
+    for at in range(count):
+        length = g.Gather(lengths, [at])
+        taps, starts = (
+            g.Reshape(
+                g.Unsqueeze(flat * length, [1]) + g.index_range(0, g.Gather(ends, at)) * step, [-1]
+            )
+            for flat, ends, step in ((taps, block, dilations[at]), (starts, counts, strides[at]))
+        )
+        size = size * length
+    places = g.Reshape(g.Unsqueeze(taps, [1]) + starts, [-1])
+    planes = g.Concat(g.size_of(x, 0), g.size_of(x, 1) / g.Shape(taps), axis=0)
+    wide = x.astype(dt.float32) if x.dtype in dt.FLOATS and x.dtype.itemsize == 2 else x
+    columns = g.Reshape(wide, g.Concat(planes, g.Shape(places), axis=0), allowzero=1)
+    zeros = g.Expand(g.constant(0, wide.dtype), g.Concat(planes, size, axis=0))
+    places = g.Expand(places, g.Shape(columns))
+    sums = g.ScatterElements(zeros, places, columns, axis=2, reduction="add")
+    padded = g.Reshape(sums, g.Concat(planes, lengths, axis=0), allowzero=1)
+    y = g.Slice(padded, before, image + before, list(range(2, count + 2)))
+    return y.astype(x.dtype).known_as(x.type._replace(rank=count + 2))
+
+
+@check(breaks_fusion=True)
+def _has_quantized_channels(node: Node, x: Any, *others: Any) -> None:
+    # The kernels would return memory that they have not written.
+    require(x.shape[1:2] != (0,), "the channels must not be empty")
 
 
 @check(before=(1, 32), breaks_fusion=True)
@@ -47,15 +150,46 @@ def _causal_conv(g: Graph, node: Node) -> list[Value]:
     return [y.astype(x.dtype), g.Slice(history, g.size_of(x, 2), [2**62], [2])]
 
 
+def _causal_misfit(
+    node: Node, x: Shape, w: Shape, bias: Shape | None = None, past: Shape | None = None
+) -> str:
+    if len(x) != 3 or len(w) != 3:
+        return "the input and the weights must have rank 3"
+    return (
+        must_be("the weights", w, x[1], 1, w[2])
+        or must_be("the bias", bias, x[1])
+        or must_be("the past state", past, *x[:2], (w[2] - 1) * (node["dilation"] or 1))
+    )
+
+
+_ON_INTEGERS = Rule(
+    rewrites=[_same_padding_with_dilation],
+    widening=Widening.FLOATS_ONLY,
+    multiplies=True,
+    checks=[_has_quantized_channels],
+)
+
 RULES = {
-    "CausalConvWithState": Rule(
-        choices={"activation": ("none", "silu", "swish")}, rewrites=[_causal_conv], multiplies=True
+    "CausalConvWithState": refusing(
+        _causal_misfit,
+        Rule(
+            choices={"activation": ("none", "silu", "swish")},
+            rewrites=[_causal_conv],
+            multiplies=True,
+        ),
     ),
-    "Col2Im": Rule(checks=[size_limit(1)]),
-    "Conv": Rule(rewrites=[same_padding_with_dilation], multiplies=True, checks=[_has_channels]),
-    "ConvInteger": Rule(
-        rewrites=[same_padding_with_dilation], widening=Widening.FLOATS_ONLY, multiplies=True
+    "Col2Im": Rule(rewrites=[_dilated_col2im], checks=[size_limit(1)]),
+    "Conv": refusing(
+        _misfit,
+        Rule(rewrites=[_same_padding_with_dilation], multiplies=True, checks=[_has_channels]),
     ),
-    **dict.fromkeys(("ConvTranspose", "DeformConv"), Rule(multiplies=True, checks=[has_pixels])),
-    "QLinearConv": Rule(widening=Widening.FLOATS_ONLY, multiplies=True),
+    "ConvInteger": refusing(lambda node, x, w, *zeros: _misfit(node, x, w), _ON_INTEGERS),
+    "ConvTranspose": refusing(
+        _misfit, Rule(rewrites=[_channels_in_fours], multiplies=True, checks=[has_pixels])
+    ),
+    "DeformConv": Rule(rewrites=[_deform_conv], multiplies=True, checks=[has_pixels]),
+    "QLinearConv": refusing(
+        lambda node, x, *others: _misfit(node, x, others[2], *others[7:]),
+        _ON_INTEGERS,
+    ),
 }
