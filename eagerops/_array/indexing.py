@@ -30,6 +30,7 @@ from eagerops._array.sizes import (
     shapes_hold,
 )
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
@@ -82,6 +83,7 @@ class _Selection:
                     backwards[axis] = item
             axis += max(item, 1) if isinstance(item, int) else item != GAP
         self.x = g.Unsqueeze(x, new_axes) if new_axes else x
+        self.slice_class = InputClass(backwards=bool(backwards))
         for axis, item in backwards.items():
             # Slice moves a start that lies before the axis onto its first element.
             start, stop, step = self.slices[axis]
@@ -106,7 +108,9 @@ def _read(
             g.Concat(*parts, axis=0) if len(parts) > 1 else parts[0]
             for parts in zip(*chosen.slices.values(), strict=True)
         )
-        y = g.Slice(y, starts, stops, list(chosen.slices), steps).known_as(y.type)
+        y = g.Slice(
+            y, starts, stops, list(chosen.slices), steps, input_class=chosen.slice_class
+        ).known_as(y.type)
     spread = [axis for axis, index in arrays.items() if index.rank]
     if len(spread) <= 1:
         for axis in reversed(arrays):

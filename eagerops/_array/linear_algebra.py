@@ -17,7 +17,7 @@ from eagerops._array.statistics import Positions, extreme, reduce, sum_class
 from eagerops._compiler import equations
 from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
+from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations, products
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
@@ -32,7 +32,7 @@ def _product(g: Graph, op_type: str, operands: Sequence[Value], **settings: Any)
     values = in_common(*operands)
     dtype = values[0].dtype
     counted = [x.astype(dt.float32) for x in values] if dtype == dt.bool_ else values
-    return g.op(op_type, *counted, **settings)[0].astype(dtype)
+    return g.op(op_type, *counted, strict=True, **settings)[0].astype(dtype)
 
 
 @composite(
@@ -41,9 +41,7 @@ def _product(g: Graph, op_type: str, operands: Sequence[Value], **settings: Any)
     classify=products.product_class,
 )
 def _matmul(g: Graph, x: Value, y: Value, *, input_class: InputClass) -> Value:
-    return _product(
-        g, "MatMul", (x, y), input_class=SHORT if input_class is UNKNOWN else input_class
-    )
+    return _product(g, "MatMul", (x, y), input_class=input_class)
 
 
 def matmul(x1: Any, x2: Any, /) -> Tensor:
@@ -53,8 +51,14 @@ def matmul(x1: Any, x2: Any, /) -> Tensor:
     return _matmul(x1, x2)
 
 
-@composite("tensordot")
-def _tensordot(g: Graph, x: Value, y: Value, *, left: Positions, right: Positions) -> Value:
+def _tensordot_class(inputs: Sequence[Any], *, left: Positions, right: Positions) -> InputClass:
+    return products.contraction_class(math.prod(inputs[0].shape[axis] for axis in left))
+
+
+@composite("tensordot", classify=_tensordot_class)
+def _tensordot(
+    g: Graph, x: Value, y: Value, *, left: Positions, right: Positions, input_class: InputClass
+) -> Value:
     def as_matrix(value: Value, rows: list[int], columns: list[int]) -> Value:
         lengths = [g.Reshape(count_of(g, value, axes), [1]) for axes in (rows, columns)]
         ordered = g.Transpose(value, perm=rows + columns) if value.rank > 1 else value
@@ -65,7 +69,7 @@ def _tensordot(g: Graph, x: Value, y: Value, *, left: Positions, right: Position
     matrices = as_matrix(x, rows, list(left)), as_matrix(y, list(right), columns)
     lengths = [*(g.size_of(x, axis) for axis in rows), *(g.size_of(y, axis) for axis in columns)]
     shape = g.Concat(*lengths, axis=0) if lengths else g.constant([], dt.int64)
-    return g.Reshape(_product(g, "MatMul", matrices), shape, allowzero=1)
+    return g.Reshape(_product(g, "MatMul", matrices, input_class=input_class), shape, allowzero=1)
 
 
 def tensordot(x1: Any, x2: Any, /, axes: int | tuple[Any, Any] = 2) -> Tensor:
@@ -121,7 +125,6 @@ def _einsum(g: Graph, *operands: Value, equation: str, input_class: InputClass) 
 def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
     """Einstein summation, as in NumPy. Operands are contracted from left to right."""
     values = tensors(*operands)
-    # ORT wants every ellipsis to stand for as many axes.
     equation = equations.spelt_out(subscripts, *(x.ndim for x in values))
     if not shapes_hold(lambda *shapes: not equation.misfit(*shapes), *values):
         raise InvalidValueError(equation.misfit(*map(lengths_of, values)))

@@ -34,6 +34,8 @@ from eagerops._array.sizes import (
 )
 from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.rules import shapes
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
     array_of,
@@ -95,9 +97,9 @@ def _split(x: Tensor, cuts: Any, axis: int, equally: bool) -> list[Tensor]:
     return [_along(x, axis, slice(*ends)) for ends in bounds]
 
 
-@composite("tile", data_inputs=1)
-def _tile(g: Graph, x: Value, counts: Value) -> Value:
-    return g.Tile(x, counts) if x.rank else x
+@composite("tile", data_inputs=1, classify=shapes.tile_class)
+def _tile(g: Graph, x: Value, counts: Value, *, input_class: InputClass) -> Value:
+    return g.Tile(x, counts, input_class=input_class, strict=True) if x.rank else x
 
 
 def tile(x: Any, /, reps: Any) -> Tensor:
@@ -108,15 +110,21 @@ def tile(x: Any, /, reps: Any) -> Tensor:
     return _tile(x, integers((1,) * (x.ndim - len(counts)) + counts, x.device))
 
 
+def _within_reach(g: Graph, counts: Value, length: Value) -> Value:
+    """Counts whose total cannot wrap around. One that is cut down still fits in no memory."""
+    return g.Min(counts, 2**59 / g.Max(length, 1))
+
+
 @composite("repeat", data_inputs=1)
 def _repeat_evenly(g: Graph, x: Value, count: Value, *, axis: int) -> Value:
-    length = g.size_of(x, axis) * count
+    length = g.size_of(x, axis) * _within_reach(g, count, g.size_of(x, axis))
     return g.Gather(x, g.index_range(0, scalar(g, length)) / g.Max(count, 1), axis=axis)
 
 
 @composite("repeat")
 def _repeat(g: Graph, x: Value, counts: Value, *, axis: int) -> Value:
-    each = g.Expand(counts.astype(dt.int64), g.size_of(x, axis))
+    length = g.size_of(x, axis)
+    each = g.Expand(_within_reach(g, counts.astype(dt.int64), length), length)
     places = g.Range(0, g.ReduceSum(each, keepdims=0), 1)
     return g.Gather(x, search_sorted(g, g.CumSum(each, 0), places, right=True), axis=axis)
 

@@ -18,6 +18,12 @@ class InputClass(NamedTuple):
     empty: bool | None = None
     # Whether there are elements enough for one more node to cost nothing beside the work.
     large: bool | None = None
+    # Whether a result is too large for its op's kernel.
+    huge: bool | None = None
+    # Whether an axis of length 1 stands for a longer one.
+    broadcasts: bool | None = None
+    # Whether any step of a Slice is negative.
+    backwards: bool | None = None
     # The axes of a reduction, where they are an input.
     axes: tuple[int, ...] | None = None
     # The number of Split's outputs.

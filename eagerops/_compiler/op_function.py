@@ -102,8 +102,10 @@ class OpFunction(Function):
         return partial(_in_turn, steps) if len(steps) > 1 else next(iter(steps), None)
 
     def shape_test(self) -> Callable[..., bool] | None:
-        misfit = self._rule.shape_misfit
-        return misfit and (lambda *shapes: not misfit(self.node, shapes))
+        if (misfit := self._rule.shape_misfit) is None:
+            return None
+        # An omitted input counts as a scalar.
+        return lambda *given: not misfit(self.node, [x if type(x) is tuple else () for x in given])
 
     def needs_cpu(self, inputs: Sequence[Any]) -> bool:
         return self._rule.needs_cpu is not None and self._rule.needs_cpu(self.node, inputs)

@@ -47,6 +47,8 @@ class Sums:
     longest: int = LONG_SUM
     # Whether the kernel works in lanes when it adds along the last axes.
     in_lanes: bool = False
+    # Whether an export adds in float64 at any length, and not only what was long when traced.
+    wide_in_exports: bool = False
 
     def class_of(self, shape: Sequence[int], axes: Iterable[int]) -> InputClass:
         size, rank = math.prod(shape), len(shape)
@@ -74,15 +76,24 @@ class Sums:
 
         @rewrite(dtypes=SINGLE_OR_LESS, on=Providers.CPU)
         def long_sum(g: Graph, node: Node) -> list[Value] | None:
-            if node.input_class.long is not None:
-                return in_float64(g, node) if node.input_class.long else None
-            if node.outputs > 1:
-                return in_float64(g, node)
-            short = node.knowing(long=False)
-            long = self.is_long(g, node)
-            return [g.branch(long, lambda g: in_float64(g, node)[0], lambda g: g.emit(short)[0])]
+            long = node.input_class.long
+            if long is None:
+                long = self._is_always_long(node)
+            if long is None and g.target.is_portable:
+                long = self.wide_in_exports
+            return widened_if(g, node, self.is_long(g, node) if long is None else long)
 
         return long_sum
+
+    def _is_always_long(self, node: Node) -> bool | None:
+        """None unless the graph fixes the lengths that decide."""
+        x = node.present[0]
+        try:
+            axes = {axis % x.rank for axis in self.axes(node, x.rank)}
+        except (UnsupportedError, ZeroDivisionError):
+            return None
+        lengths = [length for axis in axes if (length := x.static_shape[axis]) is not None]
+        return math.prod(lengths) > self._limit(x.rank, axes) if len(lengths) == len(axes) else None
 
     def _limit(self, rank: int, axes: set[int]) -> int:
         in_lanes = self.in_lanes and axes == set(range(rank - len(axes), rank))
@@ -93,10 +104,25 @@ def spatial_axes(node: Node, rank: int) -> Iterable[int]:
     return range(2, rank)
 
 
-@rewrite(dtypes=SINGLE_OR_LESS, on=Providers.CPU)
-def long_contraction(g: Graph, node: Node) -> list[Value] | None:
-    # Only in a direct call, where the length is known.
-    return in_float64(g, node) if node.input_class.long else None
+def long_contraction(is_long: Callable[[Graph, Node], Value | bool]) -> Rewrite:
+    """For an op that rewrites use too. `is_long` is for a user's call whose class is unknown."""
+
+    @rewrite(dtypes=SINGLE_OR_LESS, on=Providers.CPU)
+    def long_sum(g: Graph, node: Node) -> list[Value] | None:
+        if node.input_class.long is None and node.strict and not g.target.is_portable:
+            return widened_if(g, node, is_long(g, node))
+        return widened_if(g, node, bool(node.input_class.long))
+
+    return long_sum
+
+
+def widened_if(g: Graph, node: Node, long: Value | bool) -> list[Value] | None:
+    if long is False:
+        return None
+    if long is True or node.outputs > 1:
+        return in_float64(g, node)
+    short = node.knowing(long=False)
+    return [g.branch(long, lambda g: in_float64(g, node)[0], lambda g: g.emit(short)[0])]
 
 
 @rewrite(dtypes=[dt.float16], on=Providers.DEVICES)

@@ -12,6 +12,7 @@ from eagerops._compiler.node import Node
 from eagerops._compiler.rules.rule import (
     Check,
     Inputs,
+    Shapes,
     check,
 )
 from eagerops._errors import (
@@ -20,7 +21,7 @@ from eagerops._errors import (
 )
 from eagerops._runtime.memory import Buffer, on_host
 
-_BEYOND_ANY_MEMORY = 2**50
+BEYOND_ANY_MEMORY = 2**50
 
 
 def shape_at(inputs: Inputs, position: int) -> tuple[int, ...]:
@@ -38,6 +39,17 @@ def number(data: Any, name: str) -> Any:
     return on_host(data).item()
 
 
+def shapes_fit(misfit: Callable[[Node, Shapes], str]) -> Check:
+    """The check of a direct call that goes with a rule's `shape_misfit`."""
+
+    @check()
+    def fit(node: Node, *inputs: Any) -> None:
+        cause = misfit(node, [getattr(x, "shape", ()) for x in inputs])
+        require(not cause, cause)
+
+    return fit
+
+
 def size_limit(
     position: int, lengths: Callable[[Node, list[int]], list[int]] | None = None
 ) -> Check:
@@ -50,7 +62,7 @@ def size_limit(
         if type(given) is not np.ndarray or not given.size:
             return
         counts = given.ravel().tolist()
-        if abs(math.prod(lengths(node, counts) if lengths else counts)) > _BEYOND_ANY_MEMORY:
+        if abs(math.prod(lengths(node, counts) if lengths else counts)) > BEYOND_ANY_MEMORY:
             raise OutOfMemoryError("the result does not fit in memory")
 
     return fits_in_memory

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
-from typing import Any
 
 from eagerops import _dtypes as dt
-from eagerops._compiler import equations
+from eagerops._compiler import equations, widening
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import EMPTY, LONG, SHORT, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import accumulation, explanations
-from eagerops._compiler.rules.inputs import require, shape_at
+from eagerops._compiler.rules.inputs import shape_at, shapes_fit
 from eagerops._compiler.rules.rule import (
     Inputs,
     Rule,
-    check,
+    Shapes,
     fallback,
     rewrite,
 )
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
+from eagerops._errors import InvalidValueError
 
 # float64 would cost many times the speed, so products keep float32 over lengths that models use.
 _LONGEST_IN_FLOAT32 = 2**16
@@ -31,23 +30,76 @@ _LONGEST_IN_FLOAT32 = 2**16
 
 def product_class(inputs: Inputs, transposed: int = 0) -> InputClass:
     shape = shape_at(inputs, 0)
-    inner = shape[-2 if transposed and len(shape) > 1 else -1] if shape else 0
+    return contraction_class(shape[-2 if transposed and len(shape) > 1 else -1] if shape else 0)
+
+
+def contraction_class(inner: int) -> InputClass:
     return LONG if inner > _LONGEST_IN_FLOAT32 else SHORT
 
 
 def einsum_class(inputs: Inputs, equation: str) -> InputClass:
-    if any(0 in shape_at(inputs, position) for position in range(len(inputs))):
+    shapes = [shape_at(inputs, position) for position in range(len(inputs))]
+    if any(0 in shape for shape in shapes):
         return EMPTY
-    terms, arrow, result = equation.replace(" ", "").partition("->")
-    lengths: dict[str, int] = {}
-    for position, term in enumerate(terms.split(",")):
-        shape, (head, _, tail) = shape_at(inputs, position), term.partition("...")
-        lengths.update(zip(head, shape, strict=False))
-        lengths.update(zip(tail[::-1], shape[::-1], strict=False))
-    kept = result if arrow else [letter for letter in lengths if terms.count(letter) == 1]
-    summed = math.prod(length for letter, length in lengths.items() if letter not in kept)
-    longest = accumulation.LONG_SUM if len(inputs) == 1 else _LONGEST_IN_FLOAT32
-    return LONG if summed > longest else SHORT
+    try:
+        terms, result = equations.spelt_out(equation, *map(len, shapes))
+    except InvalidValueError:
+        return SHORT  # Compiling says what is wrong.
+    pairs = {pair for each in zip(terms, shapes, strict=True) for pair in zip(*each, strict=True)}
+    summed = math.prod(length for letter, length in pairs if letter not in result)
+    broadcasts = len(dict(pairs)) < len(pairs)
+    long = summed > _longest_einsum(len(inputs))
+    return InputClass(long=long, empty=False, broadcasts=broadcasts)
+
+
+def _longest_einsum(operands: int) -> int:
+    return accumulation.LONG_SUM if operands == 1 else _LONGEST_IN_FLOAT32
+
+
+@accumulation.long_contraction
+def _long_product(g: Graph, node: Node) -> Value | bool:
+    a, b = node.present[:2]
+    if not a.type.rank:
+        return False
+    own = -2 if node["transA"] and a.rank > 1 else -1
+    other = -1 if node["transB"] or b.type.rank == 1 else -2
+    for length in (a.static_shape[own], *b.static_shape[other:][:1]):
+        if length is not None:
+            return length > _LONGEST_IN_FLOAT32
+    return g.Squeeze(g.size_of(a, own)) > _LONGEST_IN_FLOAT32
+
+
+@accumulation.long_contraction
+def _long_einsum(g: Graph, node: Node) -> Value | bool:
+    if (equation := _equation_of(node)) is None:
+        return False
+    summed = sorted({*"".join(equation.terms)} - {*equation.result})
+    if not summed:
+        return False
+    count = functools.reduce(g.Mul, (_length_of(g, node, equation, letter) for letter in summed))
+    return g.Squeeze(count) > _longest_einsum(len(node.present))
+
+
+def _equation_of(node: Node) -> equations.Equation | None:
+    if any(x.type.rank is None for x in node.present):
+        return None
+    return equations.spelt_out(node["equation"], *(x.rank for x in node.present))
+
+
+def _length_of(g: Graph, node: Node, equation: equations.Equation, letter: str) -> Value:
+    """Once the operands are broadcast."""
+    given = [
+        g.size_of(x, term.index(letter))
+        for x, term in zip(node.present, equation.terms, strict=True)
+        if letter in term
+    ]
+    return functools.reduce(lambda one, other: g.Where(one.equals(1), other, one), given)
+
+
+@rewrite(dtypes=[dt.float16], on=Providers.WEBGPU)
+def _half_product(g: Graph, node: Node) -> list[Value]:
+    # The kernels add up in float16, where a sum stops growing after some thousands of terms.
+    return widening.cast_around(g, node, {dt.float16: dt.float32})
 
 
 @rewrite(dtypes=[dt.uint32, dt.uint64], on=Providers.CPU)
@@ -55,6 +107,13 @@ def _unsigned_matmul(g: Graph, node: Node) -> Value:
     # The unsigned kernels fail when the inner dimension is empty.
     signed = dt.int32 if node.dtype == dt.uint32 else dt.int64
     return g.MatMul(*(x.astype(signed) for x in node.present)).astype(node.dtype)
+
+
+@rewrite(on=Providers.WEBGPU)
+def _scalar_addend(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel reads the last length of C, which kills the process if it has none.
+    a, b, c = *node.present[:2], node.optional(2)
+    return g.emit(node.on(a, b, g.Unsqueeze(c, [0]))) if c and c.type.rank == 0 else None
 
 
 @fallback(dtypes=[dt.int32, dt.int64, dt.uint32, dt.uint64])
@@ -65,7 +124,7 @@ def _integer_gemm(g: Graph, node: Node) -> Value:
     terms = [(g.MatMul(a, g.Transpose(b) if node["transB"] else b), node["alpha"])]
     if c:
         terms.append((c, node["beta"]))
-    if all(float(scale).is_integer() and scale >= 0 for _, scale in terms):
+    if all(float(scale).is_integer() and (scale >= 0 or a.dtype.kind == "i") for _, scale in terms):
         scaled = [term * int(scale) for term, scale in terms]
     else:
         scaled = [term.astype(dt.float64) * scale for term, scale in terms]
@@ -76,21 +135,13 @@ def _integer_gemm(g: Graph, node: Node) -> Value:
 def _empty_einsum(g: Graph, node: Node) -> Value | None:
     # The kernel divides by an empty operand's length, which kills the process.
     operands = node.present
-    if node.input_class.empty is False or any(x.type.rank is None for x in operands):
+    if node.input_class.empty is False or (equation := _equation_of(node)) is None:
         return None
-    equation = equations.spelt_out(node["equation"], *(x.rank for x in operands))
 
     def zeros(g: Graph) -> Value:
-        def length(letter: str) -> Value:
-            given = [
-                g.size_of(x, term.index(letter))
-                for x, term in zip(operands, equation.terms, strict=True)
-                if letter in term
-            ]
-            return functools.reduce(lambda one, other: g.Where(one.equals(1), other, one), given)
-
-        lengths = [*map(length, equation.result)] or [g.constant([], dt.int64)]
-        filled = g.Expand(g.constant(0, node.dtype), g.Concat(*lengths, axis=0))
+        lengths = [_length_of(g, node, equation, letter) for letter in equation.result]
+        shape = g.Concat(*lengths, axis=0) if lengths else g.constant([], dt.int64)
+        filled = g.Expand(g.constant(0, node.dtype), shape)
         return filled.known_as(filled.type._replace(rank=len(equation.result)))
 
     if node.input_class.empty:
@@ -98,6 +149,28 @@ def _empty_einsum(g: Graph, node: Node) -> Value | None:
     # Inside a larger graph, the lengths are known only when it runs.
     empty = functools.reduce(g.Or, (g.Size(x).equals(0) for x in operands))
     return g.branch(empty, zeros, lambda g: g.emit(node.knowing(empty=False))[0])
+
+
+@rewrite()
+def _spelt_out_einsum(g: Graph, node: Node) -> list[Value] | None:
+    # ORT wants each ellipsis to stand for as many axes, and loses capitals in an implicit result.
+    equation = _equation_of(node)
+    if equation is None or ("->" in node["equation"] and "..." not in node["equation"]):
+        return None
+    return g.emit(node.on(*node.inputs, equation=str(equation)))
+
+
+@rewrite(on=Providers.WEBGPU)
+def _broadcast_einsum(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel reads on past an axis of length 1.
+    if node.input_class.broadcasts is False or (equation := _equation_of(node)) is None:
+        return None
+    operands = []
+    for x, term in zip(node.present, equation.terms, strict=True):
+        lengths = [_length_of(g, node, equation, letter) for letter in term]
+        shares = any(sum(letter in each for each in equation.terms) > 1 for letter in term)
+        operands.append(g.Expand(x, g.Concat(*lengths, axis=0)).known_as(x.type) if shares else x)
+    return g.emit(node.on(*operands))
 
 
 @rewrite(dtypes=dt.INTEGERS)
@@ -125,37 +198,63 @@ def _integer_einsum(g: Graph, node: Node) -> Value:
     return g.Einsum(*operands, equation=f"{','.join(terms)}->{result}", input_class=SHORT)
 
 
-@check()
-def _letters_agree(node: Node, *inputs: Any) -> None:
+def _einsum_misfit(node: Node, shapes: Shapes) -> str:
     # WebGPU does not compare the lengths.
-    cause = _einsum_misfit(node, [x.shape for x in inputs])
-    require(not cause, cause)
-
-
-def _einsum_misfit(node: Node, shapes: Sequence[tuple[int, ...]]) -> str:
     return equations.spelt_out(node["equation"], *map(len, shapes)).misfit(*shapes)
+
+
+def _gemm_misfit(node: Node, shapes: Shapes) -> str:
+    # Neither WebGPU nor the function body holds C to the shape of the product.
+    a, b, c = (*shapes, ())[:3]
+    if not c or not a or len(b) != 2:
+        return ""
+    rows = (*a[:-2], *a[-1:]) if node["transA"] and len(a) > 1 else a[:-1]
+    result = (*rows, b[0] if node["transB"] else b[1])
+    pairs = zip(c[::-1], result[::-1], strict=False)
+    fits = len(c) <= len(result) and all(own in (1, length) for own, length in pairs)
+    return "" if fits else f"C does not broadcast to the product's shape {list(result)}"
+
+
+def _grouped_misfit(node: Node, shapes: Shapes) -> str:
+    # The function body gathers from the bias and broadcasts, so it takes other shapes too.
+    x, weights, groups, bias = (*shapes, ())[:4]
+    if x[:1] != groups[:1]:
+        return "there must be as many rows of group indices as of input"
+    wanted = (*weights[:1], *(weights[1:2] if node["transB"] else weights[2:]))
+    return "" if bias in ((), wanted) else f"the bias must have the shape {list(wanted)}"
 
 
 RULES = {
     "Einsum": Rule(
         classify=lambda node, inputs: einsum_class(inputs, node["equation"]),
-        rewrites=[_empty_einsum, _integer_einsum, accumulation.long_contraction],
+        rewrites=[
+            _spelt_out_einsum,
+            _empty_einsum,
+            _integer_einsum,
+            _long_einsum,
+            _half_product,
+            _broadcast_einsum,
+        ],
         widening=Widening.MODULAR,
         multiplies=True,
-        checks=[_letters_agree],
+        checks=[shapes_fit(_einsum_misfit)],
         shape_misfit=_einsum_misfit,
     ),
     "Gemm": Rule(
         classify=lambda node, inputs: product_class(inputs, node["transA"]),
-        rewrites=[accumulation.long_contraction],
+        rewrites=[_long_product, _half_product, _scalar_addend],
         changed_in={29: lambda node: node.present[0].type.rank != 2},
         fallbacks=[_integer_gemm],
         multiplies=True,
+        checks=[shapes_fit(_gemm_misfit)],
+        shape_misfit=_gemm_misfit,
     ),
-    "GroupedMatMul": Rule(multiplies=True),
+    "GroupedMatMul": Rule(
+        multiplies=True, checks=[shapes_fit(_grouped_misfit)], shape_misfit=_grouped_misfit
+    ),
     "MatMul": Rule(
         classify=lambda node, inputs: product_class(inputs),
-        rewrites=[_unsigned_matmul, accumulation.long_contraction],
+        rewrites=[_unsigned_matmul, _long_product, _half_product],
         widening=Widening.MODULAR,
         multiplies=True,
         explain=lambda node, inputs: explanations.matrix_product(*(x.shape for x in inputs)),

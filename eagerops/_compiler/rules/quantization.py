@@ -73,8 +73,6 @@ RULES = {
         widening=Widening.FLOATS_ONLY,
     ),
     "DequantizePacked": Rule(widening=Widening.NEVER),
-    "MatMulInteger": Rule(multiplies=True),
-    "QLinearMatMul": Rule(widening=Widening.FLOATS_ONLY, multiplies=True),
     "QuantizeLinear": Rule(
         rewrites=[_blocks_of_a_vector, _divide_in_precision],
         widening=Widening.FLOATS_ONLY,

@@ -114,8 +114,7 @@ def _weighted_sum_of_rows(g: Graph, node: Node) -> Value | None:
 
 
 def _is_column(x: Value) -> bool:
-    dimensions = x.proto.tensor_type.shape.dim
-    return len(dimensions) > 1 and dimensions[-1].dim_value == 1
+    return len(x.static_shape) > 1 and x.static_shape[-1] == 1
 
 
 @rewrite(dtypes=[dt.int64])
@@ -148,7 +147,64 @@ def _extreme_with_nan(g: Graph, node: Node) -> Value:
     return g.Where(g.IsNaN(total), total, g.emit(node)[0])
 
 
-SUMS_IN_LANES = accumulation.Sums(lambda node, rank: _static_axes(node), in_lanes=True)
+@rewrite(dtypes=FLOATS, strict_only=True)
+def _mean_of_nothing(g: Graph, node: Node) -> Value | None:
+    # The kernel gives 0, where NumPy and onnx's reference give NaN.
+    if node.input_class.empty is False:
+        return None
+    is_empty = g.Size(node.present[0]).equals(0)
+    return g.emit(node)[0] * g.Where(is_empty, g.constant(math.nan, node.dtype), 1)
+
+
+@rewrite(dtypes=FLOATS)
+def _log_sum_exp(g: Graph, node: Node) -> Value:
+    # WebGPU and the function body do not subtract the peak, and the CPU skips a NaN beside inf.
+    x, *axes = node.present
+    x = x.astype(dt.float32) if x.dtype.itemsize == 2 else x
+    peak = g.ReduceMax(x, *axes, **{**node.attributes, "keepdims": 1})
+    peak = g.Where(abs(peak) < math.inf, peak, 0)
+    total = g.ReduceSum(g.Exp(x - peak), *axes, input_class=node.input_class, **node.attributes)
+    return (g.Log(total) + _in_shape_of_result(g, node, peak)).astype(node.dtype)
+
+
+@rewrite(dtypes=[dt.bfloat16, dt.float32, dt.float64], strict_only=True)
+def _norm_in_range(g: Graph, node: Node) -> Value:
+    # The squares overflow or vanish long before the norm does.
+    x, *axes = node.present
+    if g.target.is_cpu and x.dtype != dt.float64:
+        return accumulation.in_float64(g, node)[0]
+    # Scaling by a power of two changes no digit.
+    x = x.astype(dt.float32) if x.dtype.itemsize == 2 else x
+    top = np.finfo(x.dtype).maxexp
+    small, large, scale = (2.0 ** round(top * share) for share in (-0.3, 0.45, 0.7))
+    rough = g.emit(node.on(x, *axes, keepdims=1))[0]
+    factor = g.Where(
+        rough > large, 1 / scale, g.Where(rough < small, g.constant(scale, x.dtype), 1)
+    )
+    norm = g.emit(node.on(x * factor, *axes))[0]
+    return (norm / _in_shape_of_result(g, node, factor)).astype(node.dtype)
+
+
+def _in_shape_of_result(g: Graph, node: Node, kept: Value) -> Value:
+    """`kept` has the reduced axes with a length of 1."""
+    return kept if node["keepdims"] else g.ReduceMax(kept, *node.present[1:], **node.attributes)
+
+
+@rewrite(on=Providers.DEVICES)
+def _steps_around_no_sum(g: Graph, node: Node) -> Value | None:
+    # Over no axes the kernels give their input back, without its squares, roots or logarithms.
+    if not node["noop_with_empty_axes"]:
+        return None
+    x, *axes = node.present
+    terms = x if node.op_type == "ReduceLogSum" else abs(x) if node.op_type == "ReduceL1" else x * x
+    total = g.ReduceSum(terms, *axes, **node.attributes)
+    last = {"ReduceL2": g.Sqrt, "ReduceLogSum": g.Log}.get(node.op_type)
+    return last(total) if last else total
+
+
+SUMS_IN_LANES = accumulation.Sums(
+    lambda node, rank: _static_axes(node), in_lanes=True, wide_in_exports=True
+)
 _SUMS = replace(SUMS_IN_LANES, in_lanes=False)
 
 
@@ -170,25 +226,29 @@ def _classify(sums: accumulation.Sums, node: Node, inputs: Inputs) -> InputClass
 
 
 def _adding_up(sums: accumulation.Sums, *first: Rewrite) -> Rule:
+    last = [] if sums.in_lanes else [_steps_around_no_sum]
     return Rule(
         classify=functools.partial(_classify, sums),
-        rewrites=[*first, sums.rewrite, accumulation.half_sum_on_device],
+        rewrites=[*first, sums.rewrite, accumulation.half_sum_on_device, *last],
     )
 
 
 RULES = {
     **dict.fromkeys(("ReduceL1", "ReduceSumSquare"), _adding_up(_SUMS, _exact_integer_reduction)),
-    **dict.fromkeys(
-        ("ReduceL2", "ReduceLogSum", "ReduceLogSumExp"),
-        _adding_up(_SUMS, _inexact_integer_reduction),
+    "ReduceL2": _adding_up(_SUMS, _inexact_integer_reduction, _norm_in_range),
+    "ReduceLogSum": _adding_up(_SUMS, _inexact_integer_reduction),
+    "ReduceLogSumExp": Rule(
+        classify=functools.partial(_classify, SUMS_IN_LANES),
+        rewrites=[_inexact_integer_reduction, _log_sum_exp],
     ),
     **dict.fromkeys(
         ("ReduceMax", "ReduceMin"),
         Rule(rewrites=[_int64_reduction, _any_or_all, _extreme_with_nan], widening=Widening.ORDERS),
     ),
-    "ReduceMean": _adding_up(SUMS_IN_LANES, _exact_integer_mean),
+    "ReduceMean": _adding_up(SUMS_IN_LANES, _exact_integer_mean, _mean_of_nothing),
     "ReduceProd": Rule(
-        classify=functools.partial(_classify, _SUMS), rewrites=[_exact_integer_reduction]
+        classify=functools.partial(_classify, _SUMS),
+        rewrites=[_exact_integer_reduction, accumulation.half_sum_on_device],
     ),
     "ReduceSum": _adding_up(SUMS_IN_LANES, _exact_integer_reduction, _weighted_sum_of_rows),
 }

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from eagerops import _dtypes as dt
 from eagerops._compiler.formulas import (
     log_add_exp,
 )
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.input_class import LONG, SHORT, InputClass
+from eagerops._compiler.input_class import LONG, SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import accumulation
 from eagerops._compiler.rules.inputs import shape_at
@@ -22,13 +24,23 @@ from eagerops._compiler.rules.rule import (
 )
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
-
-# float64 would cost several times the speed, so CumSum keeps float32 over lengths that models use.
-_LONGEST_IN_FLOAT32 = 2**18
+from eagerops._runtime.memory import Buffer, on_host
 
 
 def _classify(node: Node, inputs: Inputs) -> InputClass:
-    return LONG if max(shape_at(inputs, 0), default=0) > _LONGEST_IN_FLOAT32 else SHORT
+    shape, axis = shape_at(inputs, 0), inputs[1] if len(inputs) > 1 else None
+    if not isinstance(axis, np.ndarray | Buffer) or axis.dtype not in dt.INTEGERS:
+        return UNKNOWN
+    if getattr(inputs[0], "dtype", None) not in accumulation.SINGLE_OR_LESS:
+        return SHORT
+    lengths = [shape[at] for at in on_host(axis).ravel().tolist() if -len(shape) <= at < len(shape)]
+    return LONG if math.prod(lengths) > accumulation.LONG_SUM else SHORT
+
+
+@accumulation.long_contraction
+def _long_cum_sum(g: Graph, node: Node) -> Value:
+    x, axis = node.present
+    return g.Squeeze(g.Gather(g.Shape(x), axis)) > accumulation.LONG_SUM
 
 
 @rewrite(dtypes=[dt.float32, dt.float64], fault=False)
@@ -66,7 +78,9 @@ def _doubling_scan(
 RULES = {
     "CumProd": Rule(fallbacks=[_cum_prod], widening=Widening.MODULAR),
     "CumSum": Rule(
-        classify=_classify, rewrites=[accumulation.long_contraction], widening=Widening.MODULAR
+        classify=_classify,
+        rewrites=[_long_cum_sum, accumulation.half_sum_on_device],
+        widening=Widening.MODULAR,
     ),
     "LogCumSumExp": Rule(rewrites=[_log_cum_sum_exp]),
 }

@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.input_class import EMPTY, SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import explanations
-from eagerops._compiler.rules.inputs import require, shape_at, size_limit
+from eagerops._compiler.rules.inputs import require, shape_at, shapes_fit, size_limit
 from eagerops._compiler.rules.rule import (
     Inputs,
     Rule,
+    Shapes,
     always,
     check,
     fallback,
+    rewrite,
     when,
 )
+from eagerops._compiler.target import Providers
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
@@ -31,6 +35,11 @@ from eagerops._errors import (
     UnsupportedError,
 )
 from eagerops._runtime.memory import on_host
+
+_FAR_ENDS = (2**31 - 1, 2**63 - 1)
+_MOST_TILED_BYTES = 2**32
+_BACKWARDS, _FORWARDS = InputClass(backwards=True), InputClass(backwards=False)
+_HUGE, _NOT_HUGE = InputClass(huge=True), InputClass(huge=False)
 
 
 @fallback()
@@ -116,11 +125,110 @@ def _pad_some_axes(g: Graph, node: Node) -> Value | None:
     return g.emit(node.on(x, everywhere, node.optional(2)))[0].known_as(x.type)
 
 
+def _pad_class(node: Node, inputs: Inputs) -> InputClass:
+    return EMPTY if node["mode"] == "wrap" and 0 in shape_at(inputs, 0) else SHORT
+
+
+@rewrite(on=Providers.CPU, strict_only=True)
+def _wrap_nothing(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel refuses an empty input in this mode. With nothing to copy, `edge` is the same.
+    if node["mode"] != "wrap" or node.input_class.empty is False:
+        return None
+    by_edge = node.on(*node.inputs, mode="edge")
+    if node.input_class.empty or g.target.is_portable:
+        return g.emit(by_edge) if node.input_class.empty else None
+    is_empty = g.Size(node.present[0]).equals(0)
+    return [g.branch(is_empty, lambda g: g.emit(by_edge)[0], lambda g: g.emit(node)[0])]
+
+
+def _depth_misfit(node: Node, shapes: Shapes) -> str:
+    # WebGPU drops the channels that are left over.
+    area = node["blocksize"] ** 2
+    return f"the channels must be a multiple of {area}" if math.prod(shapes[0][1:2]) % area else ""
+
+
 def _crops_and_mirrors(node: Node, inputs: Inputs) -> bool:
     # WebGPU wraps and reflects before it crops.
     pads = inputs[1] if len(inputs) > 1 else None
     return node["mode"] != "constant" and type(pads) is np.ndarray and bool((pads < 0).any())
 
+
+def _slice_class(node: Node, inputs: Inputs) -> InputClass:
+    steps = inputs[4] if len(inputs) > 4 else None
+    if type(steps) is not np.ndarray or steps.dtype.kind != "i":
+        return UNKNOWN
+    return _BACKWARDS if min(steps.ravel().tolist(), default=0) < 0 else _FORWARDS
+
+
+def _may_go_backwards(node: Node) -> bool:
+    steps = node.optional(4)
+    if steps is None or node.input_class.backwards is False:
+        return False
+    return steps.constant is None or bool((steps.constant < 0).any())
+
+
+@rewrite(on=Providers.WEBGPU)
+def _slice_backwards_from_within(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel always goes back from the last element, so what lies past the start is cut first.
+    x, starts, ends = node.present[:3]
+    if not _may_go_backwards(node) or (starts.constant is not None and all(starts.constant == -1)):
+        return None
+    starts, ends, steps = (each.astype(dt.int64) for each in (starts, ends, node.present[-1]))
+    axes = (node.optional(3) or g.index_range(0, g.Size(starts))).astype(dt.int64)
+    lengths, back = g.Gather(g.Shape(x), axes), steps < 0
+    first, end = (g.Where(each < 0, each + lengths, each) for each in (starts, ends))
+    kept = g.Where(back & (first < lengths), g.Max(first, 0) + 1, lengths)
+    head = g.Slice(x, kept * 0, kept, axes).known_as(x.type)
+    ends = g.Where(back, g.Where(end < 0, -1 - lengths, g.Min(end, lengths)), ends)
+    return g.emit(node.on(head, g.Where(back, -1, starts), ends, axes, steps))
+
+
+@rewrite(strict_only=True)
+def _slice_backwards_to_a_far_end(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel takes the greatest int32 or int64 for "to the start". Like -1, it selects nothing.
+    ends, steps = node.present[2], node.present[-1]
+    if not _may_go_backwards(node):
+        return None
+    if ends.constant is not None and ends.constant.max(initial=0) < _FAR_ENDS[0]:
+        return None
+    wide = ends.astype(dt.int64)
+    is_far = wide.equals(_FAR_ENDS[0]) | wide.equals(_FAR_ENDS[1])
+    return g.emit(
+        node.on(*node.inputs[:2], g.Where(is_far & (steps < 0), -1, ends), *node.inputs[3:])
+    )
+
+
+def tile_class(inputs: Inputs) -> InputClass:
+    if len(inputs) != 2 or not all(hasattr(each, "dtype") for each in inputs):
+        return UNKNOWN
+    x, counts = inputs
+    if counts.dtype != dt.int64:
+        return UNKNOWN
+    size = x.size * math.prod(on_host(counts).ravel().tolist())
+    return _HUGE if size * x.dtype.itemsize > _MOST_TILED_BYTES else _NOT_HUGE
+
+
+@rewrite(strict_only=True)
+def _huge_tile(g: Graph, node: Node) -> Value | None:
+    # The kernel refuses a result of more than 4 GiB, and Expand has no such limit.
+    (x, counts), huge = node.present, node.input_class.huge
+    if huge is False or not x.type.rank or (huge is None and g.target.is_portable):
+        return None
+
+    def by_expanding(g: Graph) -> Value:
+        lengths = g.Shape(x)
+        pairs = g.Concat(g.Unsqueeze(counts, [1]), g.Unsqueeze(lengths, [1]), axis=1)
+        spread = g.Expand(g.Unsqueeze(x, list(range(0, 2 * x.rank, 2))), g.Reshape(pairs, [-1]))
+        return g.Reshape(spread, counts * lengths, allowzero=1).known_as(x.type)
+
+    if huge or not g.target.is_cpu:
+        return by_expanding(g) if huge else None
+    size = g.Size(x).astype(dt.float64) * g.ReduceProd(counts.astype(dt.float64), keepdims=0)
+    is_huge = size > _MOST_TILED_BYTES / x.dtype.itemsize
+    return g.branch(is_huge, by_expanding, lambda g: g.emit(node)[0]).known_as(x.type)
+
+
+_BLOCKS = Rule(choices={"mode": ("DCR", "CRD")}, widening=Widening.MOVES)
 
 RULES = {
     **dict.fromkeys(
@@ -132,15 +240,16 @@ RULES = {
         shape_misfit=_joining_misfit,
         explain=_explain_joining,
     ),
-    **dict.fromkeys(
-        ("DepthToSpace", "SpaceToDepth"),
-        Rule(choices={"mode": ("DCR", "CRD")}, widening=Widening.MOVES),
+    "DepthToSpace": replace(
+        _BLOCKS, checks=[shapes_fit(_depth_misfit)], shape_misfit=_depth_misfit
     ),
     **dict.fromkeys(
-        ("Flatten", "Identity", "Size", "Slice", "Squeeze", "Transpose", "Unsqueeze"),
+        ("Flatten", "Identity", "Size", "Squeeze", "Transpose", "Unsqueeze"),
         Rule(widening=Widening.MOVES),
     ),
     "Pad": Rule(
+        classify=_pad_class,
+        rewrites=[_wrap_nothing],
         changed_in={19: when("mode", "wrap")},
         fallbacks=[_pad_some_axes],
         widening=Widening.MOVES,
@@ -151,6 +260,12 @@ RULES = {
         fallbacks=[_reshape_with_real_zeros], widening=Widening.MOVES, explain=_explain_reshape
     ),
     "Shape": Rule(fallbacks=[_part_of_shape], widening=Widening.MOVES),
+    "Slice": Rule(
+        classify=_slice_class,
+        rewrites=[_slice_backwards_to_a_far_end, _slice_backwards_from_within],
+        widening=Widening.MOVES,
+    ),
+    "SpaceToDepth": _BLOCKS,
     "Split": Rule(
         outputs_by_attributes=_parts_by_attributes,
         outputs_by_inputs=_parts_by_inputs,
@@ -158,5 +273,11 @@ RULES = {
         changed_in={18: lambda node: node.optional(1) is None and node["split"] is None},
         widening=Widening.MOVES,
     ),
-    "Tile": Rule(changed_in={6: always}, widening=Widening.MOVES, checks=[size_limit(1)]),
+    "Tile": Rule(
+        classify=lambda node, inputs: tile_class(inputs),
+        rewrites=[_huge_tile],
+        changed_in={6: always},
+        widening=Widening.MOVES,
+        checks=[size_limit(1)],
+    ),
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,10 +55,13 @@ def _position_of_nan(g: Graph, node: Node) -> Value:
     return by_top_k(g)
 
 
-@fallback()
+@rewrite()
 def _hardmax(g: Graph, node: Node) -> Value:
-    (x,) = node.present
-    return g.positions(x, node["axis"]).equals(g.ArgMax(x, axis=node["axis"])).astype(x.dtype)
+    # The kernel marks no place, or a wrong one, beside a NaN.
+    (x,), axis = node.present, node["axis"]
+    # One more element, which never wins, gives an empty axis a greatest one too.
+    first = g.ArgMax(g.Pad(x, [0, 1], -math.inf, [axis]), axis=axis, strict=node.strict)
+    return g.positions(x, axis).equals(first).astype(x.dtype)
 
 
 @rewrite(fault=False)
@@ -127,6 +131,31 @@ def _slices_are_not_empty(node: Node, x: Any) -> None:
     require(x.size or axis is None or not x.shape[axis], "the other axes must not be empty")
 
 
+@rewrite(dtypes=FLOATS, on=Providers.CPU, strict_only=True)
+def _unique_with_nan(g: Graph, node: Node) -> list[Value]:
+    # The kernel keeps a search tree, in which a NaN is equal to whatever it meets.
+    (x,), axis = node.present, node["axis"]
+    wide = x.astype(dt.float64)
+
+    def places_in_order(g: Graph) -> Value:
+        places = g.op("Unique", g.Where(g.IsNaN(wide), math.inf, wide), outputs=3)[2]
+        places = g.Reshape(places, g.Shape(x)).known_as(x.type._replace(dtype=dt.int64))
+        return (places + g.IsNaN(wide).astype(dt.int64)).astype(dt.float64)
+
+    keys = g.branch(g.ReduceMax(g.IsNaN(wide), keepdims=0), places_in_order, lambda g: wide)
+    _, first, *others = g.emit(replace(node.on(keys), outputs=max(node.outputs, 2)))
+    values = g.Gather(g.Reshape(x, [-1]) if axis is None else x, first, axis=axis)
+    return [values, first, *others]
+
+
+@rewrite()
+def _non_zero_of_scalar(g: Graph, node: Node) -> Value | None:
+    # The kernel gives a row of indices for an axis that is not there.
+    if node.present[0].type.rank != 0:
+        return None
+    return g.Slice(g.emit(node.on(g.Unsqueeze(node.present[0], [0])))[0], [0], [0], [0])
+
+
 @fallback()
 def _non_zero(g: Graph, node: Node) -> Value | None:
     (x,) = node.present
@@ -144,12 +173,14 @@ RULES = {
             widening=Widening.ORDERS,
         ),
     ),
-    "Hardmax": Rule(changed_in={13: is_not_on_last_axis}, fallbacks=[_hardmax]),
-    "NonZero": Rule(fallbacks=[_non_zero], widening=Widening.MOVES),
+    "Hardmax": Rule(changed_in={13: is_not_on_last_axis}, rewrites=[_hardmax]),
+    "NonZero": Rule(rewrites=[_non_zero_of_scalar], fallbacks=[_non_zero], widening=Widening.MOVES),
     "TopK": Rule(
         rewrites=[_top_none, _top_k_on_device, _top_k_of_nothing_or_nan],
         widening=Widening.ORDERS,
         checks=[_k_fits],
     ),
-    "Unique": Rule(widening=Widening.ORDERS, checks=[_slices_are_not_empty]),
+    "Unique": Rule(
+        rewrites=[_unique_with_nan], widening=Widening.ORDERS, checks=[_slices_are_not_empty]
+    ),
 }
