@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from eagerops import _array, ops, random
+from eagerops import _array, fft, ops, random
 from eagerops._array import *  # noqa: F403
 from eagerops._core.call import call
 from eagerops._core.op import Op, op
@@ -73,6 +73,7 @@ __all__ = [
     "devices",
     "e",
     "export",
+    "fft",
     "float16",
     "float32",
     "float64",

@@ -18,7 +18,10 @@ LAYERS = [
     ("_core",),
     ("_array", "ops", "_model"),
     ("_trace", "_random"),
-    ("random",),
+    (
+        "fft",
+        "random",
+    ),
     ("__init__",),
     ("generation", "backend"),
     ("java", "_cli", "__main__"),

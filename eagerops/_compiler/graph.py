@@ -203,8 +203,13 @@ class Graph:
                 bodies[name] = body.finish(results[-1:])
         return self.control_flow("If", [condition], bodies, 1)[0].known_as(results[0].type)
 
-    def repeat(self, step: Callable[..., Sequence[Value]], *state: Value) -> list[Value]:
-        """Run `step(graph, *state)`, which gives whether to go on and the next state."""
+    def repeat(
+        self, step: Callable[..., Sequence[Value]], *state: Value, starts: Value | None = None
+    ) -> list[Value]:
+        """Run `step(graph, *state)`, which gives whether to go on and the next state.
+
+        It runs at least once, unless `starts` is false.
+        """
         with self.subgraph() as body:
             body.input(Type(dt.int64, 0))
             body.input(Type(dt.bool_, 0))
@@ -212,7 +217,8 @@ class Graph:
             for inner, outer in zip(carried, state, strict=True):
                 inner.on_host = outer.on_host
             bodies = {"body": body.finish(step(body, *carried))}
-        results = self.control_flow("Loop", [None, self.constant(True), *state], bodies, len(state))
+        inputs = [None, starts or self.constant(True), *state]
+        results = self.control_flow("Loop", inputs, bodies, len(state))
         return [new.known_as(old.type) for new, old in zip(results, state, strict=True)]
 
     def control_flow(
