@@ -1,8 +1,11 @@
+import io
+import os
 import subprocess
 import sys
 
 import pytest
 
+from eagerops import java
 from eagerops._cli import main
 from eagerops._runtime import registry
 
@@ -60,3 +63,13 @@ def test_one_distribution_installed_over_the_other(monkeypatch):
         registry, "installed_runtimes", lambda: {"onnxruntime": "1", "onnxruntime-gpu": "1"}
     )
     assert "`onnxruntime` was installed over `onnxruntime-gpu`" in registry._why_no_cuda()
+
+
+def test_it_prints_a_path_that_is_not_utf_8_and_refuses_such_a_word(capsys, monkeypatch):
+    latin_1 = os.fsdecode(b"caf\xe9")
+    for words in ["ops", latin_1], ["java", f"{latin_1}/Main.java"]:
+        assert main(words) == 1
+        assert "is not valid text" in capsys.readouterr().err
+    monkeypatch.setattr(java, "classpath", lambda: latin_1)
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True))
+    assert (main(["classpath"]), sys.stdout.buffer.getvalue()) == (0, b"caf\xe9\n")

@@ -1,16 +1,13 @@
-import io
 import os
 import pickle
 import shutil
-import sys
 
 import numpy as np
 import onnx
 import pytest
 
 import eagerops as eo
-from eagerops import generation, java
-from eagerops._cli import main
+from eagerops import generation
 from tests.generation import oracle, tiny
 from tests.helpers import model_from
 
@@ -106,13 +103,3 @@ def test_a_pipeline_in_such_a_folder(tmp_path):
     folder = tiny.write(tmp_path / "new", "llama").rename(tmp_path / LATIN_1)
     tokens = generation.load(folder).generate([[3, 4, 5]], max_new_tokens=3)
     assert tokens.tolist() == [oracle.greedy([3, 4, 5], False, max_new_tokens=3)]
-
-
-@pytest.mark.cpu_only
-def test_the_command_line_prints_such_a_path_and_refuses_such_a_word(capsys, monkeypatch):
-    for words in ["ops", LATIN_1], ["java", f"{LATIN_1}/Main.java"]:
-        assert main(words) == 1
-        assert "is not valid text" in capsys.readouterr().err
-    monkeypatch.setattr(java, "classpath", lambda: LATIN_1)
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True))
-    assert (main(["classpath"]), sys.stdout.buffer.getvalue()) == (0, b"caf\xe9\n")
