@@ -17,10 +17,11 @@ from eagerops._compiler.formulas import (
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import shaders
-from eagerops._compiler.rules.inputs import require
+from eagerops._compiler.rules.inputs import require, shapes_fit
 from eagerops._compiler.rules.rule import (
     FLOATS,
     Rule,
+    Shapes,
     fallback,
     rewrite,
 )
@@ -155,12 +156,22 @@ def _relu(g: Graph, node: Node) -> Value:
     return g.Max(*node.present, 0)
 
 
+def _gate_misfit(node: Node, shapes: Shapes) -> str:
+    """The function bodies would broadcast, which these ops rule out."""
+    return "" if shapes[0] == shapes[1] else "the gate and the value must have the same shape"
+
+
 _APPROXIMATIONS = {"approximate": ("none", "tanh")}
 
 RULES = {
     "Celu": Rule(rewrites=[shaders.in_float32, _exponential_linear], fallbacks=[_celu_by_cases]),
     **dict.fromkeys(("Elu", "Selu"), Rule(rewrites=[shaders.in_float32, _exponential_linear])),
-    "GeGLU": Rule(choices=_APPROXIMATIONS, fallbacks=[_gated_gelu]),
+    "GeGLU": Rule(
+        choices=_APPROXIMATIONS,
+        fallbacks=[_gated_gelu],
+        checks=[shapes_fit(_gate_misfit)],
+        shape_misfit=_gate_misfit,
+    ),
     "Gelu": Rule(choices=_APPROXIMATIONS, rewrites=[shaders.in_float32, _gelu]),
     "HardSigmoid": Rule(rewrites=[shaders.in_float32, _hard_sigmoid_of_nan]),
     "HardSwish": Rule(rewrites=[shaders.in_float32, _hard_swish]),
@@ -169,6 +180,7 @@ RULES = {
     "Shrink": Rule(rewrites=[_shrink]),
     "Sigmoid": Rule(rewrites=[shaders.in_float32, _sigmoid]),
     "Softplus": Rule(rewrites=[shaders.in_float32, _softplus, _softplus_tail]),
+    "SwiGLU": Rule(checks=[shapes_fit(_gate_misfit)], shape_misfit=_gate_misfit),
     "Swish": Rule(rewrites=[_swish]),
     "Tanh": Rule(rewrites=[shaders.in_float32, _tanh_within_one, shaders.tanh_near_zero]),
     "ThresholdedRelu": Rule(rewrites=[shaders.in_float32]),  # Its float16 shader does not run.

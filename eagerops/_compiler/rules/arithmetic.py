@@ -9,10 +9,12 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import explanations, shaders
+from eagerops._compiler.rules.inputs import shapes_fit
 from eagerops._compiler.rules.rule import (
     FLOATS,
     Inputs,
     Rule,
+    Shapes,
     fallback,
     rewrite,
 )
@@ -24,6 +26,8 @@ from eagerops._errors import (
     InvalidValueError,
 )
 from eagerops._runtime.memory import on_host
+
+_EXACT_IN_FLOAT64 = 2.0**52
 
 
 @rewrite(dtypes=[dt.int32, dt.int64], on=Providers.CPU)
@@ -106,14 +110,27 @@ def _constant_power(base: Value, exponent: int) -> Value:
     return half * half * base if exponent % 2 else half * half
 
 
+@rewrite(dtypes=FLOATS, on=Providers.CPU, strict_only=True)
+def _long_exponent(g: Graph, node: Node) -> Value | None:
+    # The kernel rounds it to float64, and so makes an odd one even.
+    base, exponent = node.present
+    known = exponent.constant
+    is_short = known is not None and (abs(known.astype(float)) < _EXACT_IN_FLOAT64).all()
+    return None if is_short or exponent.dtype != dt.int64 else _bounded_power(g, base, exponent)
+
+
 @fallback(dtypes=[dt.float32, dt.float64])
 def _unsigned_exponent(g: Graph, node: Node) -> Value | None:
     base, exponent = node.present
-    if exponent.dtype != dt.uint64:
-        return None
-    # Of an exponent too large for float64, only whether it is odd can matter.
-    bounded = g.Min(exponent, (exponent & 1) + 2**52).astype(dt.float64)
-    return g.Pow(base.astype(dt.float64), bounded).astype(base.dtype)
+    return _bounded_power(g, base, exponent) if exponent.dtype == dt.uint64 else None
+
+
+def _bounded_power(g: Graph, base: Value, exponent: Value) -> Value:
+    """Of an exponent too large for float64, only its sign and whether it is odd are kept."""
+    limit = (exponent & 1).astype(dt.float64) + _EXACT_IN_FLOAT64
+    bounded = g.Min(g.Max(exponent.astype(dt.float64), -limit), limit)
+    wide = base if base.dtype == dt.float64 else base.astype(dt.float32)
+    return g.Pow(wide, bounded).astype(base.dtype)
 
 
 # ORT's vectorized int64 minimum and maximum compare the low 32 bits as if they had a sign, so
@@ -171,9 +188,19 @@ def _clip_without_default_bounds(g: Graph, node: Node) -> Value | None:
 
 @fallback()
 def _clip(g: Graph, node: Node) -> Value:
-    x, low, high = node.present[0], node.optional(1), node.optional(2)
-    raised = g.Max(x, low) if low else x
-    return g.Min(raised, high) if high else raised
+    x = node.present[0]
+    for op_type, bound in zip(("Max", "Min"), node.inputs[1:], strict=False):
+        if bound:
+            (x,) = g.op(op_type, x, g.Squeeze(bound, [0]) if bound.type.rank == 1 else bound)
+    return x
+
+
+def _bounds_misfit(node: Node, shapes: Shapes) -> str:
+    """Max and Min would broadcast them."""
+    for shape in shapes[1:]:
+        if shape and shape != (1,):
+            return "each bound must be a single number"
+    return ""
 
 
 @fallback(dtypes=[dt.float32, dt.float64])
@@ -190,6 +217,8 @@ RULES = {
         rewrites=[_clip_of_nan, _clip_without_default_bounds, _int64_clip],
         fallbacks=[_clip],
         widening=Widening.ORDERS,
+        checks=[shapes_fit(_bounds_misfit)],
+        shape_misfit=_bounds_misfit,
     ),
     "Div": Rule(rewrites=[_div_without_trap], explain=_explain_division),
     **dict.fromkeys(
@@ -210,7 +239,12 @@ RULES = {
     ),
     "Neg": Rule(widening=Widening.MODULAR),
     "Pow": Rule(
-        rewrites=[_integer_power, shaders.in_float32, shaders.power_of_special_values],
+        rewrites=[
+            _integer_power,
+            _long_exponent,
+            shaders.in_float32,
+            shaders.power_of_special_values,
+        ],
         fallbacks=[_unsigned_exponent],
         explain=explanations.of_broadcasting,
     ),

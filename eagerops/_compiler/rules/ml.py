@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ import onnx
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules.inputs import require
-from eagerops._compiler.rules.rule import Check, Rewrite, Rule, Shapes, check, fallback, rewrite
+from eagerops._compiler.rules.inputs import require, shapes_fit
+from eagerops._compiler.rules.rule import Rewrite, Rule, Shapes, check, fallback, rewrite
 from eagerops._compiler.value import Value
 from eagerops._dtypes import DType
 from eagerops._errors import UnsupportedError
@@ -56,6 +55,12 @@ def _features_last(g: Graph, node: Node) -> Value | None:
         return None
     (rows,) = g.emit(node.on(g.Flatten(x, axis=-1)))
     return g.Reshape(rows, g.Shape(x), allowzero=1)
+
+
+@rewrite(dtypes=[dt.int32, dt.int64])
+def _scale_in_float64(g: Graph, node: Node) -> list[Value]:
+    # The kernel rounds integers to float32 before it takes the offset off them.
+    return g.emit(node.on(node.present[0].astype(dt.float64)))
 
 
 @rewrite()
@@ -152,35 +157,26 @@ def _has_rows(node: Node, *inputs: Any) -> None:
         raise UnsupportedError("ORT's kernel dies of an empty input")
 
 
-def _refusing(misfit: Callable[[Node, Shapes], str]) -> Check:
-    @check()
-    def shapes_fit(node: Node, *inputs: Any) -> None:
-        reason = misfit(node, [x.shape for x in inputs])
-        require(not reason, reason)
-
-    return shapes_fit
-
-
 _SCORED = {"post_transform": _TRANSFORMS}
 _KERNELS = {"kernel_type": ("LINEAR", "POLY", "RBF", "SIGMOID")}
 
 RULES = {
     "Binarizer": Rule(fallbacks=[_binarize]),
-    "FeatureVectorizer": Rule(checks=[_refusing(_rows_misfit), _has_rows]),
+    "FeatureVectorizer": Rule(checks=[shapes_fit(_rows_misfit), _has_rows]),
     "Imputer": Rule(
         rewrites=[_features_last],
         fallbacks=[_impute],
-        checks=[_refusing(_imputer_misfit)],
+        checks=[shapes_fit(_imputer_misfit)],
         shape_misfit=_imputer_misfit,
     ),
     "LinearClassifier": Rule(
-        choices=_SCORED, checks=[_refusing(_linear_misfit)], shape_misfit=_linear_misfit
+        choices=_SCORED, checks=[shapes_fit(_linear_misfit)], shape_misfit=_linear_misfit
     ),
     "LinearRegressor": Rule(
         choices=_SCORED,
         rewrites=[_transform_apart],
         fallbacks=[_taking(dt.float32)],
-        checks=[_refusing(_linear_misfit)],
+        checks=[shapes_fit(_linear_misfit)],
         shape_misfit=_linear_misfit,
     ),
     "Normalizer": Rule(choices={"norm": ("MAX", "L1", "L2")}, rewrites=[_normalize]),
@@ -191,7 +187,7 @@ RULES = {
         rewrites=[_transform_apart],
         fallbacks=[_taking(dt.float32)],
     ),
-    "Scaler": Rule(rewrites=[_features_last]),
+    "Scaler": Rule(rewrites=[_features_last, _scale_in_float64]),
     "TreeEnsemble": Rule(
         choices={"post_transform": tuple(range(len(_TRANSFORMS)))},
         rewrites=[_trees_in_float32, _transform_apart],

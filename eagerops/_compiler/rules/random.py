@@ -38,7 +38,10 @@ def _uniform(g: Graph, node: Node) -> Value | None:
     if (drawn := node.random_input) is None:
         return None
     low, high, dtype = node["low"], node["high"], _result_dtype(node)
-    values = (drawn * (high - low) + low).astype(dtype)
+    if abs(high - low) > float(np.finfo(dt.float32).max):  # The range itself would overflow.
+        values = ((drawn * ((high - low) / 2) + low / 2) * 2).astype(dtype)
+    else:
+        values = (drawn * (high - low) + low).astype(dtype)
     # Rounding may reach `high`, which the range excludes.
     below = np.nextafter(np.array(high, dtype), np.array(low, dtype))
     return g.Min(values, np.asarray(below)) if low < high else values
@@ -68,6 +71,7 @@ def _dropout(g: Graph, node: Node) -> list[Value] | None:
     ratio = (given or g.constant(0.5, drawn.dtype)).astype(drawn.dtype) * training.astype(
         drawn.dtype
     )
+    ratio = g.Squeeze(ratio, [0]) if ratio.type.rank == 1 else ratio
     kept = g.Expand(drawn >= ratio, g.Shape(x))
     return [(x.astype(drawn.dtype) * kept.astype(drawn.dtype) / (1 - ratio)).astype(x.dtype), kept]
 
@@ -75,10 +79,16 @@ def _dropout(g: Graph, node: Node) -> list[Value] | None:
 @check()
 def _has_classes(node: Node, logits: Any) -> None:
     require(logits.ndim == 2 and logits.shape[1], "it needs a matrix with a column for each class")
+    with np.errstate(invalid="ignore"):
+        is_finite = np.isfinite(on_host(logits).max(axis=1))
+    require(is_finite.all(), "each row needs a finite logit, and none that is NaN or +inf")
 
 
 @check()
 def _ratio_is_a_share(node: Node, x: Any, ratio: Any = None, training: Any = None) -> None:
+    for given in (ratio, training):
+        is_single = given is None or given.shape in ((), (1,))
+        require(is_single, "the ratio and the training mode must each be a single value")
     if isinstance(ratio, np.ndarray) and training is not None and on_host(training).all():
         require(((ratio >= 0) & (ratio < 1)).all(), "the ratio must be at least 0 and less than 1")
 

@@ -27,6 +27,11 @@ BIT_31 = np.full(8, 2**31)
 NAN = np.float32([np.nan, 1])
 
 FAULTS = [
+    fault(
+        rules._long_exponent,
+        "Pow",
+        Case([np.float32([-1, -2]), np.array(2**53 + 1)], formula=power),
+    ),
     fault(rules._div_without_trap, "Div", Case(LEAST_BY_MINUS_ONE, formula=divide), dies=True),
     fault(rules._mod_without_trap, "Mod", Case(LEAST_BY_MINUS_ONE), dies=True),
     fault(

@@ -65,6 +65,15 @@ COLUMN = np.float32([[-1], [0], [3]])
 
 FAULTS = [
     fault(
+        rules._scale_in_float64,
+        "Scaler",
+        MlCase(
+            [np.array([2**40 + 1])],
+            {"offset": [2.0**40], "scale": [1.0]},
+            formula=lambda x, offset, scale: (x - offset) * scale,
+        ),
+    ),
+    fault(
         rules._features_last,
         "Scaler",
         MlCase([CUBE], SCALING, formula=lambda x, offset, scale: (x - offset) * scale),

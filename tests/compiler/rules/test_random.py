@@ -48,3 +48,14 @@ def test_a_forked_child_draws_its_own_values():
         """
     )
     assert len(set(child.stdout.splitlines())) == 2
+
+
+def test_a_uniform_range_may_be_wider_than_float32():
+    values = ops.RandomUniform(shape=[100], low=-3e38, high=3e38, seed=1).numpy()
+    np.testing.assert_allclose(values / 3e38, np.random.RandomState(1).rand(100) * 2 - 1, atol=1e-6)
+
+
+@pytest.mark.parametrize("row", [[np.nan, 0], [-np.inf, -np.inf], [np.inf, 0]])
+def test_logits_that_are_no_distribution_are_errors(row):
+    with pytest.raises(ValueError, match="finite logit"):
+        ops.Multinomial(np.float32([[0, 0], row]))

@@ -73,6 +73,8 @@ def gated(activation, choices, absolute):
     def generate(draw):
         dtype, shape = draw.dtype(), operand_shape(draw)
         other_shape = [draw.tied(length) for length in shape]
+        if other_shape != shape and draw.flag():  # Even a shape that broadcasts does not fit.
+            other_shape = [1] * len(shape)
         gate, value = draw.values(shape, dtype), draw.values(other_shape, dtype)
         if gate.shape == value.shape:  # A tail that is rounded to 0 would make NaN of infinity.
             gate = np.where(np.isinf(value), abs(gate), gate)

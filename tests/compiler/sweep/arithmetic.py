@@ -27,6 +27,7 @@ def dividing(formula, **choices):
 
 
 def power(x, y):
+    x, y = map(np.array, np.broadcast_arrays(x, y))  # NumPy takes a lone 0.5 for a square root.
     if x.dtype.kind == "f":
         # Of a long integer exponent, float64 would lose whether it is odd.
         flips = np.signbit(x) & (y % 2 == 1)
@@ -70,10 +71,14 @@ def clip(draw):
     low, high = (None if each is None or each != each else each for each in bounds)
 
     def formula(x, low, high):
-        raised = x if low is None else np.maximum(x, low)
+        raised = x if low is None else np.maximum(x, low.reshape(()))
         return raised if high is None else np.minimum(raised, high)
 
-    return Case([numbers(draw, operand_shape(draw), dtype), low, high], formula=formula)
+    x = numbers(draw, operand_shape(draw), dtype)
+    if draw.regime == "misfit":
+        low = draw.ordinary(x.shape[-1:], dtype)
+        return Case([x, low, high], invalid="a bound is no single number")
+    return Case([x, low if low is None or draw.flag() else low[None], high], formula=formula)
 
 
 def rounding(formula):

@@ -62,7 +62,13 @@ def quantizing(draw):
     if not draw.integer(0, 4):
         attributes["precision"] = draw.choice(*SCALES)
     zero = zero if draw.regime == "misfit" or draw.integer(0, 2) else None
-    return Case([x, scale, zero], attributes, formula=quantize, keeps_dtypes=True)
+    return Case(
+        [x, scale, zero],
+        attributes,
+        formula=quantize,
+        keeps_dtypes=True,
+        may_refuse="" if x.size else "an empty input in blocks",
+    )
 
 
 def dequantize(x, scale, zero, output_dtype=None, **layout):

@@ -78,7 +78,10 @@ def dropout(draw):
 
     case = Case([x, ratio, training], {"seed": draw.integer(0, 999)}, 1 + draw.flag())
     case.formula = formula
-    if draw.regime == "misfit":
+    if draw.regime == "misfit" and draw.flag():
+        case.inputs[1:] = np.full(x.shape[-1:], 0.5, np.float32), np.array(True)
+        case.invalid = "the ratio is no single number"
+    elif draw.regime == "misfit":
         case.inputs[1:] = np.float32(draw.choice(1, -0.5, 2)), np.array(True)
         case.invalid = "the ratio is not in [0, 1)"
     return case
