@@ -26,6 +26,11 @@ def test_tanh_stays_within_one():
     assert abs(eo.load(model).run(feeds)["y0"].numpy()).max() > 1
 
 
+def test_an_unknown_approximation_is_an_error():
+    with pytest.raises(ValueError, match="approximate is one of"):
+        ops.Gelu(np.float32([1]), approximate="fast")
+
+
 def mish(x):
     return x * np.tanh(softplus(x))
 
