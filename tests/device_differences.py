@@ -52,7 +52,7 @@ FALLBACKS = {
         ),
         Fallback(
             "the result has a type that WGSL lacks",
-            "Cast CastLike astype Bernoulli Multinomial count_nonzero QuantizeLinear",
+            "Cast CastLike astype fft Bernoulli Multinomial count_nonzero QuantizeLinear",
             cause=_NO_KERNEL,
         ),
         Fallback(

@@ -57,7 +57,7 @@ def divide(g: Graph, x: Value, y: Value) -> Value:
     return x / y
 
 
-@binary(counted)
+@binary(counted, real=True)
 def floor_divide(g: Graph, x: Value, y: Value) -> Value:
     """x1 // x2. An integer divided by zero is zero."""
     if not is_float(x):
@@ -72,7 +72,7 @@ def floor_divide(g: Graph, x: Value, y: Value) -> Value:
     return g.Where(~(y.equals(0) | near.equals(0)), whole, plain)
 
 
-@binary(counted)
+@binary(counted, real=True)
 def remainder(g: Graph, x: Value, y: Value) -> Value:
     """x1 % x2, with the sign of x2. The remainder of an integer by zero is zero."""
     return g.Mod(x, y if is_float(x) else y + y.equals(0).astype(y.dtype))
@@ -88,7 +88,7 @@ def pow(x1: Any, x2: Any, /) -> Tensor:
     if type(x2) is int and x2 == 2 and tensor(x1).dtype != dt.bool_:
         return square(x1)
     base, exponent = weak_tensors(x1, x2)
-    stays_integer = exponent.dtype in dt.SIGNED and base.dtype not in (*dt.FLOATS, dt.uint64)
+    stays_integer = exponent.dtype in dt.SIGNED and base.dtype not in (*dt.INEXACT, dt.uint64)
     known = array_of(exponent) if stays_integer and element_count(base) else None
     if known is not None and known.min(initial=0) < 0:
         raise InvalidValueError("integers cannot be raised to negative integer powers")
@@ -104,7 +104,7 @@ def square(g: Graph, x: Value) -> Value:
 @unary(counted)
 def reciprocal(g: Graph, x: Value) -> Value:
     """1 / x, in the dtype of x."""
-    return 1 / x if is_float(x) else x * g.Abs(x).equals(1).astype(x.dtype)
+    return 1 / x if x.dtype in dt.INEXACT else x * g.Abs(x).equals(1).astype(x.dtype)
 
 
 @unary(numeric, one_op=True)
@@ -127,7 +127,7 @@ def abs(g: Graph, x: Value) -> Value:
 
 @unary(numeric)
 def sign(g: Graph, x: Value) -> Value:
-    """-1, 0 or 1; NaN stays NaN."""
+    """-1, 0 or 1, or x / abs(x) for a complex number; NaN stays NaN."""
     return g.Sign(x, strict=True)
 
 
@@ -192,19 +192,19 @@ def clip(
     return _clip(*weak_tensors(x, *given.values()), ops=tuple(given))
 
 
-@unary(same, one_op=True)
+@unary(same, one_op=True, real=True)
 def floor(g: Graph, x: Value) -> Value:
     """Rounded down."""
     return g.Floor(x) if is_float(x) else x
 
 
-@unary(same, one_op=True)
+@unary(same, one_op=True, real=True)
 def ceil(g: Graph, x: Value) -> Value:
     """Rounded up."""
     return g.Ceil(x) if is_float(x) else x
 
 
-@unary(same)
+@unary(same, real=True)
 def trunc(g: Graph, x: Value) -> Value:
     """Rounded towards zero."""
     return floats.truncated(g, x) if is_float(x) else x
@@ -214,7 +214,7 @@ def trunc(g: Graph, x: Value) -> Value:
 def _round(g: Graph, x: Value, *scale: Value, coarse: bool) -> Value:
     if not scale:
         return x if x.dtype in dt.INTEGERS else g.Round(x.astype(inexact(x.dtype)))
-    y, factor = x.astype(scale[0].dtype), scale[0]
+    y, factor = x if x.dtype in dt.COMPLEX else x.astype(scale[0].dtype), scale[0]
     return (g.Round(y / factor) * factor if coarse else g.Round(y * factor) / factor).astype(
         x.dtype
     )
@@ -222,29 +222,31 @@ def _round(g: Graph, x: Value, *scale: Value, coarse: bool) -> Value:
 
 @unary(same)
 def _vanished(g: Graph, x: Value) -> Value:
-    return g.Where(floats.is_infinite(x), x, x * 0) if is_float(x) else g.full_like(x, 0)
+    if x.dtype not in dt.INEXACT:
+        return g.full_like(x, 0)
+    return floats.on_each_part(x, lambda part: g.Where(floats.is_infinite(part), part, part * 0))
 
 
 def round(x: Any, /, decimals: int = 0) -> Tensor:
     """Rounded to the nearest, with ties going to the even neighbour."""
     x, decimals = tensor(x), integer(decimals, "decimals")
-    if decimals == 0 or (decimals > 0 and x.dtype not in dt.FLOATS):
+    if decimals == 0 or (decimals > 0 and x.dtype not in dt.INEXACT):
         return _round(x, coarse=False)
-    dtype, digits = working(averaged(x.dtype)), max(decimals, -decimals)
+    dtype, digits = dt.real_of(working(averaged(x.dtype))), max(decimals, -decimals)
     if digits > math.log10(np.finfo(dtype).max):  # The scale itself would be infinite.
         return positive(x) if decimals > 0 else _vanished(x)
     scale = np.array(10.0**digits, dtype)
     return _round(x, wrap(scale, x.device), coarse=decimals < 0)
 
 
-@binary(inexact)
+@binary(inexact, real=True)
 def copysign(g: Graph, x: Value, y: Value) -> Value:
     """The magnitude of x1 with the sign of x2."""
     # By selection, since multiplying by -1 leaves a NaN's sign as it is.
     return g.Where(formulas.sign_bit(g, y), -g.Abs(x), g.Abs(x), strict=True)
 
 
-@binary(inexact, one_op=True)
+@binary(inexact, one_op=True, real=True)
 def nextafter(g: Graph, x: Value, y: Value) -> Value:
     """The number next to x1 in the direction of x2."""
     pattern = formulas.as_bits(g, x)

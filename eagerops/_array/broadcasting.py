@@ -63,12 +63,15 @@ def truth(dtype: DType) -> DType:
 
 
 def unary(
-    promotion: Promotion, one_op: bool = False
+    promotion: Promotion, one_op: bool = False, real: bool = False
 ) -> Callable[[Callable[[Graph, Value], Value]], Unary]:
-    """`one_op` says that there is nothing to gain from working in more than half precision."""
+    """`one_op` says that there is nothing to gain from working in more than half precision.
+
+    `real` says that it is not defined for complex numbers.
+    """
 
     def decorate(build: Callable[[Graph, Value], Value]) -> Unary:
-        function = _elementwise(build, promotion, one_op)
+        function = _elementwise(build, promotion, one_op, real)
 
         def apply(x: Any, /) -> Tensor:
             return dispatch(function, (x if type(x) is Tensor else tensor(x),))  # type: ignore[no-any-return]
@@ -80,7 +83,7 @@ def unary(
 
 
 def binary(
-    promotion: Promotion | None, one_op: bool = False
+    promotion: Promotion | None, one_op: bool = False, real: bool = False
 ) -> Callable[[Callable[[Graph, Value, Value], Value]], Binary]:
     """With no `promotion`, the operands reach `build` in their own dtypes."""
 
@@ -88,16 +91,18 @@ def binary(
         if promotion is None:
             function = Composite(build.__name__, build, explain=unbroadcastable)
         else:
-            function = _elementwise(build, promotion, one_op)
+            function = _elementwise(build, promotion, one_op, real)
 
         def apply(x1: Any, x2: Any, /) -> Tensor:
             if type(x1) is not Tensor or type(x2) is not Tensor:
                 if type(x2) in PYTHON_SCALARS:
                     x1 = x1 if type(x1) is Tensor else tensor(x1)
-                    x2 = (_remembered if x2 else _weak)(x2, signature_of(x1), promotion)
+                    make = _remembered if x2 and type(x2) is not complex else _weak
+                    x2 = make(x2, signature_of(x1), promotion)
                 elif type(x1) in PYTHON_SCALARS:
                     x2 = tensor(x2)
-                    x1 = (_remembered if x1 else _weak)(x1, signature_of(x2), promotion)
+                    make = _remembered if x1 and type(x1) is not complex else _weak
+                    x1 = make(x1, signature_of(x2), promotion)
                 elif isinstance(x2, SymbolicNumber):
                     x1 = tensor(x1)
                     x2 = _weak_symbol(x2, signature_of(x1), promotion)
@@ -114,11 +119,15 @@ def binary(
     return decorate
 
 
-def _elementwise(build: Callable[..., Value], promotion: Promotion, one_op: bool) -> Composite:
+def _elementwise(
+    build: Callable[..., Value], promotion: Promotion, one_op: bool, real: bool
+) -> Composite:
     def promote_and_build(g: Graph, *operands: Value) -> Value:
         common = promoted(*(x.dtype for x in operands))
         if common == dt.string:
             raise InvalidTypeError("it is not defined for strings")
+        if real and common in dt.COMPLEX:
+            raise InvalidTypeError("it is not defined for complex numbers")
         if promotion is inexact:  # Each on its own: int16 and uint16 meet in float32.
             common = promoted(*(inexact(x.dtype) for x in operands))
         dtype = promotion(common)
@@ -138,7 +147,7 @@ def _weak(number: Any, beside: TensorSignature, promotion: Promotion | None) -> 
     except (OverflowError, TypeError):
         # An integer that the tensor's dtype cannot hold can still be compared or divided by.
         wide = dt.as_dtype(np.array(number).dtype) if promotion is None else promotion(dtype)
-        if wide == dtype and dtype not in dt.FLOATS:
+        if wide == dtype and dtype not in dt.INEXACT:
             raise IntegerOverflowError(f"{number} does not fit in {dtype}") from None
         if wide == dt.bool_:
             return wrap(np.array(bool(number)), beside.device)
@@ -159,7 +168,7 @@ def _weak_symbol(
     return tensor_from(symbol, dtype, beside.device)
 
 
-# Not for zeros, since 0.0 and -0.0 are one key.
+# Not for zeros and complex numbers, since 0.0 and -0.0 are one key.
 _remembered = lru_cache(maxsize=256, typed=True)(_weak)
 
 

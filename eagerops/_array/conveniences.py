@@ -95,6 +95,11 @@ def nan_to_num(
 ) -> Tensor:
     """With numbers for NaN and the infinities; by default 0 and the dtype's limits."""
     y: Tensor = tensor(x)
+    if y.dtype in dt.COMPLEX:
+        parts = (
+            nan_to_num(part, nan=nan, posinf=posinf, neginf=neginf) for part in (y.real, y.imag)
+        )
+        return creation.from_parts(*parts)
     if y.dtype not in dt.FLOATS:
         return copy(y)
     largest = float(finfo(y.dtype).max)

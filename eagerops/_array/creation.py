@@ -20,7 +20,7 @@ from eagerops._array.sizes import (
 )
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.value import Value
+from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core import placement
 from eagerops._core.symbolic import (
     has_symbols,
@@ -91,6 +91,12 @@ def _first_tensor(items: Any, depth: int = 1) -> Tensor | None:
     if items and isinstance(items[0], list | tuple):
         items = [_first_tensor(x, depth + 1) if isinstance(x, list | tuple) else x for x in items]
     return next(x for x in items if type(x) is Tensor) if Tensor in map(type, items) else None
+
+
+@composite("complex")
+def from_parts(g: Graph, real: Value, imag: Value) -> Value:
+    """For floats of one shape and dtype. `real + 1j * imag` would make NaN of an infinity."""
+    return ComplexValue(real, imag)
 
 
 @composite("full", data_inputs=1)
@@ -178,6 +184,8 @@ def arange(
     """Evenly spaced values from `start` up to, and without, `stop`."""
     start, stop = (0, start) if stop is None else (start, stop)
     start, stop, step = map(number, (start, stop, step))
+    if any(isinstance(x, complex) for x in (start, stop, step)):
+        raise InvalidTypeError("arange takes real numbers; linspace takes complex ones too")
     whole = all(isinstance(x, int) for x in (start, stop, step))
     wanted = dt.as_dtype((int if whole else float) if dtype is None else dtype)
     if not shapes_fit(bool, step):
@@ -187,7 +195,7 @@ def arange(
         raise InvalidValueError(f"arange({start}, {stop}, {step}) has no finite length")
     count, target = math.ceil(larger(span, 0)), chosen_or_default(device)
     second = start + step * (is_symbolic(count) or count > 1)
-    if wanted in dt.FLOATS:
+    if wanted in dt.INEXACT:
         # As in NumPy, the step is the distance between the first two values once rounded.
         ends = [tensor_from(x, wanted, target) for x in (start, second)]
     else:
@@ -227,6 +235,12 @@ def linspace(
 ) -> Tensor:
     """`num` evenly spaced values from `start` to `stop`."""
     (count,) = shape_from(num)
+    if (common := result_type(start, stop, 1.0)) in dt.COMPLEX:
+        real, imag = (
+            linspace(*ends, count, endpoint, dtype=dt.real_of(common), device=device)
+            for ends in ((start.real, stop.real), (start.imag, stop.imag))
+        )
+        return asarray(from_parts(real, imag), dtype)
     if has_symbols(start, stop):
         ends = [number(x) * 1.0 for x in (start, stop)]
     else:
@@ -238,7 +252,7 @@ def linspace(
     )
     target = chosen_or_default(device)
     operands = [tensor_from(x, dt.float64, target) for x in (*ends, step)]
-    wanted = result_type(start, stop, 1.0) if dtype is None else dt.as_dtype(dtype)
+    wanted = common if dtype is None else dt.as_dtype(dtype)
     return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)
 
 

@@ -17,6 +17,7 @@ from eagerops._core.symbolic import (
     tensor_from,
 )
 from eagerops._core.tensor import Tensor
+from eagerops._core.user_code import warn
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import DeviceLike
@@ -125,6 +126,15 @@ def isdtype(dtype: Any, kind: Any) -> bool:
     return bool(np.dtype(dtype) == kind)
 
 
+def cast_target(source: DType, dtype: Any) -> DType:
+    """`dtype`, with NumPy's warning if a cast to it drops the imaginary part."""
+    target = dt.as_dtype(dtype)
+    if source in dt.COMPLEX and target not in dt.COMPLEX and target != dt.bool_:
+        message = f"a cast from {source} to {dt.name_of(target)} drops the imaginary part"
+        warn(message, np.exceptions.ComplexWarning)
+    return target
+
+
 @composite("astype")
 def cast(g: Graph, x: Value, *, dtype: DType) -> Value:
     return x.astype(dtype)
@@ -132,7 +142,8 @@ def cast(g: Graph, x: Value, *, dtype: DType) -> Value:
 
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: DeviceLike | None = None) -> Tensor:
     """`x` in another dtype. Floats are truncated to integers, and integers wrap around."""
-    source, wanted = tensor(x), dt.as_dtype(dtype)
+    source = tensor(x)
+    wanted = cast_target(source.dtype, dtype)
     if device is not None:
         source = source.to(device)
     return cast(source, dtype=wanted) if copy or wanted != source.dtype else source

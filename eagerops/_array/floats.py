@@ -3,22 +3,35 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.value import Value
+from eagerops._compiler.value import ComplexValue, Value
 
 
 def is_float(x: Value) -> bool:
     return x.dtype in dt.FLOATS
 
 
-def with_sign(g: Graph, magnitude: Value, negative: Value) -> Value:
-    return magnitude * (1 - negative.astype(magnitude.dtype) * 2)
-
-
 def is_infinite(x: Value) -> Value:
+    if x.dtype in dt.COMPLEX:
+        return is_infinite(x.real) | is_infinite(x.imag)
     return abs(x).equals(math.inf)
+
+
+def is_finite(x: Value) -> Value:
+    return is_finite(x.real) & is_finite(x.imag) if x.dtype in dt.COMPLEX else abs(x) < math.inf
+
+
+def squared_magnitude(x: Value) -> Value:
+    return x.real * x.real + x.imag * x.imag if x.dtype in dt.COMPLEX else x * x
+
+
+def on_each_part(x: Value, function: Callable[[Value], Value]) -> Value:
+    if x.dtype in dt.COMPLEX:
+        return ComplexValue(function(x.real), function(x.imag))
+    return function(x)
 
 
 def truncated(g: Graph, x: Value) -> Value:

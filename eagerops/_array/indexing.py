@@ -10,7 +10,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import axis_in, composite, flat, permuted, reshaped, scalar, tensors
-from eagerops._array.data_types import astype
+from eagerops._array.data_types import astype, cast_target
 from eagerops._array.index_keys import (
     BACKWARDS,
     EITHER_WAY,
@@ -200,9 +200,12 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
     """A new tensor: `x` after `x[key] = value`."""
     pattern, indices, bounds = parse(x, key)
     _check_indices_broadcast(indices)
-    if isinstance(value, int | float | str | list | tuple) and not isinstance(value, np.generic):
+    if isinstance(value, int | float | complex | str | list | tuple) and not isinstance(
+        value, np.generic
+    ):
         value = tensor_from(value, x.dtype, x.device)
     update = tensors(x, value)[1]
+    cast_target(update.dtype, x.dtype)
     others = [item for item in pattern if item not in (WHOLE, GAP)]
     fills_a_mask = not update.ndim and len(others) == 1 and isinstance(others[0], int)
     if fills_a_mask:
@@ -230,7 +233,8 @@ def updated(x: Tensor, result: Tensor) -> Tensor:
         raise InvalidValueError(f"cannot store {describe(result)} in {describe(x)} in place")
     if result.dtype == x.dtype:
         return result
-    if x.dtype not in dt.FLOATS and not np.can_cast(result.dtype, x.dtype, "same_kind"):
+    rounds = x.dtype in dt.FLOATS and result.dtype not in dt.COMPLEX
+    if not rounds and not np.can_cast(result.dtype, x.dtype, "same_kind"):
         raise InvalidTypeError(f"cannot store {result.dtype} in {x.dtype} in place; cast it first")
     return astype(result, x.dtype)
 

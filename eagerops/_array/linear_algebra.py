@@ -9,6 +9,7 @@ from typing import Any
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import averaged, in_common, working
+from eagerops._array.floats import squared_magnitude
 from eagerops._array.sizes import (
     integer,
     shapes_hold,
@@ -105,11 +106,11 @@ def _vecdot(g: Graph, x: Value, y: Value, *, axes: tuple[int, int]) -> Value:
 
     x, y = in_common(last(x, axes[0]), last(y, axes[1]))
     inner = dt.float32 if x.dtype == dt.bool_ else working(x.dtype)
-    return g.ReduceSum(x.astype(inner) * y.astype(inner), [-1], keepdims=0).astype(x.dtype)
+    return g.ReduceSum(x.astype(inner).conj() * y.astype(inner), [-1], keepdims=0).astype(x.dtype)
 
 
 def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
-    """Dot products along an axis, with the other axes broadcast."""
+    """Dot products of conj(x1) and x2 along an axis, with the other axes broadcast."""
     x, y = tensors(x1, x2)
     axes = axis_in(axis, x.ndim), axis_in(axis, y.ndim)
     if not shapes_hold(lambda a, b: a[axes[0]] == b[axes[1]], x, y):
@@ -137,9 +138,9 @@ def _norm_of(
     if math.isinf(order):
         return extreme(g, "ReduceMax" if order > 0 else "ReduceMin", abs(x), axes, keepdims)
     if order == 2:
-        return g.Sqrt(reduce(g, "ReduceSum", x * x, axes, keepdims, input_class))
+        return g.Sqrt(reduce(g, "ReduceSum", squared_magnitude(x), axes, keepdims, input_class))
     if order in (0, 1):
-        terms = abs(x) if order else (~x.equals(0)).astype(x.dtype)
+        terms = abs(x) if order else (~x.equals(0)).astype(x.real.dtype)
         return reduce(g, "ReduceSum", terms, axes, keepdims, input_class)
     return g.Pow(
         reduce(g, "ReduceSum", g.Pow(abs(x), order), axes, keepdims, input_class), 1 / order
@@ -151,7 +152,8 @@ def _norm(
     g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, input_class: InputClass
 ) -> Value:
     dtype = averaged(x.dtype)
-    return _norm_of(g, x.astype(working(dtype)), order, axes, keepdims, input_class).astype(dtype)
+    length = _norm_of(g, x.astype(working(dtype)), order, axes, keepdims, input_class)
+    return length.astype(dt.real_of(dtype))
 
 
 def norm(
@@ -170,7 +172,7 @@ def norm(
 def _normalize(
     g: Graph, x: Value, least: Value, *, order: float, axes: Positions, input_class: InputClass
 ) -> Value:
-    y = x.astype(least.dtype)
+    y = x.astype(working(averaged(x.dtype)))
     return (y / g.Max(_norm_of(g, y, order, axes, True, input_class), least)).astype(
         averaged(x.dtype)
     )
@@ -179,5 +181,5 @@ def _normalize(
 def normalize(x: Any, /, p: float = 2.0, axis: Axes = -1, eps: float = 1e-12) -> Tensor:
     """x divided by its `p`-norm along an axis, or by `eps` if that is greater."""
     x = tensor(x)
-    least = tensor_from(eps, working(averaged(x.dtype)), x.device)
+    least = tensor_from(eps, dt.real_of(working(averaged(x.dtype))), x.device)
     return _normalize(x, least, order=float(p), axes=axes_in(axis, x.ndim))

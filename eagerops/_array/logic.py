@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import math
-
 from eagerops import _dtypes as dt
 from eagerops._array import floats
 from eagerops._array.broadcasting import binary, bits, counted, same, truth, unary
 from eagerops._array.data_types import in_common, inexact
-from eagerops._array.floats import is_float
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
@@ -65,22 +62,22 @@ def greater_equal(g: Graph, x: Value, y: Value) -> Value:
 @unary(same)
 def isnan(g: Graph, x: Value) -> Value:
     """Whether x is NaN."""
-    return g.IsNaN(x) if is_float(x) else g.full_like(x, False, dt.bool_)
+    return g.IsNaN(x) if x.dtype in dt.INEXACT else g.full_like(x, False, dt.bool_)
 
 
 @unary(same)
 def isinf(g: Graph, x: Value) -> Value:
     """Whether x is an infinity."""
-    return floats.is_infinite(x) if is_float(x) else g.full_like(x, False, dt.bool_)
+    return floats.is_infinite(x) if x.dtype in dt.INEXACT else g.full_like(x, False, dt.bool_)
 
 
 @unary(same)
 def isfinite(g: Graph, x: Value) -> Value:
     """Whether x is neither an infinity nor NaN."""
-    return abs(x) < math.inf if is_float(x) else g.full_like(x, True, dt.bool_)
+    return floats.is_finite(x) if x.dtype in dt.INEXACT else g.full_like(x, True, dt.bool_)
 
 
-@unary(inexact)
+@unary(inexact, real=True)
 def signbit(g: Graph, x: Value) -> Value:
     """Whether x has its sign bit set, as -0.0 has."""
     return formulas.sign_bit(g, x)

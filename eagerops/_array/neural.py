@@ -88,8 +88,8 @@ def _logsumexp(
     g: Graph, x: Value, *, axes: Positions, keepdims: bool, input_class: InputClass
 ) -> Value:
     y = x.astype(working(averaged(x.dtype)))
-    peak = reduce(g, "ReduceMax", y, axes, True)
-    shift = g.Where(floats.is_infinite(peak), 0, peak)
+    peak = reduce(g, "ReduceMax", y.real, axes, True)
+    shift = g.Where(floats.is_infinite(peak), 0, peak).astype(y.dtype)
     result = g.Log(reduce(g, "ReduceSum", g.Exp(y - shift), axes, True, input_class)) + shift
     return (result if keepdims or not axes else g.Squeeze(result, list(axes))).astype(
         averaged(x.dtype)

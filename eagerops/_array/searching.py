@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors, unbroadcastable
-from eagerops._array.data_types import PYTHON_SCALARS, in_common, weak_tensors
+from eagerops._array.data_types import in_common, weak_tensors
 from eagerops._array.indexing import take
 from eagerops._array.sizes import (
     integer,
@@ -86,7 +86,8 @@ def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Tensor | tuple[T
     if x1 is None or x2 is None:
         raise InvalidValueError("where takes both x1 and x2, or neither")
     plain = tuple(
-        type(x) in PYTHON_SCALARS and (abs(x) > 1e-4 or math.copysign(1, x) > 0) for x in (x1, x2)
+        type(x) in (bool, int, float) and (abs(x) > 1e-4 or math.copysign(1, x) > 0)
+        for x in (x1, x2)
     )
     device = placement.common_device((condition, x1, x2))
     operands = (tensor(condition), *weak_tensors(x1, x2))

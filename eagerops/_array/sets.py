@@ -37,7 +37,7 @@ def _unique(g: Graph, x: Value, *, fields: tuple[str, ...], one_nan: bool = Fals
     length = g.Shape(ordered)
     later, earlier = g.Slice(ordered, [1], length), g.Slice(ordered, [0], [-1])
     repeats = later.equals(earlier)
-    if one_nan and x.dtype in dt.FLOATS:
+    if one_nan and x.dtype in dt.INEXACT:
         repeats = repeats | g.IsNaN(earlier)
     is_first = g.Slice(g.Concat([True], ~repeats, axis=0), [0], length).known_as(repeats.type)
     starts = g.Gather(g.NonZero(is_first), 0)

@@ -11,7 +11,8 @@ from eagerops import _dtypes as dt
 from eagerops._array import indexing
 from eagerops._array.arithmetic import subtract
 from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
-from eagerops._array.data_types import averaged, working
+from eagerops._array.data_types import averaged, cast_target, working
+from eagerops._array.floats import squared_magnitude
 from eagerops._array.logic import not_equal
 from eagerops._array.manipulation import broadcast_to, concat, ravel
 from eagerops._array.sizes import (
@@ -61,7 +62,7 @@ def reduced_axes(x: Tensor, axis: Axes) -> Positions:
 
 def _accumulator(x: Tensor, dtype: Any) -> DType:
     if dtype is not None:
-        return dt.as_dtype(dtype)
+        return cast_target(x.dtype, dtype)
     return x.dtype if x.dtype in dt.INEXACT else dt.uint64 if x.dtype in dt.UNSIGNED else dt.int64
 
 
@@ -95,9 +96,8 @@ def prod(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
 
 def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
     # Not ReduceMean, whose mean of nothing is 0.
-    return reduce(g, "ReduceSum", x, axes, keepdims, input_class) / count_of(
-        g, x, list(axes)
-    ).astype(x.dtype)
+    count = count_of(g, x, list(axes)).astype(x.real.dtype)
+    return reduce(g, "ReduceSum", x, axes, keepdims, input_class) / count
 
 
 @composite("mean", classify=sum_class)
@@ -112,7 +112,7 @@ def _mean(
 def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
     """The mean over these axes; NaN where they are empty."""
     x = tensor(x)
-    wanted = averaged(x.dtype) if dtype is None else dt.as_dtype(dtype)
+    wanted = averaged(x.dtype) if dtype is None else cast_target(x.dtype, dtype)
     return _mean(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
 
 
@@ -129,10 +129,11 @@ def _variance(
 ) -> Value:
     dtype = averaged(x.dtype)
     y = x.astype(working(dtype))
-    centred = y - _mean_of(g, y, axes, True, input_class)
-    freedom = g.Max(count_of(g, y, list(axes)).astype(dt.float64) - correction, 0).astype(y.dtype)
-    variance = reduce(g, "ReduceSum", centred * centred, axes, keepdims, input_class) / freedom
-    return (g.Sqrt(variance) if root else variance).astype(dtype)
+    squares = squared_magnitude(y - _mean_of(g, y, axes, True, input_class))
+    freedom = g.Max(count_of(g, y, list(axes)).astype(dt.float64) - correction, 0)
+    total = reduce(g, "ReduceSum", squares, axes, keepdims, input_class)
+    variance = total / freedom.astype(total.dtype)
+    return (g.Sqrt(variance) if root else variance).astype(dt.real_of(dtype))
 
 
 def _spread(

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
-
-from eagerops._array import floats
+from eagerops import _dtypes as dt
 from eagerops._array.broadcasting import Unary, binary, unary
 from eagerops._array.data_types import inexact
-from eagerops._compiler import complex_ops, formulas
+from eagerops._compiler import complex_functions, formulas
 from eagerops._compiler.formulas import log_add_exp
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
@@ -46,41 +44,41 @@ def tanh(g: Graph, x: Value) -> Value:
     return g.Tanh(x, strict=True)
 
 
-@unary(inexact)
+@unary(inexact, real=True)
 def sigmoid(g: Graph, x: Value) -> Value:
     """1 / (1 + exp(-x))."""
     return g.Sigmoid(x)
 
 
+def _logarithm(g: Graph, x: Value, base: int) -> Value:
+    return (complex_functions.log if x.dtype in dt.COMPLEX else formulas.logarithm)(g, x, base)
+
+
 @unary(inexact)
 def log2(g: Graph, x: Value) -> Value:
     """The logarithm to base 2."""
-    return formulas.logarithm(g, x, 2)
+    return _logarithm(g, x, 2)
 
 
 @unary(inexact)
 def log10(g: Graph, x: Value) -> Value:
     """The logarithm to base 10."""
-    return formulas.logarithm(g, x, 10)
+    return _logarithm(g, x, 10)
 
 
-@binary(inexact)
+@binary(inexact, real=True)
 def logaddexp(g: Graph, x: Value, y: Value) -> Value:
     """log(exp(x1) + exp(x2)), without overflow."""
     return log_add_exp(g, x, y)
 
 
-@binary(inexact)
+@binary(inexact, real=True)
 def hypot(g: Graph, x: Value, y: Value) -> Value:
     """sqrt(x1 ** 2 + x2 ** 2), without overflow."""
-    return complex_ops.hypot(g, x, y)
+    return complex_functions.hypot(g, x, y)
 
 
-@binary(inexact)
+@binary(inexact, real=True)
 def atan2(g: Graph, y: Value, x: Value) -> Value:
     """The angle of the point (x2, x1), from -pi to pi."""
-    # 0 / 0 and inf / inf have angles too.
-    slope = g.Where(abs(y).equals(abs(x)), g.Sign(abs(y)), abs(y) / abs(x))
-    acute = g.Atan(slope)
-    angle = g.Where(formulas.sign_bit(g, x), math.pi - acute, acute)
-    return floats.with_sign(g, angle, formulas.sign_bit(g, y))
+    return complex_functions.atan2(g, y, x)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from eagerops._compiler import complex_functions, complex_order
+from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
+from eagerops._compiler.rules.scans import cum_prod
 from eagerops._compiler.value import ComplexValue, Value
 from eagerops._errors import UnsupportedError
 
@@ -75,11 +77,45 @@ def _quotient(g: Graph, node: Node) -> Value:
     return ComplexValue(real / scale, imag / scale)
 
 
-def hypot(g: Graph, x: Value, y: Value) -> Value:
-    long, short = g.Max(abs(x), abs(y)), g.Min(abs(x), abs(y))
-    ratio = g.Where(long.equals(0), 0, short / long)
-    infinite = abs(x).equals(math.inf) | abs(y).equals(math.inf)
-    return g.Where(infinite, math.inf, long * g.Sqrt(1 + ratio * ratio))
+def _elementary(g: Graph, node: Node) -> Value:
+    dtype = next(x.dtype for x in node.present if isinstance(x, ComplexValue))
+    return complex_functions.BY_OP[node.op_type](g, *(x.astype(dtype) for x in node.present))
+
+
+def _reduction(g: Graph, node: Node) -> Value:
+    """ReduceMax, ReduceMin or ReduceProd, along one last axis that is made of all the reduced."""
+    x, named = node.present[0], node.optional(1)
+    if named and named.constant is None:
+        raise UnsupportedError("for complex numbers, the axes must be constants")
+    listed = named.constant.tolist() if named and named.constant is not None else range(x.rank)
+    axes = sorted(axis % x.rank for axis in listed)
+    kept = [axis for axis in range(x.rank) if axis not in axes]
+    lengths = [*(g.size_of(x, axis) for axis in kept), g.Reshape(count_of(g, x, axes), [1])]
+    ordered = g.Transpose(x, perm=kept + axes) if x.rank > 1 else x
+    rows = g.Reshape(ordered, g.Concat(*lengths, axis=0), allowzero=1)
+    rows = rows.known_as(x.type._replace(rank=len(lengths)))
+    if node.op_type == "ReduceProd":
+        column = _row_products(g, rows)
+    else:
+        (places,) = g.op(node.op_type.replace("Reduce", "Arg"), rows, axis=-1)
+        column = g.GatherElements(rows, places, axis=-1)
+    result = g.Squeeze(column, [-1])
+    return g.Unsqueeze(result, axes) if node["keepdims"] and axes else result
+
+
+def _row_products(g: Graph, rows: Value) -> Value:
+    def step(g: Graph, rows: Value) -> list[Value]:
+        length = g.size_of(rows, -1)
+        half = g.Max((length + 1) / 2, 1)
+        even = g.Pad(rows, g.Concat([0], half * 2 - length, axis=0), 1, [-1])
+        first, second = (g.Slice(even, [start], half * 2, [-1], [2]) for start in (0, 1))
+        return [g.Squeeze(half > 1), first * second]
+
+    return g.repeat(step, rows, starts=~g.Squeeze(g.size_of(rows, -1)).equals(1))[0]
+
+
+def _in_either_part(g: Graph, node: Node) -> Value:
+    return _on_part(g, node, "real")[0] | _on_part(g, node, "imag")[0]
 
 
 def _equal(g: Graph, node: Node) -> Value:
@@ -91,8 +127,14 @@ LOWERINGS: dict[str, Lowering] = {
     **dict.fromkeys(_PART_BY_PART, _part_by_part),
     **dict.fromkeys(("Shape", "Size"), lambda g, node: _on_part(g, node, "real")),
     **dict.fromkeys(("Mul", "MatMul", "Einsum"), _product),
+    **dict.fromkeys(complex_functions.BY_OP, _elementary),
+    **dict.fromkeys(("Greater", "GreaterOrEqual", "Less", "LessOrEqual"), complex_order.compare),
+    **dict.fromkeys(("Max", "Min"), complex_order.extreme),
+    **dict.fromkeys(("ArgMax", "ArgMin"), complex_order.position_of_extreme),
+    **dict.fromkeys(("ReduceMax", "ReduceMin", "ReduceProd"), _reduction),
+    **dict.fromkeys(("IsInf", "IsNaN"), _in_either_part),
+    "CumProd": cum_prod,
     "Div": _quotient,
-    "Abs": lambda g, node: hypot(g, node.present[0].real, node.present[0].imag),
     "Equal": _equal,
-    "IsNaN": lambda g, node: _on_part(g, node, "real")[0] | _on_part(g, node, "imag")[0],
+    "TopK": complex_order.top_k,
 }

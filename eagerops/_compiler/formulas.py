@@ -40,6 +40,21 @@ def floor_quotient(g: Graph, x: Value, y: Value) -> Value:
     return quotient - (inexact & ((x < 0) ^ (y < 0))).astype(x.dtype)
 
 
+def nan_rank(g: Graph, z: Value) -> Value:
+    """Complex numbers sort first by this: no NaN, then one in the imaginary part, in the real."""
+    return g.IsNaN(z.real).astype(dt.float32) * 2 + g.IsNaN(z.imag).astype(dt.float32)
+
+
+def sorts_before(g: Graph, x: Value, y: Value) -> Value:
+    """NaN sorts last."""
+    if x.dtype not in dt.COMPLEX:
+        return (x < y) | (g.IsNaN(y) & ~g.IsNaN(x)) if x.dtype in dt.FLOATS else x < y
+    before = sorts_before(g, x.imag, y.imag)
+    for one, other in (x.real, y.real), (nan_rank(g, x), nan_rank(g, y)):
+        before = sorts_before(g, one, other) | (before & ~sorts_before(g, other, one))
+    return before
+
+
 def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value:
     """How many of `rising` come before each target, along the last axis, by bisection."""
     length = g.size_of(rising, -1)
@@ -48,9 +63,7 @@ def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value
 
     def step(g: Graph, count: Value, stride: Value) -> list[Value]:
         probe = g.GatherElements(padded, g.Min(count + stride - 1, length), axis=-1)
-        before = probe <= targets if right else probe < targets
-        if targets.dtype in dt.FLOATS:  # NaN sorts last.
-            before = before | (g.IsNaN(targets) if right else g.IsNaN(targets) & ~g.IsNaN(probe))
+        before = ~sorts_before(g, targets, probe) if right else sorts_before(g, probe, targets)
         advance = (before & (count + stride <= length)).astype(dt.int64) * stride
         return [g.Squeeze(stride > 1), count + advance, (stride + 1) / 2]
 

@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.value import ComplexValue, Value, from_pairs
 
 # Takes the graph, the columns, how many rows to give, a factor for them, and whether to invert.
@@ -55,7 +56,9 @@ def by_factors(g: Graph, x: Value, count: Value, scale: Value, inverse: bool) ->
         radix = _radix(g, length)
         rest = length / radix
         matrix = _matrix(g, radix, radix, inverse).astype(dt.complex_of(dtype))
-        mixed = g.MatMul(matrix, _shaped(g, ComplexValue(real, imag), radix, rest * columns))
+        mixed = g.MatMul(
+            matrix, _shaped(g, ComplexValue(real, imag), radix, rest * columns), input_class=SHORT
+        )
         twiddles = _roots(g, g.Unsqueeze(_products(g, radix, rest), [2]), length, inverse)
         turned = _shaped(g, mixed, radix, rest, columns) * twiddles.astype(mixed.dtype)
         y = _shaped(g, g.Transpose(turned, perm=[1, 0, 2]), rest, radix * columns)
@@ -67,7 +70,8 @@ def by_factors(g: Graph, x: Value, count: Value, scale: Value, inverse: bool) ->
     done = length / last
     rows = (count + done - 1) / done
     matrix = (_matrix(g, rows, last, inverse) * scale).astype(y.dtype)
-    return g.Slice(_shaped(g, g.MatMul(matrix, y), rows * done, width), [0], count)
+    mixed = g.MatMul(matrix, y, input_class=SHORT)
+    return g.Slice(_shaped(g, mixed, rows * done, width), [0], count)
 
 
 def by_convolution(g: Graph, x: Value, count: Value, scale: Value, inverse: bool) -> Value:

@@ -86,6 +86,8 @@ class Symbol(Traced):
         return self.tracer.compute(numbers.SHAPE, [self], Variable(dt.int64, 1, length=self.ndim))
 
     def as_number(self) -> Length:
+        if self.dtype in dt.COMPLEX:
+            raise failure("a complex tensor cannot stand for a Python number; use eo.stack")
         dtype = numbers.DTYPES[numbers.python_type_of(self.dtype)]
         item = self.tracer.compute(numbers.ITEM, [self], Variable(dtype, 0))
         item.depends_on_values = True

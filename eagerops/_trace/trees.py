@@ -117,6 +117,8 @@ class Flattened:
         kind = type(value)
         if isinstance(value, float | np.floating):
             return Constant(kind, float(value).hex(), None if value != value else value)
+        if isinstance(value, complex | np.complexfloating):
+            return Constant(kind, repr(complex(value)), value)
         by_identity = kind.__hash__ is _BY_IDENTITY and kind.__weakrefoffset__
         if by_identity and self.role is Role.FUSED_ARGUMENTS:
             return Constant(kind, "weak", weakref.ref(value))

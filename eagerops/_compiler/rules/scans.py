@@ -50,8 +50,7 @@ def _log_cum_sum_exp(g: Graph, node: Node) -> Value:
     return _doubling_scan(g, x, g.constant([node["axis"]]), -math.inf, log_add_exp)
 
 
-@fallback(dtypes=[dt.float32, dt.float64, dt.int32, dt.int64])
-def _cum_prod(g: Graph, node: Node) -> Value:
+def cum_prod(g: Graph, node: Node) -> Value:
     x, axis = node.present[0], g.Reshape(node.present[1].astype(dt.int64), [1])
     backwards = ([-1], [-(2**62)], axis, [-1])
     if node["reverse"]:
@@ -60,6 +59,9 @@ def _cum_prod(g: Graph, node: Node) -> Value:
         x = g.Slice(g.Pad(x, [1, 0], 1, axis), [0], [-1], axis)
     x = _doubling_scan(g, x, axis, 1, lambda _, a, b: a * b)
     return g.Slice(x, *backwards) if node["reverse"] else x
+
+
+_cum_prod = fallback(dtypes=[dt.float32, dt.float64, dt.int32, dt.int64])(cum_prod)
 
 
 def _doubling_scan(
