@@ -2,7 +2,7 @@
 
 from math import e, inf, nan, pi
 
-from eagerops import _array, fft, ops, random
+from eagerops import _array, fft, linalg, ops, random
 from eagerops._array import *  # noqa: F403
 from eagerops._core.call import call
 from eagerops._core.op import Op, op
@@ -84,6 +84,7 @@ __all__ = [
     "int16",
     "int32",
     "int64",
+    "linalg",
     "load",
     "load_op_library",
     "nan",

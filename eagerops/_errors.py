@@ -53,6 +53,10 @@ class AxisError(Error, np.exceptions.AxisError):
     pass
 
 
+class LinAlgError(Error, np.linalg.LinAlgError):
+    """A matrix is singular, or is otherwise not what a function of `linalg` needs."""
+
+
 class DivisionByZeroError(Error, ZeroDivisionError, ValueError):
     pass
 

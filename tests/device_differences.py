@@ -107,6 +107,12 @@ FALLBACKS = {
             cause=rf"{_NO_KERNEL} (If|Loop|Scan|Optional)\b",
         ),
         Fallback(
+            "they loop in float64",
+            """cholesky det eig eigh eigvals eigvalsh inv lstsq matrix_rank pinv qr slogdet solve
+            svd svdvals""",
+            cause=_NO_KERNEL,
+        ),
+        Fallback(
             "the kernel refuses these attributes when it runs",
             "BatchNormalization ConvTranspose MaxPool Resize ScatterND",
             cause=r"its kernel failed.*(not supported|NOT implemented|Only Conv2d)",

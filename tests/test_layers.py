@@ -18,10 +18,7 @@ LAYERS = [
     ("_core",),
     ("_array", "ops", "_model"),
     ("_trace", "_random"),
-    (
-        "fft",
-        "random",
-    ),
+    ("fft", "linalg", "random"),
     ("__init__",),
     ("generation", "backend"),
     ("java", "_cli", "__main__"),

@@ -34,7 +34,7 @@ def described(name, value):
 
 
 def public_interface():
-    for module in eo, backend, generation, java, eo.random, eo.fft:
+    for module in eo, backend, generation, java, eo.random, eo.fft, eo.linalg:
         for name in sorted(module.__all__):
             yield from described(f"{module.__name__}.{name}", getattr(module, name))
 

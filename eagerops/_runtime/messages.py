@@ -10,6 +10,7 @@ from eagerops._errors import (
     Error,
     InvalidIndexError,
     InvalidValueError,
+    LinAlgError,
     OutOfMemoryError,
     UnsupportedError,
 )
@@ -48,6 +49,12 @@ _NOISE = re.compile(
     )
 )
 _FAILED_CONDITION = re.compile(r"^.* was false\. +(?=\S)")
+
+# How the name of a node starts that is there to fail on an unfit matrix. The cause follows.
+LINALG_CHECK = "eagerops.linalg.LinAlgError: "
+_FAILED_LINALG_CHECK = re.compile(
+    rf"Reshape node\. Name:'[^']*?{re.escape(LINALG_CHECK)}([^'/]*) /"
+)
 
 # Where ORT repeats a name or a path that the user chose, which says nothing of the error's kind.
 _USERS_TEXT = re.compile(
@@ -100,6 +107,8 @@ def translated(error: Exception) -> Error:
         return error
     # A message that quotes a path may not be UTF-8.
     text = os.fsdecode(error.object) if isinstance(error, UnicodeDecodeError) else f"{error}"
+    if check := _FAILED_LINALG_CHECK.search(text):
+        return LinAlgError(check[1])
     cause = " ".join(_FAILED_CONDITION.sub("", _NOISE.sub("", text)).split())
     words = own_words(text)
     kind = next((kind for kind, pattern in _KINDS if pattern.search(words)), InvalidValueError)
