@@ -53,6 +53,8 @@ class Part:
             for x in body.sparse_initializer
         )
         graph.splice(body.node)
+        for name in self._weight_names.values():  # Their ranks rule out some of ORT's hazards.
+            Value(graph, name, self._weights.declaration(name, name).type)
         for each in model.opset_import:
             if each.domain not in ("", "ai.onnx"):
                 graph.opsets[each.domain] = max(each.version, graph.opsets.get(each.domain, 0))

@@ -15,11 +15,11 @@ import onnx
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._dtypes import DType
-from eagerops._trace.optimizer_view import Match, OptimizerView
+from eagerops._trace.optimizer_view import VANISHING, Match, OptimizerView
 
 Hazard = Callable[[OptimizerView, Match], Iterator[Match]]
 
-# The ops that ORT moves a Transpose past, as far as 1.32 does.
+# The ops that ORT may move a Transpose past.
 _TRANSPOSABLE = frozenset(
     "Abs Acos Acosh Add And ArgMax ArgMin Asin Asinh Atan Atanh BitShift Cast Ceil Celu Clip "
     "Concat Cos Cosh DequantizeLinear Div Elu Equal Erf Exp Floor Gather Gelu Greater "
@@ -43,7 +43,7 @@ def avoid_hazards(g: Graph, graph: onnx.GraphProto) -> None:
         (match, transformer)
         for transformer, op_types, hazard in _HAZARDS
         for op_type in op_types
-        for site in view.sites[op_type]
+        for site in view.sites.get(op_type, ())
         for match in hazard(view, Match(site))
     ]
     for match, transformer in found:
@@ -188,6 +188,20 @@ def _transpose_before_named_axes(view: OptimizerView, pad: Match) -> Iterator[Ma
         yield from view.before(pad, 0, "Transpose", through=_TRANSPOSABLE)
 
 
+def _transpose_before_resizing(view: OptimizerView, resize: Match) -> Iterator[Match]:
+    # Past an image's Resize it is moved whatever `axes` says, and whatever the kernel then takes.
+    site = resize.site
+    is_plain = site.attribute("mode", b"nearest") == b"nearest" and not site.attribute("axes")
+    if view.value(site.input(0)).type.rank in (4, None) and not is_plain:
+        yield from view.before(resize, 0, "Transpose", through=_TRANSPOSABLE)
+
+
+def _transpose_before_blocks(view: OptimizerView, quantize: Match) -> Iterator[Match]:
+    # It is moved past the node, and the blocks' scales stay as they were.
+    if quantize.site.attribute("block_size"):
+        yield from view.before(quantize, 0, "Transpose", through=_TRANSPOSABLE)
+
+
 def _normalization_by_hand(view: OptimizerView, scaling: Match) -> Iterator[Match]:
     # It is fused whatever the exponent, keepdims, the epsilon and the scale's shape are.
     for quotient in view.before(scaling, None, "Div", through=["Cast"]):
@@ -206,10 +220,10 @@ def _sum_before_normalization(view: OptimizerView, norm: Match) -> Iterator[Matc
 
 
 def _scales_of_an_integer_product(view: OptimizerView, scaling: Match) -> Iterator[Match]:
-    # The fused kernel takes a scale for each column, and misreads any other shape.
+    # The fused kernel has no float64, and does not broadcast its scales as Mul does.
     for position in 0, 1:
-        rank = view.value(scaling.site.input(1 - position)).type.rank
-        if rank is None or rank > 1:
+        scale = view.value(scaling.site.input(1 - position)).type
+        if scale.rank != 0 or scale.dtype not in {dt.float32}:
             for cast in view.before(scaling, position, "Cast"):
                 yield from view.before(cast, 0, "MatMulInteger")
 
@@ -226,6 +240,18 @@ def _move_after_dequantizing(view: OptimizerView, move: Match) -> Iterator[Match
         dtype = view.value(dequantize.site.input(0)).type.dtype
         if _is_narrow(dtype) or dtype == dt.int8:
             yield dequantize
+
+
+def _move_into_a_subgraph(view: OptimizerView, move: Match) -> Iterator[Match]:
+    # ORT aborts the process when it quantizes again between a move and a subgraph.
+    site = move.site
+    result = view.value(site.node.output[0])
+    is_visible = result.type.dtype is not None  # It is the glue's, or a model's output.
+    is_move = site.node.op_type in _PROPAGATING or view.may_vanish(result.name)
+    sources = view.before(move, None, "DequantizeLinear", through=_PROPAGATING)
+    if is_visible and is_move and view.is_captured(result.name) and any(sources):
+        view.separate_output(site, "QDQPropagationTransformer")
+    yield from ()
 
 
 def _quantized_narrowly(view: OptimizerView, quantize: Match) -> Iterator[Match]:
@@ -261,6 +287,8 @@ _HAZARDS: list[tuple[str, tuple[str, ...], Hazard]] = [
     ("FuseReluClip", ("Clip",), _relu_before_clip),
     ("PadFusion", ("MaxPool", "AveragePool"), _zeros_before_pooling),
     ("TransposeOptimizer", ("Pad",), _transpose_before_named_axes),
+    ("TransposeOptimizer", ("Resize",), _transpose_before_resizing),
+    ("TransposeOptimizer", ("QuantizeLinear",), _transpose_before_blocks),
     ("LayerNormFusion", ("Mul",), _normalization_by_hand),
     ("SkipLayerNormFusion", ("LayerNormalization",), _sum_before_normalization),
     ("MatMulIntegerToFloatFusion", ("Mul",), _scales_of_an_integer_product),
@@ -271,5 +299,6 @@ _HAZARDS: list[tuple[str, tuple[str, ...], Hazard]] = [
     # These edit nodes, so they come after the others have looked.
     ("NotWhereFusion", ("Where",), _negated_condition),
     ("MatmulTransposeFusion", ("MatMul",), _transposed_matrix_times_vector),
+    ("QDQPropagationTransformer", (*_PROPAGATING, *VANISHING), _move_into_a_subgraph),
     ("ExpandElimination", ("Expand",), _expansion_to_nothing),
 ]

@@ -7,7 +7,6 @@ that are apart in the file can become neighbours. Where that is in doubt, they c
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -23,7 +22,10 @@ from eagerops._dtypes import Array
 # `Part.inline` starts the names of one call's values in this way.
 _MODEL_CALL = re.compile(r"/\d+/")
 _NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
+# The ops of the nodes that may turn out to do nothing.
+VANISHING = (*_NEUTRAL, "Cast", "Dropout", "Expand", "Identity")
 _TO_THE_END = 2**31 - 1
+_NO_AXES = np.zeros(0, dt.int64)
 
 
 @dataclass(eq=False)
@@ -60,10 +62,11 @@ class Match(NamedTuple):
 class OptimizerView:
     def __init__(self, g: Graph, graph: onnx.GraphProto) -> None:
         self._g = g
-        self.sites: dict[str, list[Site]] = defaultdict(list)
+        self.sites: dict[str, list[Site]] = {}
         self._producers: dict[str, Site] = {}
         # What depends on the inputs' values. Lengths do not count, since a session can fix them.
         self._varying: set[str] = set()
+        self._captured: set[str] = set()
         self._separated: set[tuple[Site, int]] = set()
         self._insertions: list[tuple[onnx.GraphProto, int, onnx.NodeProto]] = []
         self._read(graph, graph)
@@ -72,10 +75,12 @@ class OptimizerView:
         self._varying.update(x.name for x in graph.input)
         for position, node in enumerate(graph.node):
             site = Site(node, graph, position, region)
-            self.sites[node.op_type].append(site)
+            self.sites.setdefault(node.op_type, []).append(site)
             is_inlined = node.op_type == "If" and self.may_be_constant(node.input[0])
             for body in subgraphs(node):
                 self._read(body, region if is_inlined else body)
+            if any(subgraphs(node)):
+                self._captured.update(names_used(node))
             self._producers.update(dict.fromkeys(filter(None, node.output), site))
             if is_inlined:
                 varying = [y for y in node.output if self._varying.issuperset(_results(node, y))]
@@ -89,6 +94,10 @@ class OptimizerView:
 
     def producer(self, name: str) -> str | None:
         return self._producers[name].node.op_type if name in self._producers else None
+
+    def is_captured(self, name: str) -> bool:
+        """Whether a node that has subgraphs uses it."""
+        return name in self._captured
 
     def may_be_constant(self, name: str) -> bool:
         return name not in self._varying
@@ -167,8 +176,11 @@ class OptimizerView:
         if match.edge is None or match.edge in self._separated:
             return
         self._separated.add(match.edge)
-        barrier = self.precede(*match.edge, "Expand", np.zeros(0, dt.int64))
-        barrier.name = f"barrier to {transformer} {barrier.output[0]}"
+        _label(self.precede(*match.edge, "Expand", _NO_AXES), transformer)
+
+    def separate_output(self, site: Site, transformer: str) -> None:
+        """Put a barrier between a node and all that use it."""
+        _label(self.follow(site, "Expand", _NO_AXES), transformer)
 
     def precede(self, site: Site, position: int, op_type: str, *others: Any) -> onnx.NodeProto:
         """Pass one input of a node through `op_type(input, *others)`."""
@@ -179,13 +191,14 @@ class OptimizerView:
         self._insertions.append((site.graph, 2 * site.position, node))
         return node
 
-    def follow(self, site: Site, op_type: str, operand: Any) -> None:
+    def follow(self, site: Site, op_type: str, operand: Any) -> onnx.NodeProto:
         """Pass a node's output through `op_type(output, operand)`."""
         name = self._g.new_name()
         inputs = [name, self.constant(site, operand)]
         node = onnx.helper.make_node(op_type, inputs, site.node.output[:1])
         site.node.output[0] = name
-        self._insertions.append((site.graph, 2 * site.position + 1, node))
+        self._insertions.insert(0, (site.graph, 2 * site.position + 1, node))
+        return node
 
     def constant(self, site: Site, value: Array | list[int] | bool) -> str:
         tensor = onnx.numpy_helper.from_array(np.asarray(value), self._g.new_name())
@@ -196,6 +209,10 @@ class OptimizerView:
         """Insert the new nodes. Twice a node's position is before it, and one more is after."""
         for graph, place, node in sorted(self._insertions, key=lambda each: each[1])[::-1]:
             graph.node.insert((place + 1) // 2, node)
+
+
+def _label(barrier: onnx.NodeProto, transformer: str) -> None:
+    barrier.name = f"barrier to {transformer} {barrier.output[0]}"
 
 
 def _results(branching: onnx.NodeProto, name: str) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import ml_dtypes
 import numpy as np
+import onnx
 import onnxruntime as ort
 import pytest
 from onnxruntime.capi import onnxruntime_pybind11_state as state
@@ -13,7 +14,7 @@ import eagerops as eo
 from eagerops import ops
 from eagerops._runtime.binding import RELEASE
 from eagerops._trace import optimizer_hazards
-from tests.helpers import assert_same, model_from
+from tests.helpers import assert_same, model_from, run_python
 from tests.trace.ways import leaves_of, run, stock
 
 pytestmark = pytest.mark.cpu_only
@@ -72,6 +73,14 @@ def relu6(x):
 
 def padded(x):
     return eo.pad(x, ((0, 0), (0, 0), (1, 1), (1, 1)))
+
+
+def channels_first(x, function):
+    return function(x.transpose(0, 3, 1, 2)).transpose(0, 2, 3, 1)
+
+
+def integer_product(a, s, t):
+    return ops.MatMulInteger(a, BYTES).astype(s.dtype) * (s * t) + VECTOR
 
 
 def model(text):
@@ -193,7 +202,7 @@ CASES = {
     "zeros before MaxPool": case(
         "PadFusion",
         lambda x: ops.MaxPool(padded(x), kernel_shape=[2, 2]),
-        -abs(IMAGE),
+        -abs(IMAGE).astype(np.int8),
         until=(1, 30),
     ),
     "zeros before a small kernel": case(
@@ -209,6 +218,23 @@ CASES = {
         "TransposeOptimizer",
         lambda x: ops.Pad(-x.T, [1, 0, 0, 0, 0, 0], None, [1, 0, 2]).T,
         normal(2, 2, 2),
+    ),
+    "sizes for two axes": case(
+        "TransposeOptimizer",
+        lambda x: channels_first(x, lambda x: ops.Resize(x, None, None, [8, 8], axes=[2, 3])),
+        IMAGE,
+    ),
+    "resizing the last axes": case(
+        "TransposeOptimizer",
+        lambda x: ops.Resize(
+            x.transpose(0, 2, 3, 1), None, np.float32([1, 1, 2, 2]), mode="linear"
+        ).transpose(0, 3, 1, 2),
+        IMAGE,
+    ),
+    "blocks of a transpose": case(
+        "TransposeOptimizer",
+        lambda x: ops.QuantizeLinear(x.T, abs(MATRIX[:2]), block_size=2, axis=0).T,
+        normal(3, 4),
     ),
     "fourth power": case("LayerNormFusion", lambda x: layer_norm(x.reshape(3, 3), 4), MATRIX),
     "means without axes": case(
@@ -232,12 +258,12 @@ CASES = {
         "SkipLayerNormFusion", lambda x: skip_norm(x, VECTOR[:1], -1), normal(18)
     ),
     "a scale for each row": case(
-        "MatMulIntegerToFloatFusion",
-        lambda a, s, t: ops.MatMulInteger(a, BYTES).astype(eo.float32) * (s * t) + VECTOR,
-        BYTES,
-        normal(3, 1),
-        np.float32(2),
+        "MatMulIntegerToFloatFusion", integer_product, BYTES, normal(3, 1), np.float32(2)
     ),
+    "two scales for each column": case(
+        "MatMulIntegerToFloatFusion", integer_product, BYTES, VECTOR, normal(3)
+    ),
+    "scales in float64": case("MatMulIntegerToFloatFusion", integer_product, BYTES, 2.0, 3.0),
     "two roundings": case(
         "DoubleQDQPairsRemover",
         lambda x: rounded(rounded(x, 0.5), 0.01),
@@ -251,10 +277,11 @@ CASES = {
     "int8 reshaped": case(
         "QDQPropagationTransformer", lambda x: rounded(x, 0.1).reshape(-1) + 1, IMAGE
     ),
-    "int4 pooled": case(
+    "float8 sliced": case(
         "QDQPropagationTransformer",
-        lambda x: ops.MaxPool(rounded(x, 0.1, INT4), kernel_shape=[2, 2]) + 1,
+        lambda x: rounded(x, 0.1, FLOAT8)[:, 1:] + 1,
         IMAGE,
+        until=(1, 30),
     ),
     "relu to int4": case(
         "QDQSelectorActionTransformer", lambda x: rounded(ops.Relu(x), 0.1, INT4), IMAGE
@@ -338,6 +365,49 @@ def test_any_range_serves_as_indices(bounds):
     np.testing.assert_array_equal(stock(model, *inputs)[0], VECTOR[np.arange(*bounds)], strict=True)
 
 
+def branching_on_moved_values(x):
+    moved = rounded(x, 0.1, np.uint8(128)).reshape(-1)
+    return eo.cond(x.max() > 0, lambda: moved + 1, lambda: -moved)
+
+
+def looping_on_moved_values(x):
+    moved = rounded(x, 0.1, np.uint8(128))[1:][None] * 1
+    return eo.fori_loop(0, 2, lambda i, total: total + moved.sum(), x)
+
+
+def branching_on_a_quantized_model(x):
+    moved = model(
+        """m (float[M, N] x) => (float[N, M] y) <float scale = {0.1}, uint8 zero = {128}> {
+            steps = QuantizeLinear(x, scale, zero)
+            rounded = DequantizeLinear(steps, scale, zero)
+            y = Transpose(rounded)
+        }"""
+    )(x)
+    return eo.cond(x.max() > 0, lambda: moved + 1, lambda: -moved)
+
+
+@pytest.mark.parametrize(
+    "function", [branching_on_moved_values, looping_on_moved_values, branching_on_a_quantized_model]
+)
+def test_a_subgraph_can_use_dequantized_values_that_were_moved(function):
+    assert_eager_results(stock(exported(function, [MATRIX]), MATRIX), function, [MATRIX])
+
+
+def test_the_plain_form_of_that_still_ends_the_process():
+    child = run_python(
+        """
+        from tests.trace.test_optimizer import *
+
+        optimizer_hazards._HAZARDS.clear()
+        plain = exported(branching_on_moved_values, [MATRIX])
+        print("exported", flush=True)
+        stock(plain, MATRIX)
+        """
+    )
+    assert child.stdout == "exported\n"
+    assert child.returncode != 0
+
+
 def test_every_hazard_has_a_case():
     listed = {transformer for transformer, _, _ in optimizer_hazards._HAZARDS}
     assert listed == {each.transformer for each in CASES.values()}
@@ -390,3 +460,10 @@ def test_the_inside_of_a_model_is_left_as_it_is():
     )
     result = exported(lambda x, n: inner(x, n), [VECTOR, np.array(3)])
     assert op_types(result) == ["Range", "Gather", "IsNaN", "Not", "Where"]
+
+
+def test_a_transpose_before_a_model_with_a_matrix_of_weights_needs_no_barrier():
+    layer = model_from("m (float[N, 32] x) => (float[N, 32] y) { y = MatMul(x, w) }")
+    layer.graph.initializer.append(onnx.numpy_helper.from_array(normal(32, 32), "w"))
+    loaded = eo.load(layer)
+    assert op_types(exported(lambda x: loaded(x.T), [normal(32, 2)])) == ["Transpose", "MatMul"]
