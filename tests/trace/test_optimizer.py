@@ -12,6 +12,7 @@ from onnxruntime.capi import onnxruntime_pybind11_state as state
 
 import eagerops as eo
 from eagerops import ops
+from eagerops._compiler.rules.rule import Rewrite
 from eagerops._runtime.binding import RELEASE
 from eagerops._trace import optimizer_hazards
 from tests.helpers import assert_same, model_from, run_python
@@ -219,9 +220,9 @@ CASES = {
         lambda x: ops.Pad(-x.T, [1, 0, 0, 0, 0, 0], None, [1, 0, 2]).T,
         normal(2, 2, 2),
     ),
-    "sizes for two axes": case(
+    "scales for two axes": case(
         "TransposeOptimizer",
-        lambda x: channels_first(x, lambda x: ops.Resize(x, None, None, [8, 8], axes=[2, 3])),
+        lambda x: channels_first(x, lambda x: ops.Resize(x, None, np.float32([2, 3]), axes=[2, 3])),
         IMAGE,
     ),
     "resizing the last axes": case(
@@ -338,9 +339,23 @@ def op_types(model):
     return [node.op_type for node in model.graph.node if node.op_type != "Constant"]
 
 
+def keep_ops_as_written(transformer, monkeypatch):
+    """Our rewrites for kernels' faults hide some patterns by chance, and make one of them."""
+    applies = Rewrite.applies
+
+    def is_needed(rewrite, graph, node):
+        return applies(rewrite, graph, node) and not (rewrite.fault and graph.target.is_portable)
+
+    if transformer != "NotWhereFusion":
+        monkeypatch.setattr(Rewrite, "applies", is_needed)
+
+
+@pytest.mark.parametrize("as_written", [False, True])
 @pytest.mark.parametrize("name", CASES)
-def test_the_export_is_right_in_a_stock_session(name):
-    _, function, inputs, *_ = CASES[name]
+def test_the_export_is_right_in_a_stock_session(name, as_written, monkeypatch):
+    transformer, function, inputs, *_ = CASES[name]
+    if as_written:
+        keep_ops_as_written(transformer, monkeypatch)
     assert_eager_results(stock(exported(function, inputs), *inputs), function, inputs)
 
 
@@ -352,6 +367,7 @@ def test_the_plain_form_is_still_wrong(name, monkeypatch):
     transformer, function, inputs, *_ = CASES[name]
     others = [each for each in optimizer_hazards._HAZARDS if each[0] != transformer]
     monkeypatch.setattr(optimizer_hazards, "_HAZARDS", others)
+    keep_ops_as_written(transformer, monkeypatch)
     plain = exported(function, inputs)
     assert_eager_results(unoptimized(plain, inputs), function, inputs)
     with pytest.raises((AssertionError, *ORT_ERRORS)):

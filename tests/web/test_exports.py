@@ -27,6 +27,10 @@ def mean_pool(hidden, mask):
     return (hidden * weights).sum(1) / weights.sum(1)
 
 
+def optimizer_hazards(a, v):
+    return eo.ops.Clip(eo.ops.Relu(a.T @ v), -1, 6)
+
+
 def hidden_states(length):
     hidden = np.random.default_rng(0).random((2, length, 4), np.float32)
     return hidden, np.tri(2, length, length - 2, dtype=np.int64)
@@ -37,6 +41,7 @@ CASES = {
     "letterbox": lambda: (programs.letterbox, *programs.IMAGES[:2]),
     "diffusion": lambda: (programs.diffusion_sampler(), *programs.PROMPTS[:2]),
     "pooling": lambda: (mean_pool, *map(hidden_states, (3, 5))),
+    "hazards": lambda: (optimizer_hazards, *((np.tri(n, 2), np.arange(n) - 1.0) for n in (2, 4))),
 }
 
 
