@@ -12,15 +12,13 @@ DIFFERENCES = {
         r"special_values\[(asin|acos|atan|atan2|pow)\]": (
             "WGSL's built-in functions are accurate to about 1e-4"
         ),
+        r"test_case\[dft(_rfft)?(_opset19)?\]": "float32 leaves noise where the spectrum is 0",
         r"special_values\[multiply\]": "subnormal numbers are flushed to zero",
         r"test_long_float32_reductions\[(?!shape0-axes0-ReduceLogSum)": (
             "there is no float64 to add up in"
         ),
     },
 }
-
-# Node cases that test_conformance.py expects to fail, and that a device's own kernel passes.
-PASSING_CASES = {"webgpu": r"dft_(axis|irfft)(_opset19)?"}
 
 
 class Fallback(NamedTuple):

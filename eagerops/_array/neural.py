@@ -32,6 +32,7 @@ from eagerops._array.sizes import (
 from eagerops._array.statistics import Positions, reduce, sum_class
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.rules.interpolation import rounded_to
 from eagerops._compiler.rules.normalization import SOFTMAX_SUMS
 from eagerops._compiler.value import Value
 from eagerops._core.access import element_count, is_traced
@@ -63,11 +64,13 @@ def _softmax(
 ) -> Value:
     y = x.astype(averaged(x.dtype))
     if len(axes) == 1:
-        return g.op(op_type, y, axis=axes[0], input_class=input_class)[0]
+        return g.op(op_type, y, axis=axes[0], input_class=input_class, strict=True)[0]
     order = [*(axis for axis in range(x.rank) if axis not in axes), *axes]
     ordered = permuted(g, y, order)
     rows = g.Flatten(ordered, axis=x.rank - len(axes))
-    scaled = reshaped(g, g.op(op_type, rows, input_class=input_class)[0], g.Shape(ordered))
+    scaled = reshaped(
+        g, g.op(op_type, rows, input_class=input_class, strict=True)[0], g.Shape(ordered)
+    )
     return permuted(g, scaled, np.argsort(order).tolist())
 
 
@@ -139,29 +142,19 @@ def _resize(
     align_corners: bool,
     antialias: bool,
 ) -> Value:
-    # ORT interpolates only the last axes of an NCHW or NCDHW tensor of float32.
-    spatial = [1] * (len(axes) == 1)
-    order = [*(axis for axis in range(x.rank) if axis not in axes), *axes]
-    y = permuted(g, x, order)
-    others = g.Shape(y, end=-len(axes))
-    planes = g.Reshape(y, g.Concat([1, -1, *spatial], g.Shape(y, start=-len(axes)), axis=0))
-    size.redeclare(size.type._replace(length=len(axes)))
-    planes = planes.known_as(x.type._replace(rank=2 + len(spatial) + len(axes)))
     resized = g.Resize(
-        planes.astype(dt.float32),
+        x.astype(dt.float32),
         None,
         None,
-        g.Concat(g.Shape(planes, end=-len(axes)), size, axis=0),
+        size,
+        axes=axes,
         mode=mode,
         antialias=antialias,
         cubic_coeff_a=-0.5 if antialias else -0.75,
         exclude_outside=antialias,
         coordinate_transformation_mode="align_corners" if align_corners else "half_pixel",
     )
-    if x.dtype in dt.INTEGERS:
-        resized = g.Clip(g.Round(resized), *map(float, dt.limits(x.dtype)))
-    result = reshaped(g, resized.astype(x.dtype), others, size).known_as(x.type)
-    return permuted(g, result, np.argsort(order).tolist())
+    return rounded_to(g, resized, x.dtype)
 
 
 def resize(
@@ -234,9 +227,8 @@ def nms(
 
 
 @composite("stft", data_inputs=2, breaks_fusion=True)
-def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool, even: bool) -> Value:
-    # Unless the size halves evenly down to 1, float32 is right only to about 1e-4 of the peak.
-    dtype = working(averaged(x.dtype)) if even or not g.target.is_cpu else dt.float64
+def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool) -> Value:
+    dtype = working(averaged(x.dtype))
     signals = g.Reshape(x.astype(dtype), g.Concat([-1], g.size_of(x, -1), [1], axis=0))
     frames = g.STFT(signals, hop, window.astype(dtype), onesided=onesided)
     spectra = g.Transpose(frames, perm=[0, 2, 1, 3])
@@ -275,4 +267,4 @@ def stft(
         x = pad(x, [(0, 0)] * (x.ndim - 1) + [(size // 2, size // 2)], pad_mode)
     if not x.ndim or not shapes_hold(lambda shape: all(shape) and shape[-1] >= size, x):
         raise InvalidValueError(f"{describe(x)} is too short for a frame of {size}")
-    return _stft(x, window, integers(hop, x.device), onesided=onesided, even=size.bit_count() == 1)
+    return _stft(x, window, integers(hop, x.device), onesided=onesided)

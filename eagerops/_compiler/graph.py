@@ -196,12 +196,21 @@ class Graph:
         self, condition: Value, then: Callable[[Graph], Value], otherwise: Callable[[Graph], Value]
     ) -> Value:
         """Compute only one of two values."""
+        return self.branches(condition, lambda g: [then(g)], lambda g: [otherwise(g)])[0]
+
+    def branches(
+        self,
+        condition: Value,
+        then: Callable[[Graph], Sequence[Value]],
+        otherwise: Callable[[Graph], Sequence[Value]],
+    ) -> list[Value]:
         bodies, results = {}, []
         for name, build in (("then_branch", then), ("else_branch", otherwise)):
             with self.subgraph() as body:
                 results.append(build(body))
-                bodies[name] = body.finish(results[-1:])
-        return self.control_flow("If", [condition], bodies, 1)[0].known_as(results[0].type)
+                bodies[name] = body.finish(results[-1])
+        chosen = self.control_flow("If", [condition], bodies, len(results[0]))
+        return [y.known_as(like.type) for y, like in zip(chosen, results[0], strict=True)]
 
     def repeat(
         self, step: Callable[..., Sequence[Value]], *state: Value, starts: Value | None = None

@@ -24,7 +24,9 @@ class InputClass(NamedTuple):
     broadcasts: bool | None = None
     # Whether any step of a Slice is negative.
     backwards: bool | None = None
-    # The axes of a reduction, where they are an input.
+    # Whether Resize has a scale that its kernel gets wrong.
+    awkward_scale: bool | None = None
+    # The axes of a reduction, where they are an input, or those that a Resize changes.
     axes: tuple[int, ...] | None = None
     # The number of Split's outputs.
     parts: int | None = None

@@ -4,7 +4,6 @@ import pytest
 
 import eagerops as eo
 from tests.compiler import cases
-from tests.device_differences import PASSING_CASES
 
 # The cases that do not pass: by what they raise, the reason and their names.
 EXPECTED_FAILURES = [
@@ -22,7 +21,7 @@ EXPECTED_FAILURES = [
     (
         AssertionError,
         "rounding near zero: float32 noise where the spectrum is 0",
-        "(dft|stft)(_(?!.*(float64|double)).*)?",
+        "dft_inverse(_opset19)?|stft(_(?!.*(float64|double)).*)?",
     ),
     (
         AssertionError,
@@ -38,10 +37,9 @@ def failure_of(name):
 
 def pytest_generate_tests(metafunc):
     if "name" in metafunc.fixturenames:
-        passing = PASSING_CASES.get(metafunc.config.getoption("--device").split(":")[0], "")
         parameters = []
         for name in cases.load():
-            failure = None if re.fullmatch(passing, name) else failure_of(name)
+            failure = failure_of(name)
             marks = [pytest.mark.xfail(raises=failure[0], reason=failure[1])] if failure else []
             parameters.append(pytest.param(name, marks=marks))
         metafunc.parametrize("name", parameters)

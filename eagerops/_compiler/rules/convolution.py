@@ -49,23 +49,15 @@ def _misfit(node: Node, x: Shape, w: Shape, bias: Shape | None = None) -> str:
 
 
 @rewrite(on=Providers.WEBGPU)
-def _channels_in_fours(g: Graph, node: Node) -> list[Value] | None:
-    # With one filter to a group, the kernel reads channels in fours, across the groups' borders.
-    (x, w), group = node.present[:2], node["group"]
-    if group == 1:
+def _one_filter_to_a_group(g: Graph, node: Node) -> Value | None:
+    # The kernel then mixes the groups up. So each gets a second filter, whose result is dropped.
+    (x, w), bias = node.present[:2], node.optional(2)
+    if node["group"] == 1:
         return None
-    count = g.size_of(w, 0) / group
-    extra = g.Mod(-count, 4) * g.size_of(w, 1).equals(1).astype(dt.int64)
-
-    def widened(y: Value, axis: int) -> Value:
-        before, after = g.Shape(y, end=axis), g.Shape(y, start=axis + 1)
-        groups = g.Reshape(y, g.Concat(before, [group], count, after, axis=0), allowzero=1)
-        groups = groups.known_as(y.type._replace(rank=y.rank + 1))
-        groups = g.Pad(groups, g.Concat([0], extra, axis=0), None, [axis + 1])
-        shape = g.Concat(before, (count + extra) * group, after, axis=0)
-        return g.Reshape(groups, shape, allowzero=1).known_as(y.type)
-
-    return g.emit(node.on(widened(x, 1), widened(w, 0), *node.inputs[2:]))
+    extra = g.size_of(w, 1).equals(1).astype(dt.int64)
+    (y,) = g.emit(node.on(x, g.Pad(w, g.Concat([0], extra, axis=0), None, [1]).known_as(w.type)))
+    y = g.Slice(y, [0], [2**62], [1], extra + 1).known_as(x.type)
+    return y + g.Unsqueeze(bias, list(range(1, x.rank - 1))) if bias else y
 
 
 @rewrite(strict_only=True)
@@ -185,7 +177,7 @@ RULES = {
     ),
     "ConvInteger": refusing(lambda node, x, w, *zeros: _misfit(node, x, w), _ON_INTEGERS),
     "ConvTranspose": refusing(
-        _misfit, Rule(rewrites=[_channels_in_fours], multiplies=True, checks=[has_pixels])
+        _misfit, Rule(rewrites=[_one_filter_to_a_group], multiplies=True, checks=[has_pixels])
     ),
     "DeformConv": Rule(rewrites=[_deform_conv], multiplies=True, checks=[has_pixels]),
     "QLinearConv": refusing(

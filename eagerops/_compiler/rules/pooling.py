@@ -69,8 +69,9 @@ def _unpadded_indices(g: Graph, node: Node, flat: Value, before: Value, after: V
 
 @rewrite(dtypes=[dt.float16, dt.bfloat16, dt.float32], strict_only=True)
 def _max_of_minus_infinity(g: Graph, node: Node) -> Value | None:
-    # The fast kernels start from the least finite number.
-    if node.outputs > 1:
+    # The fast kernels start from the least finite number. An export keeps the plain node, since a
+    # branch after a quantized pool can abort ORT's optimizer.
+    if node.outputs > 1 or g.target.is_portable:
         return None
     x = node.present[0].astype(dt.float32)
     (y,) = g.emit(node.on(x))

@@ -1,42 +1,35 @@
-"""Ops that sample an image at other places, and ops on boxes."""
+"""Ops that sample an image at given places."""
 
 from __future__ import annotations
 
+from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
+from eagerops._compiler.rules.fitting import Shape, refusing
 from eagerops._compiler.rules.inputs import size_limit
-from eagerops._compiler.rules.rule import (
-    Rule,
-    always,
-    rewrite,
-    when,
-)
+from eagerops._compiler.rules.rule import Rule, always, fallback
+from eagerops._compiler.value import Value
 
 
-@rewrite(any_version=True)
-def _resize_to_sizes(g: Graph, node: Node) -> None:
-    # Shape inference takes a vector of unknown length for an empty one.
-    if sizes := node.optional(3):
-        length = len(node["axes"] or ()) or node.present[0].rank
-        sizes.redeclare(sizes.type._replace(length=length))
+@fallback(dtypes=[dt.float16, dt.bfloat16, dt.float32, dt.float64])
+def _in_one_dtype(g: Graph, node: Node) -> Value | None:
+    x, grid = node.present
+    if x.dtype == grid.dtype:
+        return None
+    wide = dt.float64 if dt.float64 in (x.dtype, grid.dtype) else dt.float32
+    return g.emit(node.on(x.astype(wide), grid.astype(wide)))[0].astype(x.dtype)
 
 
-def _resized_lengths(node: Node, sizes: list[int]) -> list[int]:
-    grows_evenly = node["keep_aspect_ratio_policy"] == "not_smaller"
-    return [max(sizes)] * len(sizes) if grows_evenly else sizes
+def _grid_misfit(node: Node, x: Shape, grid: Shape) -> str:
+    if len(x) < 3 or len(grid) != len(x) or (grid[0], grid[-1]) != (x[0], len(x) - 2):
+        return (
+            "the grid must have the input's rank and batch, and a coordinate for each spatial axis"
+        )
+    return ""
 
 
 RULES = {
     "AffineGrid": Rule(checks=[size_limit(1)]),
-    "GridSample": Rule(changed_in={20: always}),
-    "Resize": Rule(
-        rewrites=[_resize_to_sizes],
-        changed_in={
-            11: always,
-            13: when("coordinate_transformation_mode", "tf_half_pixel_for_nn"),
-            19: when("coordinate_transformation_mode", "half_pixel_symmetric"),
-        },
-        checks=[size_limit(3, _resized_lengths)],
-    ),
+    "GridSample": refusing(_grid_misfit, Rule(changed_in={20: always}, fallbacks=[_in_one_dtype])),
     "RoiAlign": Rule(logs_warnings=True, changed_in={16: always}),
 }

@@ -94,7 +94,7 @@ class Case:
     def absolute_scale(self):
         if not callable(self.magnitude):
             return self.magnitude
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             return self.magnitude(*self._oracle_inputs(), **self.attributes)
 
     def node(self, op_type):
