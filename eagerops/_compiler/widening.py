@@ -31,6 +31,10 @@ class Widening(enum.Enum):
 
 
 _WIDER = (dt.uint8, dt.int32, dt.int64, dt.float32, dt.float64)
+# The ops that only move values, and yet have no float16 kernel on the CPU.
+_MOVE_NO_HALVES = frozenset(
+    "DepthToSpace Equal NonZero OneHot Pad SpaceToDepth Tile Trilu Where".split()
+)
 _MANTISSA_BITS = {dt.float32: 24, dt.float64: 53}
 
 
@@ -78,7 +82,9 @@ def cast_around(
 
 def keeping_halves_rounded(graph: Graph, node: Node, kind: Widening) -> list[Value] | None:
     """ORT's CPU widens float16 by itself, but then leaves out the rounding between two nodes."""
-    if not (graph.root.rounds_each_node and graph.target.is_cpu) or kind is Widening.MOVES:
+    if not (graph.root.rounds_each_node and graph.target.is_cpu):
+        return None
+    if kind is Widening.MOVES and node.op_type not in _MOVE_NO_HALVES:
         return None
     halves = {dt.float16: dt.float32}
     if all(x.type.dtype not in halves for x in node.present):
