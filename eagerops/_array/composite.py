@@ -14,14 +14,21 @@ from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
 from eagerops._core import placement
+from eagerops._core.deferred import DeferredModule
 from eagerops._core.dispatch import dispatch
 from eagerops._core.symbolic import tensor_from
 from eagerops._core.tensor import Tensor, wrap
+from eagerops._dtypes import DType
 from eagerops._errors import AxisError, Error, InvalidValueError
+from eagerops._runtime.device import Device
 
 Build: TypeAlias = Callable[..., Value | Sequence[Value]]
 Explain: TypeAlias = Callable[[Sequence[Any]], Error | None]
 Axes: TypeAlias = int | Sequence[int] | None
+
+_MOST_DIMENSIONS = 64  # NumPy's limit.
+# Its functions are made with this module.
+creation = DeferredModule("eagerops._array.creation")
 
 
 class Composite(Function):
@@ -108,16 +115,33 @@ def tensor(value: Any) -> Tensor:
 def tensors(*values: Any) -> list[Tensor]:
     """Operands as tensors. Arrays and Python values follow the tensors among them."""
     typed = [placement.typed_value(value) for value in values]
-    device = next((x.device for x in typed if isinstance(x, Tensor)), None)
-    device = device or placement.common_device(())
+    first = next((x for x in typed if isinstance(x, Tensor)), None)
+    if first is None:
+        first = first_tensor([x for x in values if isinstance(x, list | tuple)])
+    device = placement.common_device(()) if first is None else first.device
     return [
         x
         if isinstance(x, Tensor)
-        else tensor_from(value, None, device)
+        else from_python(value, None, device)
         if x is None
         else wrap(x, device)
         for x, value in zip(typed, values, strict=True)
     ]
+
+
+def first_tensor(items: Any, depth: int = 1) -> Tensor | None:
+    if depth > _MOST_DIMENSIONS:
+        raise InvalidValueError(f"the list is nested more than {_MOST_DIMENSIONS} deep")
+    if items and isinstance(items[0], list | tuple):
+        items = [first_tensor(x, depth + 1) if isinstance(x, list | tuple) else x for x in items]
+    return next(x for x in items if type(x) is Tensor) if Tensor in map(type, items) else None
+
+
+def from_python(value: Any, dtype: DType | None, device: Device) -> Tensor:
+    """A number or a list as an operand. The tensors in a list are stacked where they are."""
+    if isinstance(value, list | tuple) and first_tensor(value) is not None:
+        return creation.asarray(value, dtype, device=device)  # type: ignore[no-any-return]
+    return tensor_from(value, dtype, device)
 
 
 def axis_in(axis: Any, rank: int) -> int:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import composite, tensor
+from eagerops._array.composite import composite, first_tensor, tensor
 from eagerops._array.data_types import astype, result_type, working
 from eagerops._array.manipulation import broadcast_arrays, reshape, stack
 from eagerops._array.sizes import (
     integers,
+    length_from,
     number,
     shape_from,
     shapes_fit,
@@ -34,8 +35,6 @@ from eagerops._dtypes import DType
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU, DeviceLike, as_device, chosen_or_default, default_device
 
-_MOST_DIMENSIONS = 64  # NumPy's limit.
-
 
 def asarray(
     obj: Any, /, dtype: Any = None, *, device: DeviceLike | None = None, copy: bool | None = None
@@ -46,7 +45,7 @@ def asarray(
     error where it cannot.
     """
     wanted = None if dtype is None else dt.as_dtype(dtype)
-    if isinstance(obj, list | tuple) and (first := _first_tensor(obj)) is not None:
+    if isinstance(obj, list | tuple) and (first := first_tensor(obj)) is not None:
         with default_device(first.device):  # For the Python values beside it.
             obj = stack([asarray(item, wanted, device=device) for item in obj])
     source = placement.typed_value(obj)
@@ -83,14 +82,6 @@ def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | Non
     source = placement.typed_value(x)
     shared = source if isinstance(source, Tensor) else wrap(dt.host_array(source), CPU)
     return asarray(shared, device=device or shared.device, copy=copy)
-
-
-def _first_tensor(items: Any, depth: int = 1) -> Tensor | None:
-    if depth > _MOST_DIMENSIONS:
-        raise InvalidValueError(f"the list is nested more than {_MOST_DIMENSIONS} deep")
-    if items and isinstance(items[0], list | tuple):
-        items = [_first_tensor(x, depth + 1) if isinstance(x, list | tuple) else x for x in items]
-    return next(x for x in items if type(x) is Tensor) if Tensor in map(type, items) else None
 
 
 @composite("complex")
@@ -234,7 +225,7 @@ def linspace(
     device: DeviceLike | None = None,
 ) -> Tensor:
     """`num` evenly spaced values from `start` to `stop`."""
-    (count,) = shape_from(num)
+    count = length_from(num)
     if (common := result_type(start, stop, 1.0)) in dt.COMPLEX:
         real, imag = (
             linspace(*ends, count, endpoint, dtype=dt.real_of(common), device=device)
@@ -274,7 +265,7 @@ def eye(
     device: DeviceLike | None = None,
 ) -> Tensor:
     """Ones on the `k`th diagonal, and zeros elsewhere."""
-    rows, columns = shape_from((n_rows, n_rows if n_cols is None else n_cols))
+    rows, columns = map(length_from, (n_rows, n_rows if n_cols is None else n_cols))
     target = chosen_or_default(device)
     sizes = rows, columns, larger(-rows, smaller(size(k, "k"), columns))
     return _eye(*(integers(each, target) for each in sizes), dtype=dt.as_dtype(dtype))

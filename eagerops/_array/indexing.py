@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import axis_in, composite, flat, permuted, reshaped, scalar, tensors
+from eagerops._array.composite import (
+    axis_in,
+    composite,
+    flat,
+    from_python,
+    permuted,
+    reshaped,
+    scalar,
+    tensors,
+)
 from eagerops._array.data_types import astype, cast_target
 from eagerops._array.index_keys import (
     BACKWARDS,
@@ -41,7 +50,6 @@ from eagerops._core.access import (
 from eagerops._core.recording import observers
 from eagerops._core.symbolic import (
     has_symbols,
-    tensor_from,
 )
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
@@ -203,7 +211,7 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
     if isinstance(value, int | float | complex | str | list | tuple) and not isinstance(
         value, np.generic
     ):
-        value = tensor_from(value, x.dtype, x.device)
+        value = from_python(value, x.dtype, x.device)
     update = tensors(x, value)[1]
     cast_target(update.dtype, x.dtype)
     others = [item for item in pattern if item not in (WHOLE, GAP)]

@@ -24,6 +24,7 @@ from eagerops._array.rearranging import pad
 from eagerops._array.sizes import (
     integer,
     integers,
+    length_from,
     none_is_empty,
     shape_from,
     shapes_fit,
@@ -114,7 +115,7 @@ def _one_hot(g: Graph, labels: Value, count: Value, *, dtype: DType) -> Value:
 
 def one_hot(x: Any, /, num_classes: int, *, dtype: Any = dt.float32) -> Tensor:
     """A new last axis, with a 1 at each label. A label out of range gives only zeros."""
-    x, (count,) = tensor(x), shape_from(num_classes)
+    x, count = tensor(x), length_from(num_classes)
     if x.dtype not in dt.INTEGERS:
         raise InvalidTypeError(f"labels must be integers, not {x.dtype}")
     return _one_hot(x, integers(count, x.device), dtype=dt.as_dtype(dtype))

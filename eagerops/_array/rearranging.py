@@ -23,6 +23,7 @@ from eagerops._array.composite import (
 )
 from eagerops._array.manipulation import expand_dims, ravel
 from eagerops._array.sizes import (
+    entries,
     integer,
     integers,
     is_listed,
@@ -93,7 +94,7 @@ def _split(x: Tensor, cuts: Any, axis: int, equally: bool) -> list[Tensor]:
         cuts = [
             length * part + (0 if equally else smaller(part, longer)) for part in range(1, parts)
         ]
-    bounds = itertools.pairwise([0, *map(size, cuts), None])
+    bounds = itertools.pairwise([0, *map(size, entries(cuts)), None])
     return [_along(x, axis, slice(*ends)) for ends in bounds]
 
 

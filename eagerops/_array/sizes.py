@@ -58,8 +58,22 @@ def is_listed(numbers: Any) -> bool:
     return isinstance(numbers, tuple | list) or getattr(numbers, "ndim", 0) > 0
 
 
+def entries(numbers: Any) -> Sequence[Any]:
+    """Of a list, an array or a tensor, whose length decides a rank or a number of results."""
+    if traced_of(numbers) and isinstance(count := numbers.shape[0], symbolic.SymbolicNumber):
+        return [numbers[at] for at in range(count.as_rank())]
+    return [*numbers]
+
+
+def length_from(value: Any) -> int:
+    """A length that becomes the end of a range, where ORT would take a negative one for 0."""
+    (length,) = shape_from(value)
+    shapes_hold(lambda each: each >= 0, length)
+    return length
+
+
 def shape_from(shape: Any, wildcard: bool = False) -> tuple[int, ...]:
-    lengths, least = tuple(map(size, shape if is_listed(shape) else (shape,))), -wildcard
+    lengths, least = tuple(map(size, entries(shape) if is_listed(shape) else (shape,))), -wildcard
     if not shapes_fit(lambda each: min(each, default=0) >= least, lengths):
         raise InvalidValueError(f"the shape {lengths} has a negative length")
     return lengths
@@ -77,7 +91,7 @@ def number_table(numbers: Any) -> Array:
 
 
 def _nested(numbers: Any) -> Any:
-    return [*map(_nested, numbers)] if is_listed(numbers) else numbers
+    return [*map(_nested, entries(numbers))] if is_listed(numbers) else numbers
 
 
 def size_table(sizes: Any, name: str) -> Array:

@@ -14,6 +14,8 @@ from eagerops._runtime.device import Device
 class Recorder(Protocol):
     """A trace that is being made."""
 
+    is_open: bool
+
     def record(self, action: Any, operands: Sequence[Any]) -> Any:
         """Apply a function or a model call."""
 

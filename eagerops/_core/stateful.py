@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 from eagerops._core import recording
+from eagerops._core.symbolic import current_recorder
+from eagerops._errors import TraceError
+
+# For a trace, in seconds. It may itself be waiting for the thread that waits for it.
+_LONGEST_WAIT = 60.0
 
 
 class Stateful:
@@ -37,12 +44,38 @@ class Stateful:
         if recording.observers and (recorder := recording.recorder.get()):
             recorder.carry(self)
 
+    @contextmanager
+    def _in_use(self, *operands: Any) -> Iterator[None]:
+        """`_about_to_use` for an object that threads may share."""
+        if recorder := current_recorder(*operands):
+            recorder.carry(self)
+            yield
+        else:
+            with self._held():
+                yield
+
+    @contextmanager
+    def _held(self) -> Iterator[None]:
+        """Keep other threads out for one use, one fused call, or one trace."""
+        lock = vars(self).setdefault("_lock", threading.Lock())
+        while not lock.acquire(timeout=_LONGEST_WAIT):
+            if self._scope_id:
+                raise TraceError(
+                    f"this {type(self).__name__} is still part of another thread's trace; give "
+                    "each thread one of its own"
+                )
+        try:
+            yield
+        finally:
+            lock.release()
+
     def __copy__(self) -> Self:
-        self._about_to_use()
         other = object.__new__(type(self))
-        vars(other).update(vars(self))
+        with self._in_use():
+            vars(other).update(vars(self))
+        vars(other).pop("_lock", None)
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        self._about_to_use()
-        return {name: value for name, value in vars(self).items() if name != "_scope_id"}
+        with self._in_use():
+            return {name: x for name, x in vars(self).items() if name not in ("_scope_id", "_lock")}

@@ -9,7 +9,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._core.access import traced_of
-from eagerops._core.recording import Recorder, observers
+from eagerops._core.recording import Recorder, observers, recorder
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._runtime.device import Device
@@ -34,6 +34,10 @@ class SymbolicNumber:
 
     def assume(self) -> bool:
         """The truth of a condition that all but rare calls meet. A trace holds only for that."""
+        raise NotImplementedError
+
+    def as_rank(self) -> int:
+        """The value of a length that decides a rank, which no trace can leave open."""
         raise NotImplementedError
 
 
@@ -66,14 +70,20 @@ def recorder_among(values: Iterable[Any], depth: int = 0) -> Recorder | None:
     return None
 
 
+def current_recorder(*values: Any) -> Recorder | None:
+    """This thread's trace, or else the one that has handed this thread some of these values."""
+    found = (recorder.get() or recorder_among(values)) if observers else None
+    return found if found and found.is_open else None
+
+
 def has_symbols(*values: Any) -> bool:
     return bool(observers) and recorder_among(values) is not None
 
 
 def tensor_from(value: Any, dtype: DType | None, device: Device) -> Tensor:
     """Python values as an operand for `device`, which stays on the host until ORT needs it."""
-    if observers and (recorder := recorder_among((value,))):
-        return recorder.pack(value, dtype, device)  # type: ignore[no-any-return]
+    if observers and (found := recorder_among((value,))):
+        return found.pack(value, dtype, device)  # type: ignore[no-any-return]
     return wrap(dt.host_array(value, dtype), device)
 
 

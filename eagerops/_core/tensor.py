@@ -323,6 +323,12 @@ class Tensor:
             return round(self._storage.as_number())
         return round(self._scalar(), digits)
 
+    def __floor__(self) -> int:
+        return math.floor(self._number())
+
+    def __ceil__(self) -> int:
+        return math.ceil(self._number())
+
     def __index__(self) -> int:
         if self.ndim or self.dtype not in dt.INTEGERS:
             raise InvalidTypeError(f"{describe(self)} is not an integer")
@@ -400,9 +406,16 @@ class Tensor:
             raise InvalidTypeError(f"{describe(self)} is not a single number")
         return self.item()
 
+    def _number(self) -> float:
+        storage = self._storage
+        return storage.as_number() if isinstance(storage, Traced) else self._scalar()  # type: ignore[no-any-return]
+
     def _become(self, other: Tensor) -> Self:
-        if recording.observers and (recorder := recording.recorder.get()):
-            recorder.note_assignment(self)
+        if recording.observers:
+            # A thread that the traced function has started knows the trace only by its values.
+            source = other._storage.recorder if isinstance(other._storage, Traced) else None
+            if recorder := recording.recorder.get() or source:
+                recorder.note_assignment(self)
         self._storage, self._signature = other._storage, other._signature
         self._size = other._size
         return self

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import threading
 from typing import Any
 
 import numpy as np
@@ -22,8 +21,6 @@ from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._random import bits
 from eagerops._runtime.device import CPU
-
-_advancing = threading.RLock()
 
 
 class Generator(Stateful):
@@ -121,9 +118,8 @@ class Generator(Stateful):
     def _draw(
         self, function: Family, shape: tuple[int, ...], *others: Tensor, **settings: DType
     ) -> Tensor:
-        self._about_to_use()
         lengths = sizes.integers(shape, CPU)
-        with _advancing:
+        with self._in_use(lengths, *others):
             values, self._position = function.several(
                 self._position, lengths, *others, rank=len(shape), **settings
             )

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
 from eagerops._array import asarray, expand_dims, flip, stack, zeros
 from eagerops._array.sizes import shapes_hold, size
 from eagerops._core import recording
+from eagerops._core.symbolic import current_recorder
 from eagerops._core.tensor import Tensor
-from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._errors import InvalidTypeError, InvalidValueError, TraceError
 from eagerops._trace.lengths import Length
 from eagerops._trace.states import TURNS, paired, state_of, truth_of
-from eagerops._trace.subgraphs import record_cond, record_loop
+from eagerops._trace.subgraphs import record_cond, record_loop, rows_of
 from eagerops._trace.tracer import Tracer
 
 State = TypeVar("State")
@@ -51,7 +53,7 @@ def while_loop(
     The state keeps its structure, dtypes and ranks. Its lengths may change.
     """
     _require_functions(cond_fun, body_fun)
-    if (tracer := _current_tracer()) is None:
+    if (tracer := _current_tracer(init_val)) is None:
         state = _fresh(init_val)
         while cond_fun(state):
             state = _fresh(body_fun(state))
@@ -85,7 +87,7 @@ def fori_loop(
     """
     _require_functions(body_fun)
     lower, upper = size(lower, "lower"), size(upper, "upper")
-    if (tracer := _current_tracer()) is None:
+    if (tracer := _current_tracer(lower, upper, init_val)) is None:
         state = _fresh(init_val)
         for i in range(lower, upper):
             state = _fresh(body_fun(i, state))
@@ -121,7 +123,8 @@ def scan(
 
     `xs` and `y` may be nested, and are then cut and stacked leaf by leaf. With no `xs`, `length`
     says how often to call `f`. `reverse` goes from the end, and keeps `ys` in the order of `xs`.
-    With no turns, `f` is called once on zeros, to learn the shapes of `ys`.
+    With no turns, `f` is called once on zeros, unless each `y` is a single number, to learn the
+    shapes of `ys`.
     """
     _require_functions(f)
     columns = state_of(xs)
@@ -136,6 +139,10 @@ def scan(
         return state, _each(lambda y: flip(y, 0), ys) if reverse else ys
 
     def no_turns() -> tuple[State, Any]:
+        with suppress(TraceError):  # Outside a trace, `f` may act on values.
+            ys = rows_of(_current_tracer(count, init), lambda i, x: (True, *step(i, x)), init)
+            if all(y.ndim == 1 for y in ys.leaves):
+                return init, ys.rebuilt(zeros(0, y.dtype, device=y.device) for y in ys.leaves)
         blanks = (zeros(x.shape[1:], x.dtype, device=x.device) for x in columns.leaves)
         spare = state_of(init)
         spare.objects = [*map(copy.copy, spare.objects)]
@@ -149,7 +156,7 @@ def stacking_loop(
     count: int, step: Callable[[int, State], tuple[State, Any]], state: State
 ) -> tuple[State, Any]:
     """`scan` over the turns' numbers, for a `count` of at least 1."""
-    if tracer := _current_tracer():
+    if tracer := _current_tracer(count, state):
         return record_loop(tracer, count, True, lambda i, x: (True, *step(i, x)), state)
     rows = []
     for number in range(count):
@@ -197,8 +204,8 @@ def _first_turn_differs(state: Any) -> bool:
     return any(each._first_use_differs() for each in state_of(state).objects)
 
 
-def _current_tracer() -> Tracer | None:
-    recorder = recording.recorder.get()
+def _current_tracer(*arguments: Any) -> Tracer | None:
+    recorder = recording.observers and current_recorder(*state_of(arguments).leaves)
     return recorder if isinstance(recorder, Tracer) else None
 
 

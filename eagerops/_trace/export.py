@@ -6,6 +6,7 @@ import dataclasses
 import inspect
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import onnx
@@ -103,7 +104,8 @@ def _export(
     path = None if path is None else saving.destination(path)
     arguments = Flattened((args, kwargs), Role.EXPORTED_ARGUMENTS)
     input_names, inputs = _input_names(function, args, kwargs), as_tensors(arguments.leaves)
-    traced = trace(function, arguments, inputs, state_varies=False)
+    with ExitStack() as held:
+        traced = trace(function, arguments, inputs, held, state_varies=False)
     output_names = _output_names(traced, input_names)
     whole = traced.graph
     graph = graph_of(whole.parameters, whole.nodes, whole.results[: len(output_names)])

@@ -15,8 +15,9 @@ ESCAPED = (
 )
 VALUE_NEEDED = (
     "Python cannot use the value of {} here: the function is traced once and then runs for any "
-    "values. Choose with eo.where or eo.cond instead of `if`, loop with eo.while_loop or "
-    "eo.fori_loop, index a tensor instead of a list, or return the value and decide outside"
+    "values. Choose with eo.where or eo.cond instead of `if`, write & | ~ for `and`, `or` and "
+    "`not`, loop with eo.while_loop or eo.fori_loop, index a tensor instead of a list or a NumPy "
+    "array, or return the value and decide outside"
 )
 
 

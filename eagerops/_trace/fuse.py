@@ -7,18 +7,20 @@ import threading
 import weakref
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 from eagerops._array.composite import tensors
 from eagerops._core import recording
 from eagerops._core.access import lengths_of, signature_of
 from eagerops._core.stateful import Stateful
+from eagerops._core.symbolic import current_recorder
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError
 from eagerops._runtime.pool import limits
 from eagerops._trace import trees
-from eagerops._trace.fused_trace import FusedTrace
+from eagerops._trace.fused_trace import NO_FIT, FusedTrace
 from eagerops._trace.program import StaleTraceError
 from eagerops._trace.trace import name_of, trace
 from eagerops._trace.trees import Flattened, Role
@@ -59,22 +61,25 @@ class _Traces:
             arguments = Flattened((args, kwargs), Role.FUSED_ARGUMENTS)
             structure, objects = arguments.structure, arguments.objects
             inputs = as_tensors(arguments.leaves)
+        if recording.observers and current_recorder(*inputs):
+            return self._function(*args, **kwargs)  # In a thread that a traced function started.
         key = structure, *map(signature_of, inputs)
         line, tried = "", 0
         for known in self._candidates(key, inputs):
             if tried >= _MOST_RUN_IN_VAIN and known.guards_computed_values:
                 continue
             try:
-                if (results := known.run(inputs, objects)) is not None:
-                    return known.finish(results, inputs, objects)
+                if (result := known.call(inputs, objects)) is not NO_FIT:
+                    return result
             except StaleTraceError as stale:
                 line, tried = line or stale.test.line, tried + known.guards_computed_values
         arguments = Flattened((args, kwargs), Role.FUSED_ARGUMENTS)
-        made = trace(self._function, arguments, inputs, state_varies=True)
-        new = FusedTrace(self._name, made, inputs, objects)
-        self._count(key, line)
-        self._keep(key, new)
-        return new.finish(made.examples, inputs, objects)
+        with ExitStack() as held:
+            made = trace(self._function, arguments, inputs, held, state_varies=True)
+            new = FusedTrace(self._name, made, inputs, objects)
+            self._count(key, line)
+            self._keep(key, new)
+            return new.finish(made.examples, inputs, objects)
 
     def _candidates(self, key: Key, inputs: Sequence[Tensor]) -> Sequence[FusedTrace]:
         try:
@@ -110,6 +115,8 @@ class _Traces:
             cause = f"it reads a length at {stale_line}; x.shape[i] stays general in arithmetic"
         elif any(other[0] == key[0] for other in [*self._traces]):
             cause = "the dtypes, ranks or devices of its tensors keep changing"
+        elif {*trees.constants(key[0])} in ({*trees.constants(x[0])} for x in [*self._traces]):
+            cause = "its tensors keep coming in lists of other lengths, or under other names"
         else:
             cause = "its arguments that are not tensors keep changing; pass them as tensors"
         self._causes[cause] += 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from eagerops._core.access import alias, lengths_of, rebind
@@ -14,6 +15,8 @@ from eagerops._trace.program import Program
 from eagerops._trace.scopes import Snapshot
 from eagerops._trace.trace import Trace, captured_objects
 from eagerops._trace.tracer import variable_like
+
+NO_FIT = object()
 
 
 class _ObjectUse(NamedTuple):
@@ -43,18 +46,22 @@ class FusedTrace:
         self.guards_computed_values = self._program.tests_computed_values
         self.traced_shapes = [*map(lengths_of, inputs)]
 
-    def run(self, inputs: Sequence[Tensor], given: Sequence[Stateful]) -> list[Any] | None:
-        """The graph's results, or None if an object is in a state of another form."""
+    def call(self, inputs: Sequence[Tensor], given: Sequence[Stateful]) -> Any:
+        """What the function returns, or NO_FIT if an object is in a state of another form."""
         if not self._uses:
-            return self._program.run(inputs)
+            return self.finish(self._program.run(inputs), inputs, given)
         objects = [*given, *self._captured]
-        values = [*inputs]
-        for use in self._uses:
-            now = Snapshot.of(objects[use.position])
-            if _key(now) != use.key_before:
-                return None
-            values += now.state.leaves
-        return self._program.run(values)
+        used = {id(objects[use.position]): objects[use.position] for use in self._uses}
+        with ExitStack() as held:
+            for key in sorted(used):  # In one order, so that no two calls wait for each other.
+                held.enter_context(used[key]._held())
+            values = [*inputs]
+            for use in self._uses:
+                now = Snapshot.of(objects[use.position])
+                if _key(now) != use.key_before:
+                    return NO_FIT
+                values += now.state.leaves
+            return self.finish(self._program.run(values), inputs, given)
 
     def finish(
         self, results: list[Any], inputs: Sequence[Tensor], given: Sequence[Stateful]

@@ -11,6 +11,7 @@ import numpy as np
 
 from eagerops._core.symbolic import SymbolicNumber
 from eagerops._core.tensor import Tensor
+from eagerops._core.user_code import is_called_by_eagerops
 from eagerops._trace import numbers
 from eagerops._trace.failures import VALUE_NEEDED, failure
 from eagerops._trace.graph import Variable
@@ -93,6 +94,11 @@ class Length(SymbolicNumber):
             tracer.guard(self.symbol, outcome, narrows=False)
         return outcome
 
+    def as_rank(self) -> int:
+        if self.is_live:
+            self.symbol.tracer.guard(self.symbol, self.symbol.example, narrows=False)
+        return self.symbol.example  # type: ignore[no-any-return]
+
     def as_type(self, kind: type) -> Any:
         return self if kind is self.python_type else _apply(kind, self)
 
@@ -102,14 +108,25 @@ class Length(SymbolicNumber):
     __truediv__, __rtruediv__ = _both_ways(operator.truediv)
     __floordiv__, __rfloordiv__ = _both_ways(operator.floordiv)
     __mod__, __rmod__ = _both_ways(operator.mod)
-    __pow__, __rpow__ = _both_ways(operator.pow)
+    _power, __rpow__ = _both_ways(operator.pow)
     __and__, __rand__ = _both_ways(operator.and_)
     __or__, __ror__ = _both_ways(operator.or_)
     __xor__, __rxor__ = _both_ways(operator.xor)
     __eq__, __ne__, __lt__, __le__, __gt__, __ge__ = map(_operator, _COMPARISONS)
     __floor__, __ceil__, __trunc__ = map(_rounding, _ROUNDINGS)
     __index__, __int__, __float__, __complex__ = map(_pinning, _CONVERSIONS)
-    __repr__, __format__, __hash__ = _pinning(repr), _pinning(format), _pinning(hash)
+    __hash__ = _pinning(hash)
+
+    # Our own error messages show the value, and decide nothing by it.
+
+    def __repr__(self) -> str:
+        return repr(self.symbol.example if is_called_by_eagerops() else self.pinned())
+
+    def __format__(self, spec: str) -> str:
+        return format(self.symbol.example if is_called_by_eagerops() else self.pinned(), spec)
+
+    def __pow__(self, other: Any, modulus: Any = None) -> Any:
+        return self._power(other) if modulus is None else pow(*map(_plain, (self, other, modulus)))
 
     def __bool__(self) -> bool:
         return bool(_plain(self if self.python_type is bool else self != 0))

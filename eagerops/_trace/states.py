@@ -14,6 +14,8 @@ from eagerops._trace import numbers, trees
 from eagerops._trace.failures import failure
 from eagerops._trace.graph import Variable
 from eagerops._trace.lengths import Length
+from eagerops._trace.scopes import Scope
+from eagerops._trace.symbols import Symbol
 from eagerops._trace.tracer import variable_like
 from eagerops._trace.trees import Flattened, Role
 
@@ -67,6 +69,19 @@ def state_of(value: Any, like: Flattened | None = None) -> Flattened:
     state = Flattened(value, Role.STATE, like.objects if like else ())
     state.leaves = [x if x.__class__ in numbers.DTYPES else alias(asarray(x)) for x in state.leaves]
     return state
+
+
+def refuse_hidden_tensors(result: Flattened, scope: Scope) -> None:
+    """Other objects are not taken apart, so what `scope` has put in one would escape."""
+    for kind, _, value in trees.constants(result.structure):
+        fields = [*getattr(value, "__dict__", {}).values()]
+        fields += [getattr(value, name, None) for name in getattr(value, "__slots__", ())]
+        leaves = Flattened(fields, Role.RESULT).leaves
+        symbols = (x.symbol if type(x) is Length else traced_of(x) for x in leaves)
+        if any(isinstance(x, Symbol) and x.scope_id == scope.id for x in symbols):
+            raise failure(
+                f"return tensors in tuples, lists, dicts or dataclasses, not in a {kind.__name__}"
+            )
 
 
 def truth_of(predicate: Any) -> Any:

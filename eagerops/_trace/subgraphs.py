@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -26,6 +27,7 @@ def record_cond(tracer: Tracer, predicate: Length, branches: Sequence[Callable[[
     for scope, branch in zip(scopes, branches, strict=True):
         with tracer.inside(scope):
             outcomes.append(tracer.call(partial(_outcome, branch, *outcomes)))
+        states.refuse_hidden_tensors(outcomes[-1], scope)
     carried = [*{id(each.source): each for scope in scopes for each in scope.carried}.values()]
     pairs = states.paired(outcomes[0], *outcomes, sides=BRANCHES)
     for each in carried:
@@ -75,6 +77,20 @@ def record_loop(tracer: Tracer, most: Any, start: Any, turn: Turn, state: Any) -
     return _handed_back(first, scope.carried, leaves), body.row.rebuilt(outputs)
 
 
+def rows_of(tracer: Tracer | None, turn: Turn, state: Any) -> Flattened:
+    """What a loop would stack, as traced tensors that tell only their dtypes and ranks.
+
+    Nothing runs, and nothing is added to the trace.
+    """
+    with ExitStack() as held:
+        scope = Scope(is_body=True, state_varies=False)
+        if (own := tracer) is None:
+            own = Tracer("scan", Scope(is_body=True, state_varies=False), held)
+            held.callback(setattr, own, "is_open", False)
+        with own.inside(scope):
+            return own.call(lambda: state_of(record_loop(own, 1, True, turn, state)[1]))
+
+
 class _Body:
     """A loop's body, traced for one choice of the state's types."""
 
@@ -88,6 +104,8 @@ class _Body:
                 return truth_of(goes_on), state_of(state, first), state_of(row)
 
             self.goes_on, after, self.row = tracer.call(call)
+        for result in after, self.row:
+            states.refuse_hidden_tensors(result, self.scope)
         pairs = states.paired(first, first, after, sides=TURNS)
         for each in self.scope.carried:
             symbols += each.parameters

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import Any, NamedTuple
 
 from eagerops._array import asarray
 from eagerops._core import recording
-from eagerops._core.access import alias, is_traced, traced_of
+from eagerops._core.access import alias, traced_of
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
-from eagerops._trace import trees
 from eagerops._trace.failures import failure
 from eagerops._trace.graph import Check, TraceGraph, graph_of
 from eagerops._trace.lengths import Length
 from eagerops._trace.program import StaleTraceError
 from eagerops._trace.scopes import Carried, Scope
+from eagerops._trace.states import refuse_hidden_tensors
 from eagerops._trace.symbols import Symbol
 from eagerops._trace.tracer import Tracer
 from eagerops._trace.trees import Flattened, Role
@@ -40,11 +41,18 @@ def name_of(function: Callable[..., Any]) -> str:
 
 
 def trace(
-    function: Callable[..., Any], arguments: Flattened, inputs: Sequence[Tensor], state_varies: bool
+    function: Callable[..., Any],
+    arguments: Flattened,
+    inputs: Sequence[Tensor],
+    held: ExitStack,
+    state_varies: bool,
 ) -> Trace:
-    """`arguments` is the pair (args, kwargs), and `inputs` are its leaves as tensors."""
+    """`arguments` is the pair (args, kwargs), and `inputs` are its leaves as tensors.
+
+    Other threads cannot use the function's stateful objects until `held` is closed.
+    """
     scope = Scope(is_body=False, state_varies=state_varies)
-    tracer = Tracer(name_of(function), scope)
+    tracer = Tracer(name_of(function), scope, held)
     parameters = [*map(tracer.parameter, inputs)]
     try:
         with recording.observing(tracer):
@@ -54,6 +62,7 @@ def trace(
                 tracer.symbol_for(x) for each in scope.carried for x in each.after.state.leaves
             ]
     except StaleTraceError as stale:
+        held.close()
         raise _why_a_body_failed(stale, function, arguments, inputs) from None
     finally:
         tracer.is_open = False
@@ -71,7 +80,7 @@ def _call(
     returned = function(*args, **kwargs)
     known = [*arguments.objects, *captured_objects(tracer.scope.carried, arguments.objects)]
     result = Flattened(returned, Role.RESULT, known)
-    _refuse_hidden_tensors(result.structure)
+    refuse_hidden_tensors(result, tracer.scope)
     _refuse_changed_containers(given, Flattened((args, kwargs), arguments.role))
     changed = {
         at: tracer.scope.line_of_assignment(x)
@@ -85,17 +94,6 @@ def _call(
 
 def captured_objects(carried: Sequence[Carried], given: Sequence[Stateful]) -> list[Stateful]:
     return [x.source for x in carried if all(x.source is not each for each in given)]
-
-
-def _refuse_hidden_tensors(structure: Any) -> None:
-    for kind, _, value in trees.constants(structure):
-        fields = [*getattr(value, "__dict__", {}).values()]
-        fields += [getattr(value, name, None) for name in getattr(value, "__slots__", ())]
-        hidden = Flattened(fields, Role.RESULT).leaves
-        if any(is_traced(x) or type(x) is Length for x in hidden):
-            raise failure(
-                f"return tensors in tuples, lists, dicts or dataclasses, not in a {kind.__name__}"
-            )
 
 
 def _refuse_changed_containers(before: Flattened, after: Flattened) -> None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextvars
 import operator
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ from eagerops._core.operand import NonTensor
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
+from eagerops._errors import Error
 from eagerops._runtime.device import Device
 from eagerops._trace import inference, numbers
 from eagerops._trace.failures import ESCAPED, ONLY_TENSORS, failure, user_is_unpacking, users_line
@@ -34,10 +36,17 @@ Result = TypeVar("Result")
 
 
 class Tracer:
-    def __init__(self, name: str, scope: Scope) -> None:
+    def __init__(self, name: str, scope: Scope, held: ExitStack) -> None:
+        """The stateful objects that the function uses stay `held`, as their states are traced."""
         self.name = name
         self.is_open = True
-        self._scopes = [scope]
+        self._held, self._thread = held, threading.get_ident()
+        # The open scopes, by thread. One that has opened none works in those of the first.
+        self._stacks = {self._thread: [scope]}
+
+    @property
+    def _scopes(self) -> list[Scope]:
+        return self._stacks.get(threading.get_ident()) or self._stacks[self._thread]
 
     @property
     def scope(self) -> Scope:
@@ -47,13 +56,18 @@ class Tracer:
     def runs_examples(self) -> bool:
         return not self.scope.is_body
 
+    def inside(self, scope: Scope) -> AbstractContextManager[None]:
+        return self._within([*self._scopes, scope])
+
     @contextmanager
-    def inside(self, scope: Scope) -> Iterator[None]:
-        self._scopes.append(scope)
+    def _within(self, scopes: list[Scope]) -> Iterator[None]:
+        thread = threading.get_ident()
+        before, self._stacks[thread] = self._stacks.get(thread, []), scopes
         try:
-            yield
+            with recording.observing(self):
+                yield
         finally:
-            self._scopes.pop()
+            self._stacks[thread] = before
 
     def call(self, function: Callable[[], Result]) -> Result:
         """Trace the user's code in the current scope. It must give none of the user's handles."""
@@ -77,7 +91,12 @@ class Tracer:
             self._guard_what_decides_ranks(action, operands)
         if isinstance(action, OpFunction) and (test := action.shape_test()):
             self.check(test, operands)
-        outputs = [symbol.handle for symbol in self.add(action, inputs, declared)]
+        try:
+            outputs = [symbol.handle for symbol in self.add(action, inputs, declared)]
+        except Error:
+            if self.runs_examples:
+                _pin_lengths(operands)
+            raise
         return outputs[0] if isinstance(action, Function) and len(outputs) == 1 else tuple(outputs)
 
     def check(self, test: Callable[..., Any], operands: Sequence[Any], kept: bool = True) -> bool:
@@ -88,10 +107,9 @@ class Tracer:
         holds = not self.runs_examples or bool(regrouped(*map(example_of, inputs)))
         if kept and holds:
             self._append(Check(regrouped, users_line()), inputs)
-        elif kept:  # The caller raises, or else goes a way that serves only such shapes.
+        elif not holds:  # The caller raises, or else goes a way that serves only such shapes.
             self._append(Check(lambda *values: not regrouped(*values), users_line()), inputs)
-            for length in (n for x in flat if isinstance(x, Tensor) for n in x.shape):
-                operator.index(length)
+            _pin_lengths(flat)
         return holds
 
     def pack(self, value: Any, dtype: DType | None, device: Device) -> Tensor:
@@ -116,12 +134,11 @@ class Tracer:
     def carry(self, source: Stateful) -> None:
         scopes, ids = self._scopes, [scope.id for scope in self._scopes]
         first = ids.index(source._scope_id) + 1 if source._scope_id in ids else 0
-        try:
-            for depth in range(first, len(scopes)):
-                self._scopes = scopes[: depth + 1]
+        if not first:
+            self._held.enter_context(source._held())
+        for depth in range(first, len(scopes)):
+            with self._within(scopes[: depth + 1]):
                 self._carry_into_scope(source)
-        finally:
-            self._scopes = scopes
 
     # For the rest of the trace layer.
 
@@ -235,7 +252,7 @@ class Tracer:
             elif traced_of(x) and call.is_shape_like(position):
                 for length in x.shape:
                     if type(length) is Length:
-                        self.guard(length.symbol, length.symbol.example, narrows=False)
+                        length.as_rank()
 
     def _carry_into_scope(self, source: Stateful) -> None:
         carried = Carried(source)
@@ -266,6 +283,14 @@ def variable_like(value: Any) -> Variable:
     if isinstance(value, Tensor):
         return Variable(value.dtype, value.ndim, value.device)
     return Variable(numbers.DTYPES[value.__class__], 0)
+
+
+def _pin_lengths(operands: Sequence[Any]) -> None:
+    """For a call that fails. The function may catch the error, and go a way that others do not."""
+    for x in operands:
+        for length in x.shape if isinstance(x, Tensor) else [x] * (type(x) is Length):
+            if type(length) is Length and not length.symbol.depends_on_values:
+                length.pinned()
 
 
 def _regrouped(test: Callable[..., Any], counts: list[int | None], *values: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import dataclasses
 import enum
 import weakref
@@ -19,6 +20,7 @@ from eagerops._trace.lengths import Length
 LEAF = "leaf"
 _DEEPEST = 100
 _BY_IDENTITY: Any = object.__hash__
+_BUFFERS = OrtValue, memoryview, bytearray, array.array
 _ARRAY_PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__")
 
 
@@ -100,7 +102,7 @@ class Flattened:
             return value.is_live  # type: ignore[no-any-return]
         if kind in (bool, int, float) or isinstance(value, np.generic):
             return self.role is Role.STATE and not isinstance(value, str | bytes)
-        return kind in (OrtValue, memoryview) or any(hasattr(kind, x) for x in _ARRAY_PROTOCOLS)
+        return kind in _BUFFERS or any(hasattr(kind, x) for x in _ARRAY_PROTOCOLS)
 
     def _has_fields(self, value: Any) -> bool:
         if not dataclasses.is_dataclass(type(value)) or self.role is Role.EXPORTED_ARGUMENTS:

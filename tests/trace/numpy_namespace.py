@@ -56,6 +56,16 @@ def _normalize(x, axis, eps=1e-12):
     return x / np.maximum(np.linalg.norm(x, axis=axis, keepdims=True), eps)
 
 
+def dot(x, y):
+    """BLAS takes a product with a scalar 0 for 0, even one of NaN."""
+    return np.dot(x, y) if x.ndim and y.ndim else x * y
+
+
+def where(condition, *choices):
+    """NumPy's own wraps a Python integer that does not fit, as its operators do not."""
+    return np.where(condition, *(np.array(x, np.result_type(*choices)) for x in choices))
+
+
 def topk(x, k, axis, largest=True):
     if not 0 <= k <= x.shape[axis]:
         raise ValueError("k is out of range")
@@ -106,7 +116,7 @@ def stft(x, size, hop, pad_mode):
     return np.stack([spectra.real, spectra.imag], -1).astype(x.dtype)
 
 
-_OWN = cond, while_loop, fori_loop, scan, topk, one_hot, resize, nms, stft
+_OWN = cond, while_loop, fori_loop, scan, dot, where, topk, one_hot, resize, nms, stft
 xp = types.SimpleNamespace(
     **vars(np)
     | {function.__name__: function for function in _OWN}

@@ -74,7 +74,10 @@ class Program:
 
     @property
     def source(self):
-        body = [*self.lines, f"return {', '.join(self.results)},"]
+        # These sums change nothing, unless a graph fails to round them to float16.
+        halves = [name for name in self.inputs[::2] if self.calls[0].values[name].dtype == "e"]
+        body = [f"{name} = {name} + {name} / 8192" for name in halves]
+        body += [*self.lines, f"return {', '.join(self.results)},"]
         return "\n    ".join([f"def program({', '.join(self.inputs)}):", *body])
 
     def function(self, xp):
@@ -113,7 +116,7 @@ class Program:
                 self.inputs.append(each)
                 self.exact += [each] * (each in fields.tensors)
             # An optimizer leaves a result alone, so most values are none once they are used.
-            elif each in self.results and self.rng.random() < 0.8:
+            elif each in self.results and self.rng.random() < (0.3 if self.results[each] else 0.8):
                 del self.results[each]
         for call, names, value in zip([*self.calls], fields.values, values, strict=True):
             call.values.update({each: names[each] for each in used} | {name: value})

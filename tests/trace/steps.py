@@ -81,6 +81,8 @@ _ELEMENTWISE = """
     xp.reciprocal({x} + ({x} == 0))
     -{x}
     +{x}
+    {x}.real + {x}.imag
+    {x}.conj()
     ~{x}
     abs({x})
     divmod({x}, {operand})[{bit}]
@@ -131,6 +133,7 @@ _SHAPES = """
     xp.append({x}, {operand})
     xp.append({x1}, {like}, {axis})
     xp.flip({x}, {axes})
+    xp.zeros(xp.asarray({x1}.shape)[::-1] // 2)
     xp.roll({x}, {int}, {axis_or_none})
     xp.roll({x1}, ({int}, 1), ({axis}, {axis2}))
     xp.tile({x}, ({n}, {n2}))
@@ -152,6 +155,8 @@ _INDEXING = """
     {x2}[{slice}, ..., {slice2}]
     {x1}[None, ..., ::-1]
     {x1}[{int}]
+    {x1}[: math.ceil(({x1} > 0).sum() / 2)]
+    {x1}[math.floor(({x1} > 0).sum() / 3) :]
     {x1}[..., {x1}.shape[-1] - 1]
     {x1}[{key}]
     {x2}[{key}]
@@ -172,11 +177,14 @@ _INDEXING = """
     assigned({x1}, s_[{mask}], {n})
     assigned({x1}, s_[{mask}], {x1}[{mask}][::-1])
     assigned({x}, s_[...], {narrow} > 0)
+    assigned(xp.stack([{x}, {x}]), s_[:], [{like} > 0, {x}])
     assigned({x}, {x} < 1, {n})
     assigned(xp.zeros((5, 2)), s_[{slice}], [{number}, 1])
 """
 _STATISTICS = """
     xp.sum({x}, {axes}, dtype={signed})
+    xp.max([{x}, {like}], 0)
+    {x} + [{x}, {like}]
     xp.argmax({x}, {axis_or_none}, keepdims={flag})
     xp.argmin({x}, {axis_or_none}, keepdims={flag})
     {x}.argmax({axis_or_none})
@@ -202,9 +210,9 @@ _SEARCHING = """
     xp.searchsorted({v}, {scalar}, sorter=xp.argsort({v}))
     xp.isin({x}, {any}, invert={flag})
     xp.unique({x}, True, True, True)[{bit} * 2 + 1]
-    xp.unique_all({x})[{bit} + 1]
+    xp.unique_all(xp.nan_to_num({x}))[{bit} + 1]
     xp.unique_counts({x}).counts
-    xp.unique_inverse({x}).inverse_indices
+    xp.unique_inverse(xp.nan_to_num({x})).inverse_indices
 """
 _PRODUCTS = """
     {x1} @ {matrix}
@@ -213,7 +221,8 @@ _PRODUCTS = """
     in_place("matmul", {x2}, xp.eye({x2}.shape[-1], dtype={x2}.dtype))
     xp.matmul({x1}, {matrix})
     xp.dot({x1}, {matrix})
-    {x}.dot({y})
+    {x1}.dot({matrix})
+    xp.dot({x}, {y})
     xp.outer({x}, {w})
     xp.tensordot({x1}, {like}, ({axis}, {axis}))
     xp.vecdot({x1}, {like}, axis={axis})

@@ -7,6 +7,7 @@ import pytest
 import eagerops as eo
 from eagerops import ops
 from tests.helpers import assert_same, model_from, run_python
+from tests.trace.ways import assert_all_ways_agree
 
 
 def ones(*shape, dtype="f"):
@@ -72,6 +73,23 @@ def test_an_empty_value_inside_a_graph_does_not_kill_the_process():
     assert (child.stdout, child.stderr) == ("(2, 3, 3) (0, 3, 3) (1, 4)\nrefused\n", "")
 
 
+@pytest.mark.parametrize(
+    "function", [lambda x: x.reshape(2, -1), lambda x: x + np.ones(4, "f"), lambda x: x[3]]
+)
+def test_a_trace_that_caught_an_error_serves_only_such_lengths(function):
+    def glue(x):
+        try:
+            return function(x)
+        except (ValueError, IndexError):
+            return -x
+
+    fused = eo.fuse(glue)
+    for x in ones(3), ones(4):
+        assert_same(fused(x), glue(x))
+    with pytest.warns(eo.ExportWarning):
+        eo.export(glue, ones(3))
+
+
 def test_a_trace_on_an_empty_batch_is_not_kept_for_others():
     fused, x = eo.fuse(lambda x: eo.resize(x, (3,))), np.float32([[0, 1]])
     assert fused(x[:0]).shape == (0, 3)
@@ -106,6 +124,38 @@ def test_float16_is_rounded_after_each_op(function):
         eo.export(fused, x).SerializeToString(), providers=["CPUExecutionProvider"]
     )
     np.testing.assert_array_equal(session.run(None, {"x": x})[0], expected)
+
+
+@pytest.mark.parametrize("dtype", [eo.float16, eo.bfloat16])
+@pytest.mark.parametrize(
+    "compare",
+    [
+        *(eo.equal, eo.not_equal, eo.less_equal, eo.greater, eo.isin),
+        lambda y, x: eo.where(x > 0, y, x) > x,
+        lambda y, x: eo.pad(y, 1) > x,
+        lambda y, x: eo.tile(y, 2) > x,
+        lambda y, x: eo.tril(y[None]) > x,
+        lambda y, x: ops.NonZero((y - x + 1e-4) * 1e-4).size,
+        lambda y, x: ops.OneHot([0], 2, eo.concat([y, y])) > x,
+        lambda y, x: ops.DepthToSpace(eo.broadcast_to(y, (1, 4, 1, 1)), blocksize=2) > x,
+        lambda y, x: ops.SpaceToDepth(eo.broadcast_to(y, (1, 1, 2, 2)), blocksize=2) > x,
+        lambda y, x: eo.flip(eo.roll(y[[0, 0]], 1)).reshape(2, 1).T.take([0]) > x,
+        lambda y, x: eo.searchsorted(x, y),
+        lambda y, x: eo.concat([x, y]).argmax(),
+        lambda y, x: eo.concat([y, x]).argsort(),
+        lambda y, x: eo.unique(eo.concat([x, y])).size,
+        lambda y, x: eo.cond((y > x).any(), lambda: 1, lambda: 0),
+        lambda y, x: eo.fori_loop(0, 2, lambda i, z: z + 0.5, y) == x,
+    ],
+)
+def test_a_half_precision_sum_is_rounded_before_it_is_compared(compare, dtype):
+    def glue(x, y):
+        x, y = x.astype(dtype), y.astype(dtype)
+        return compare(x + y, x)
+
+    x = eo.asarray([2048], dtype)
+    expected = eo.asarray(compare(x, x)).numpy()
+    assert_all_ways_agree(glue, [[2048.0], [0.5]], oracle=lambda x, y: expected)
 
 
 @pytest.mark.cpu_only

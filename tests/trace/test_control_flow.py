@@ -1,4 +1,5 @@
 import dataclasses
+from types import SimpleNamespace as Box
 
 import numpy as np
 import pytest
@@ -144,6 +145,18 @@ def test_scan(reverse):
     assert_all_ways_agree(glue, *calls[::-1], oracle=oracle)
 
 
+def test_a_scan_of_numbers_runs_nothing_when_it_has_no_turns():
+    def glue(x):
+        return eo.scan(lambda rest, i: (rest[1:], (x[i], rest.max())), x, x.argsort())[1]
+
+    def oracle(x):
+        return np.sort(x), np.maximum.accumulate(x[::-1])[::-1]
+
+    assert_all_ways_agree(glue, *VECTORS, oracle=oracle)
+    assert_all_ways_agree(glue, *VECTORS[::-1], oracle=oracle)
+    assert eo.scan(lambda _, x: (_, x if x > 0 else -x), None, ramp(0))[1].shape == (0,)
+
+
 def test_scan_by_a_length_alone():
     def fibonacci(n):
         return eo.scan(lambda pair, _: ((pair[1], sum(pair)), pair[0]), (0, 1), length=n)[1]
@@ -226,6 +239,9 @@ def assigns_to_a_capture(x):
         (lambda x: eo.fori_loop(0, 2, lambda i, y: y * [1, 2][i], x), "index a tensor"),
         (lambda x: eo.fori_loop(0, 2, lambda i, y: y[1:] * len(y), x), "changes from one turn"),
         (lambda x: eo.cond(x[0] > 0, lambda: x * len(x + x[:2]), lambda: x), "cannot run on"),
+        (lambda x: eo.while_loop(lambda y: not y[0] > 1, lambda y: y + 1, x), "~ for .*`not`"),
+        (lambda x: eo.cond(x[0] > 0, lambda: Box(y=-x), lambda: Box(y=x)), "not in a SimpleN"),
+        (lambda x: eo.fori_loop(0, 2, lambda i, s: Box(y=-s.y), Box(y=x)), "not in a SimpleN"),
         (escapes, "means nothing outside"),
         (assigns_to_a_capture, "make it a part of the state"),
     ],

@@ -1,6 +1,9 @@
+import array
 import collections
 import dataclasses
+import functools
 import gc
+import operator
 import pickle
 import types
 import warnings
@@ -258,7 +261,7 @@ def test_it_takes_what_asarray_takes():
             return self.pixels
 
     fused, traces = counting(lambda x: x + 1)
-    for kind in Image, Column, memoryview:
+    for kind in Image, Column, memoryview, bytearray, functools.partial(array.array, "B"):
         assert_same(fused(kind(np.uint8([1, 2]))), np.uint8([2, 3]))
     assert len(traces) == 1
 
@@ -289,20 +292,27 @@ def test_a_captured_tensor_is_intact_after_any_error():
     assert total.tolist() == [1, 1]
 
 
-def test_a_deleted_function_frees_its_sessions_and_constants():
+@pytest.mark.parametrize(
+    "scale",
+    [operator.mul, lambda x, weights: eo.fori_loop(0, 2, lambda i, y: y * weights, x)],
+    ids=["plain", "loop"],
+)
+def test_a_deleted_function_frees_its_sessions_and_constants(scale):
     def scaled_by(weights):
-        return eo.fuse(lambda x: x * weights)
+        return eo.fuse(lambda x: scale(x, weights))
 
     x = ramp(3)
     scaled_by(ramp(3))(x)
     gc.collect()
-    functions = [scaled_by(x + n) for n in range(4)]
+    weights = [x + n for n in range(4)]
+    functions, references = [*map(scaled_by, weights)], [*map(weakref.ref, weights)]
     before = eo.cache_info().size
     for fused in functions * 2:
         fused(x)
     assert eo.cache_info().size == before + 4
-    del fused, functions
+    del fused, functions, weights
     gc.collect()
+    assert all(each() is None for each in references)
     assert eo.cache_info().size == before
 
 
@@ -329,6 +339,10 @@ def test_a_fused_method_does_not_keep_its_object():
     [
         ([(np.ones([1] * rank, code), 1) for rank in range(3) for code in "fie"], "dtypes, ranks"),
         ([(np.ones(1, "f"), n) for n in range(9)], "arguments that are not tensors"),
+        (
+            [(np.ones(1, "f"), [np.ones(1, "f")] * n) for n in range(1, 10)],
+            "lists of other lengths",
+        ),
     ],
 )
 def test_the_warning_gives_the_true_cause(calls, cause):

@@ -1,6 +1,7 @@
 import json
 import math
 import operator
+import re
 import warnings
 
 import numpy as np
@@ -172,6 +173,8 @@ def test_a_comparison_guards_its_outcome_and_not_the_length():
         lambda n: n * np.int64(2),
         lambda n: np.array([n, 1]).tolist()[0],
         lambda n: n * 2**70 % 7,
+        lambda n: pow(n, 3, 5),
+        lambda n: np.prod((n, 2)),
     ],
 )
 def test_what_needs_a_real_number_pins_it(use):
@@ -223,6 +226,9 @@ def test_equal_parts_must_be_equal_in_an_export_too():
     [
         lambda x: eo.pad(x, x.shape[0] - 3),
         lambda x: eo.zeros(x.shape[0] - 3),
+        lambda x: eo.eye(x.shape[0] - 3),
+        lambda x: eo.linspace(0, 1, x.shape[0] - 3),
+        lambda x: eo.one_hot(x.argsort(), x.shape[0] - 3),
         lambda x: x.reshape(x.shape[0] // 3 * 4),
         lambda x: eo.topk(x, 6 - x.shape[0]),
         lambda x: x[6 - x.shape[0]],
@@ -236,6 +242,51 @@ def test_a_bad_size_raises_in_a_later_call_as_it_does_eagerly(function):
         function(ramp(2))
     with pytest.raises(type(eagerly.value)):
         fused(ramp(2))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [lambda x, n: eo.topk(x, n), lambda x, n: x.reshape(n), lambda x, n: eo.zeros((1, -n))],
+)
+def test_a_bad_size_from_a_tensor_has_the_eager_message(function):
+    x, n = ramp(3), eo.asarray(5)
+    with pytest.raises(ValueError) as eagerly:
+        function(x, n)
+    with pytest.raises(ValueError, match=re.escape(str(eagerly.value))):
+        eo.fuse(function)(x, n)
+
+
+def test_a_vector_serves_as_a_shape():
+    def glue(xp, x, shape):
+        return x.reshape(shape), xp.tile(x, shape), xp.pad(x, shape), *xp.split(x, shape)
+
+    calls = [ramp(2, 3), [3, 2]], [ramp(4, 1), [2, 2]]
+    assert_all_ways_agree(lambda x, n: glue(eo, x, n), *calls, oracle=lambda x, n: glue(np, x, n))
+
+
+@pytest.mark.parametrize(
+    "key",
+    [np.s_[:0], np.s_[3:1], np.s_[:, 99:], np.s_[[]], np.s_[[], 0], np.s_[-99::-1], False],
+    ids=str,
+)
+def test_assigning_to_an_empty_selection(key):
+    def glue(x):
+        y = x.copy()
+        y[key] = 1
+        y[key] = x[key]
+        return y, x[key]
+
+    assert_all_ways_agree(glue, *CALLS, oracle=glue)
+
+
+def test_the_top_none():
+    def glue(x):
+        return *eo.topk(x, 0, 0), *ops.TopK(x, [0]), eo.topk(x, eo.ones(2).size - 2).values
+
+    def oracle(x):
+        return x[:0], x[:0].astype(int), x[:, :0], x[:, :0].astype(int), x[:, :0]
+
+    assert_all_ways_agree(glue, *CALLS, oracle=oracle)
 
 
 def test_a_way_that_is_taken_for_short_input_alone_is_not_exported_as_general():

@@ -109,9 +109,10 @@ def test_there_is_a_step_for_every_public_name():
     functions = {name for name in _array.__all__ if not name.startswith("_")}
     assert functions - {*re.findall(r"xp\.(\w+)", text)} == set()
     operators = [side + name for name in (*steps.OPERATORS, "matmul") for side in ("", "r", "i")]
-    in_syntax = "neg pos abs invert divmod getitem setitem len iter array_ufunc array_function"
+    in_syntax = "neg pos abs invert divmod floor ceil getitem setitem len iter"
+    by_numpy = "array_ufunc", "array_function"
     no_steps = "new repr copy array_namespace dlpack_device weakref"
-    special = [*operators, *steps.COMPARISONS, *in_syntax.split(), *no_steps.split()]
+    special = [*operators, *steps.COMPARISONS, *in_syntax.split(), *by_numpy, *no_steps.split()]
     methods = {
         name
         for name, member in vars(eo.Tensor).items()
