@@ -46,7 +46,7 @@ FALLBACKS = {
         *_ON_ANY_DEVICE,
         Fallback(
             "WGSL has no such types",
-            inputs=r"^int64|uint64|float64|bfloat16|float[468]_|int(2|4|8|16)\b",
+            inputs=r"^int64|uint64|float64|complex128|bfloat16|float[468]_|int(2|4|8|16)\b",
         ),
         Fallback(
             "the result has a type that WGSL lacks",
@@ -96,12 +96,12 @@ FALLBACKS = {
         ),
         Fallback(
             "they compute positions, which are int64",
-            "assign index isin nonzero repeat searchsorted take_along_axis unique",
+            "assign index isin nonzero repeat searchsorted sort take_along_axis unique",
             cause=rf"{_NO_KERNEL} (NonZero\(|\w+\(int64)",
         ),
         Fallback(
             "there is no control flow",
-            "If Loop Scan CumProd LogCumSumExp LinearAttention accumulate",
+            "If Loop Scan CumProd LogCumSumExp LinearAttention accumulate prod",
             cause=rf"{_NO_KERNEL} (If|Loop|Scan|Optional)\b",
         ),
         Fallback(

@@ -83,11 +83,11 @@ def compile_for(
     for opset in function.opsets(target, types):
         graph = new_graph(target, opset)
         graph.takes_random_inputs = function.is_random
-        inputs = [each and graph.input(each, input_name(i)) for i, each in enumerate(types)]
-        for position, value in enumerate(inputs):
-            if value and function.is_shape_like(position):
-                value.on_host = True
-        try:
+        try:  # A complex input already takes nodes.
+            inputs = [each and graph.input(each, input_name(i)) for i, each in enumerate(types)]
+            for position, value in enumerate(inputs):
+                if value and function.is_shape_like(position):
+                    value.on_host = True
             results = function.build(graph, inputs, input_class)
         except UnsupportedError as error:
             refusals.append(error)
