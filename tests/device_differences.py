@@ -94,6 +94,8 @@ FALLBACKS = {
             "nextafter floor_divide remainder round stft",
             cause=rf"{_NO_KERNEL} (BitCast|Mod|Round|STFT)\(",
         ),
+        Fallback("a mask needs NonZero", "index", inputs="^complex64, bool"),
+        Fallback("the fused graph has a Loop", test="test_ctrl_c_stops_models_and_loops"),
         Fallback(
             "they compute positions, which are int64",
             "assign index isin nonzero repeat searchsorted sort take_along_axis unique",
