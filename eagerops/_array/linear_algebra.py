@@ -132,7 +132,7 @@ def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
     return _einsum(*values, equation=str(equation))
 
 
-def _norm_of(
+def norm_of(
     g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, input_class: InputClass
 ) -> Value:
     if math.isinf(order):
@@ -152,7 +152,7 @@ def _norm(
     g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, input_class: InputClass
 ) -> Value:
     dtype = averaged(x.dtype)
-    length = _norm_of(g, x.astype(working(dtype)), order, axes, keepdims, input_class)
+    length = norm_of(g, x.astype(working(dtype)), order, axes, keepdims, input_class)
     return length.astype(dt.real_of(dtype))
 
 
@@ -173,7 +173,7 @@ def _normalize(
     g: Graph, x: Value, least: Value, *, order: float, axes: Positions, input_class: InputClass
 ) -> Value:
     y = x.astype(working(averaged(x.dtype)))
-    return (y / g.Max(_norm_of(g, y, order, axes, True, input_class), least)).astype(
+    return (y / g.Max(norm_of(g, y, order, axes, True, input_class), least)).astype(
         averaged(x.dtype)
     )
 

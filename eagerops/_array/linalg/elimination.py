@@ -130,8 +130,8 @@ def inv(x: Any, /) -> Tensor:
     return _inv(tensor(x))
 
 
-def inverse_or_nan(x: Tensor) -> Tensor:
-    return _inv(x, singular_gives=math.nan)
+def inverse_or_infinity(x: Tensor) -> Tensor:
+    return _inv(x, singular_gives=math.inf)
 
 
 def _product(g: Graph, column: Value) -> Value:

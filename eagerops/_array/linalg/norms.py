@@ -1,0 +1,60 @@
+"""Norms of vectors and of matrices."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from eagerops import _dtypes as dt
+from eagerops._array.composite import Axes, axes_in, composite, tensor
+from eagerops._array.data_types import working
+from eagerops._array.linalg import stacks
+from eagerops._array.linalg.singular import svdvals
+from eagerops._array.linear_algebra import norm_of
+from eagerops._array.manipulation import expand_dims
+from eagerops._array.sizes import none_is_empty
+from eagerops._array.statistics import Positions, sum_class
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import InvalidValueError
+
+
+@composite("vector_norm", classify=sum_class)
+def _vector_norm(
+    g: Graph, x: Value, *, order: float, axes: Positions, keepdims: bool, input_class: InputClass
+) -> Value:
+    dtype = dt.real_of(stacks.result_dtype(x))
+    real = abs(x) if x.dtype in dt.COMPLEX else x.astype(working(dtype))
+    norm = norm_of(g, real, order, axes, keepdims, input_class)
+    # The greatest of no elements would be -inf.
+    return (g.Where(norm < 0, 0, norm) if order == math.inf else norm).astype(dtype)
+
+
+def vector_norm(x: Any, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Tensor:
+    """The norm of order `ord` of the elements along these axes, by default all of them."""
+    x = tensor(x)
+    axes = tuple(sorted(axes_in(axis, x.ndim)))
+    if isinstance(ord, str):
+        raise InvalidValueError(f"{ord!r} is not the order of a vector norm")
+    order = 2.0 if ord is None else float(ord)
+    if order == -math.inf and not none_is_empty(x, axes):
+        raise InvalidValueError(f"an empty axis of {describe(x)} has no least element")
+    return _vector_norm(x, order=order, axes=axes, keepdims=bool(keepdims))
+
+
+def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Tensor:
+    """The norm of each matrix. `ord` is "fro", "nuc", or 1, 2 or inf with either sign."""
+    x = tensor(x)
+    stacks.require_matrices(x.ndim)
+    if ord in (None, "fro", "f"):
+        return vector_norm(x, axis=(-2, -1), keepdims=keepdims)
+    if ord in ("nuc", 2, -2):
+        parts = svdvals(x)
+    elif ord in (1, -1, math.inf, -math.inf):
+        parts = vector_norm(x, axis=-2 if ord in (1, -1) else -1, ord=1)
+    else:
+        raise InvalidValueError(f"{ord!r} is not the order of a matrix norm")
+    norm = vector_norm(parts, axis=-1, ord=1 if ord == "nuc" else float(ord or 0) * math.inf)
+    return expand_dims(norm, (-2, -1)) if keepdims else norm
