@@ -1,8 +1,8 @@
 """The discrete Fourier transform of a matrix's columns, for any length.
 
 ORT's DFT kernel for the CPU is not used. Unless the length is a power of two, its error grows with
-the length, to 800 rounding errors at 400 and 200,000 at 100,000, and it is several times slower
-than these matrix products.
+the length, to 800 rounding errors at 400 and 200,000 at 100,000. For frames of 400 it is also
+several times slower than these matrix products.
 """
 
 from __future__ import annotations
@@ -59,8 +59,8 @@ def by_factors(g: Graph, x: Value, count: Value, scale: Value, inverse: bool) ->
         mixed = g.MatMul(
             matrix, _shaped(g, ComplexValue(real, imag), radix, rest * columns), input_class=SHORT
         )
-        twiddles = _roots(g, g.Unsqueeze(_products(g, radix, rest), [2]), length, inverse)
-        turned = _shaped(g, mixed, radix, rest, columns) * twiddles.astype(mixed.dtype)
+        twiddles = _roots(g, _products(g, radix, rest), length, inverse).astype(mixed.dtype)
+        turned = _shaped(g, mixed, radix, rest, columns) * g.Unsqueeze(twiddles, [2])
         y = _shaped(g, g.Transpose(turned, perm=[1, 0, 2]), rest, radix * columns)
         return [has_more_steps(g, rest), y.real, y.imag]
 
@@ -81,10 +81,10 @@ def by_convolution(g: Graph, x: Value, count: Value, scale: Value, inverse: bool
     twice = (length * 2).astype(dt.float64)
     unit = g.Round(g.Pow(2.0, g.Max(g.Floor(g.Log(twice) / math.log(2)) - 2, 0))).astype(dt.int64)
     size = (length * 2 + unit - 1) / unit * unit
-    places = g.Unsqueeze(_counting(g, size), [1])
+    places = _counting(g, size)
     distances = g.Min(places, size - places)
     phases = g.Mod(distances * distances, length * 2)
-    kernel = _roots(g, phases, length * 2, not inverse).astype(dtype)
+    kernel = g.Unsqueeze(_roots(g, phases, length * 2, not inverse).astype(dtype), [1])
     chirp = g.Slice(kernel, [0], length).conj()
     padded = g.Pad(x * chirp, g.Concat([0, 0], size - length, [0], axis=0))
     one = g.constant(1.0)

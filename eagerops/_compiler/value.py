@@ -202,7 +202,9 @@ class ComplexValue(Value):
 
 def from_pairs(pairs: Value) -> ComplexValue:
     g = pairs._graph
-    return ComplexValue(g.Gather(pairs, 0, axis=-1), g.Gather(pairs, 1, axis=-1), pairs)
+    # Gather would take ten times as long.
+    real, imag = (g.Squeeze(x, [-1]) for x in g.op("Split", pairs, [1, 1], axis=-1, outputs=2))
+    return ComplexValue(real, imag, pairs)
 
 
 def as_real(x: Value) -> Value:
