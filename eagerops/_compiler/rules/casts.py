@@ -47,7 +47,12 @@ def _constant(g: Graph, node: Node) -> Value | None:
 def _cast_like(g: Graph, node: Node) -> Value:
     # ORT would expand this itself, past the rewrites of Cast.
     x, like = node.present
-    return x if x.dtype == like.dtype else g.Cast(x, to=like.dtype, **node.attributes)
+    return _as_it_is(g, x) if x.dtype == like.dtype else g.Cast(x, to=like.dtype, **node.attributes)
+
+
+def _as_it_is(g: Graph, x: Value) -> Value:
+    # An input becomes an output through a bare Identity, which has no kernel for packed integers.
+    return g.Identity(x) if x.dtype in dt.INTEGERS and dt.bits(x.dtype) < 8 else x
 
 
 def _target(node: Node) -> DType:
@@ -61,7 +66,7 @@ def _no_round_trips(g: Graph, node: Node) -> Value:
     target = _target(node)
     origin = x.widened_from or x
     if target in (x.dtype, origin.dtype):
-        return x if target == x.dtype else origin
+        return _as_it_is(g, x if target == x.dtype else origin)
     (y,) = g.emit(node.on(origin) if {origin.dtype, target} <= dt.FLOATS else node)
     same_kind = {x.dtype, target} <= dt.FLOATS or {x.dtype, target} <= dt.INTEGERS
     if (same_kind or x.dtype == dt.bool_) and np.can_cast(x.dtype, target) and target != dt.string:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import onnx
+from onnx.numpy_helper import from_array, to_array
 
 from eagerops import _dtypes as dt
+from eagerops._compiler import schemas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.inputs import require, shapes_fit
 from eagerops._compiler.rules.rule import Rewrite, Rule, Shapes, check, fallback, rewrite
+from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._dtypes import DType
 from eagerops._errors import UnsupportedError
@@ -84,11 +88,86 @@ def _transform_apart(g: Graph, node: Node) -> Value | None:
     if transform in ("NONE", "PROBIT"):
         return None
     (scores,) = g.emit(node.on(*node.inputs, post_transform=None))
+    return _transformed(g, scores, transform)
+
+
+def _transformed(g: Graph, scores: Value, transform: str) -> Value:
+    if transform == "NONE":
+        return scores
     if transform == "LOGISTIC":
         return g.Sigmoid(scores)
     if transform == "SOFTMAX":
         return g.Softmax(scores)
+    if transform == "PROBIT":
+        raise UnsupportedError("ORT's PROBIT is wrong for two classes")
     return g.Where(scores.equals(0), 0, g.Softmax(g.Where(scores.equals(0), -math.inf, scores)))
+
+
+@rewrite()
+def _base_values_apart(g: Graph, node: Node) -> Value | None:
+    # The kernel leaves out the base value of a target that none of a row's leaves votes for.
+    tensor, targets = node["base_values_as_tensor"], node["n_targets"] or 1
+    bases = np.array(node["base_values"] or ()) if tensor is None else to_array(tensor).ravel()
+    if targets == 1 or not bases.size or node["post_transform"] != "NONE":
+        return None
+    require(bases.size in (1, targets), f"there are {bases.size} base values for {targets} targets")
+    (scores,) = g.emit(node.on(*node.inputs, base_values=None, base_values_as_tensor=None))
+    return (scores.astype(dt.float64) + bases.astype(dt.float64)).astype(dt.float32)
+
+
+def _labels(node: Node) -> Sequence[int] | Sequence[str]:
+    return (
+        node["classlabels_strings"] or node["classlabels_ints"] or node["classlabels_int64s"] or ()
+    )
+
+
+def _has_one_score(node: Node) -> bool:
+    """Whether a classifier tells two classes apart by a single score."""
+    if len(_labels(node)) != 2:
+        return False
+    if node.op_type == "LinearClassifier":
+        return len(node["intercepts"] or ()) == 1
+    if node.op_type == "SVMClassifier":
+        return bool(node["vectors_per_class"]) and not node["prob_a"]
+    return len(set(node["class_ids"] or ())) == 1
+
+
+@rewrite()
+def _two_scores_from_one(g: Graph, node: Node) -> list[Value] | None:
+    # The kernels skip a softmax here, and the linear one takes its margin for a probability.
+    transform = node["post_transform"]
+    is_right = transform == "LOGISTIC" or (
+        transform == "NONE" and node.op_type != "LinearClassifier"
+    )
+    if is_right or not _has_one_score(node):
+        return None
+    labels, scores = g.emit(node.on(*node.inputs, post_transform=None))
+    margin = g.Slice(scores, [1], [2], [1])
+    return [labels, _transformed(g, g.Concat(-margin, margin, axis=1), transform)]
+
+
+@rewrite()
+def _votes_for_two_classes(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel gives 0 and 1 for any integer labels, and mostly looks at one class's votes alone.
+    labels = _labels(node)
+    if len(labels) != 2 or set(node["class_ids"] or ()) != {0, 1}:
+        return None
+    attributes = {
+        name.replace("class_", "target_"): value
+        for name, value in node.attributes.items()
+        if not name.startswith(("classlabels", "post_transform"))
+    }
+    regressor = replace(
+        node,
+        op_type="TreeEnsembleRegressor",
+        schema=schemas.find("TreeEnsembleRegressor", node.domain),
+        attributes={**attributes, "n_targets": 2},
+        outputs=1,
+    )
+    scores = g.emit(regressor)[0].known_as(Type(dt.float32, 2))
+    names = g.constant(labels, dt.string if node["classlabels_strings"] else dt.int64)
+    winners = g.Gather(names, g.ArgMax(scores, axis=1, keepdims=0))
+    return [winners, _transformed(g, scores, node["post_transform"])]
 
 
 @rewrite()
@@ -118,7 +197,7 @@ def _missing_is_not_unequal(g: Graph, node: Node) -> list[Value] | None:
 def _trees_in_float32(g: Graph, node: Node) -> Value:
     # ORT widens the input by itself but not the attributes, and then finds that they differ.
     widened = {
-        name: onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(value).astype(np.float32))
+        name: from_array(to_array(value).astype(np.float32))
         for name in ("nodes_splits", "nodes_hitrates", "leaf_weights", "membership_values")
         if (value := node[name]) is not None
     }
@@ -170,7 +249,10 @@ RULES = {
         shape_misfit=_imputer_misfit,
     ),
     "LinearClassifier": Rule(
-        choices=_SCORED, checks=[shapes_fit(_linear_misfit)], shape_misfit=_linear_misfit
+        choices=_SCORED,
+        rewrites=[_two_scores_from_one],
+        checks=[shapes_fit(_linear_misfit)],
+        shape_misfit=_linear_misfit,
     ),
     "LinearRegressor": Rule(
         choices=_SCORED,
@@ -181,7 +263,7 @@ RULES = {
     ),
     "Normalizer": Rule(choices={"norm": ("MAX", "L1", "L2")}, rewrites=[_normalize]),
     "OneHotEncoder": Rule(fallbacks=[_taking(dt.int64)]),
-    "SVMClassifier": Rule(choices={**_SCORED, **_KERNELS}),
+    "SVMClassifier": Rule(choices={**_SCORED, **_KERNELS}, rewrites=[_two_scores_from_one]),
     "SVMRegressor": Rule(
         choices={**_SCORED, **_KERNELS},
         rewrites=[_transform_apart],
@@ -192,10 +274,13 @@ RULES = {
         choices={"post_transform": tuple(range(len(_TRANSFORMS)))},
         rewrites=[_trees_in_float32, _transform_apart],
     ),
-    "TreeEnsembleClassifier": Rule(choices=_SCORED, rewrites=[_missing_is_not_unequal]),
+    "TreeEnsembleClassifier": Rule(
+        choices=_SCORED,
+        rewrites=[_votes_for_two_classes, _two_scores_from_one, _missing_is_not_unequal],
+    ),
     "TreeEnsembleRegressor": Rule(
         choices={**_SCORED, "aggregate_function": ("AVERAGE", "SUM", "MIN", "MAX")},
-        rewrites=[_missing_is_not_unequal, _transform_apart],
+        rewrites=[_missing_is_not_unequal, _transform_apart, _base_values_apart],
         fallbacks=[_taking(dt.float64)],
     ),
 }

@@ -29,7 +29,8 @@ def test_narrowing_casts_round_once():
 )
 def test_narrow_dtypes_keep_their_dtype_and_values(name):
     x = np.array([[0, 1, 1], [1, 0, 0], [0, 0, 1]], getattr(ml_dtypes, name))
-    for result in ops.Cast(x.astype(np.float32), to=x.dtype), ops.Transpose(x.T), ops.Identity(x):
+    casts = ops.Cast(x.astype(np.float32), to=x.dtype), ops.Cast(x, to=x.dtype), ops.CastLike(x, x)
+    for result in *casts, ops.Transpose(x.T), ops.Identity(x):
         assert result.dtype == x.dtype
         assert result.numpy().astype(int).tolist() == x.astype(int).tolist()
 

@@ -63,7 +63,61 @@ AT_MOST_ZERO = {
 }
 COLUMN = np.float32([[-1], [0], [3]])
 
+ONE_SCORE = {"coefficients": [1.0], "intercepts": [0.5], "classlabels_ints": [5, 7]}
+ONE_PAIR = {
+    "support_vectors": [1.0, -1.0],
+    "vectors_per_class": [1, 1],
+    "coefficients": [0.5, -0.5],
+    "rho": [0.25],
+    "kernel_params": [1.0, 0.0, 1.0],
+    "classlabels_ints": [5, 7],
+}
+ONE_CLASS_VOTES = {
+    **{
+        name.replace("target_", "class_"): x
+        for name, x in UNEQUAL_TO_ZERO.items()
+        if name != "n_targets"
+    },
+    "class_weights": [-0.5, 0.25],
+    "classlabels_int64s": [5, 7],
+}
+SINGLE_SCORES = {
+    "LinearClassifier": ONE_SCORE,
+    "SVMClassifier": ONE_PAIR,
+    "TreeEnsembleClassifier": ONE_CLASS_VOTES,
+}
+
+
+@pytest.mark.parametrize("op_type", SINGLE_SCORES)
+def test_probit_of_a_single_score_is_refused(op_type):
+    with pytest.raises(eo.UnsupportedError, match="PROBIT"):
+        MlCase([COLUMN], {**SINGLE_SCORES[op_type], "post_transform": "PROBIT"}, 2).run(op_type)
+
+
 FAULTS = [
+    fault(
+        rules._base_values_apart,
+        "TreeEnsembleRegressor",
+        MlCase([COLUMN], {**UNEQUAL_TO_ZERO, "n_targets": 2, "base_values": [10.0, 20.0]}),
+    ),
+    *(
+        fault(
+            rules._two_scores_from_one,
+            op_type,
+            MlCase([COLUMN], {**attributes, "post_transform": "SOFTMAX"}, 2, keeps_dtypes=True),
+        )
+        for op_type, attributes in SINGLE_SCORES.items()
+    ),
+    fault(
+        rules._votes_for_two_classes,
+        "TreeEnsembleClassifier",
+        MlCase(
+            [COLUMN],
+            {**ONE_CLASS_VOTES, "class_ids": [0, 1], "class_weights": [0.25, 0.5]},
+            2,
+            keeps_dtypes=True,
+        ),
+    ),
     fault(
         rules._scale_in_float64,
         "Scaler",

@@ -162,6 +162,7 @@ def normalize(x, norm):
     # The greatest value and not the greatest magnitude, as ONNX defines it.
     sizes = {"MAX": np.max, "L1": lambda x, axis: abs(x).sum(axis), "L2": np.hypot.reduce}
     divisor = sizes[norm](abs(x) if norm == "L2" else x, -1)[..., None]
+    divisor[np.isnan(x).any(-1)] = np.nan  # hypot would let an infinity hide it.
     return np.where(divisor == 0, x, x / divisor)
 
 
@@ -223,13 +224,16 @@ def linear_regressor(draw):
 
 def linear_classifier(draw):
     classes = draw.integer(2, 4)
-    case, scores = linear(draw, classes)
+    rows = draw.choice(1, 2) if classes == 2 else classes
+    case, scores = linear(draw, rows)
     (x,) = case.inputs
-    case.inputs = [np.where(np.isfinite(x), x, np.ones_like(x))]  # NaN scores have no winner.
+    # Scores that are NaN, or that float32 cannot tell apart, have no winner.
+    case.inputs = [np.where(abs(x.astype(float)) < 1e6, x, np.ones_like(x))]
     names = labels(draw, classes)
 
     def formula(x, **given):
         (values,), raw = names.values(), scores(x, **given)
+        raw = np.hstack([-raw, raw]) if rows == 1 else raw
         return np.array(values)[raw.argmax(1)], TRANSFORMS[given["post_transform"]](raw)
 
     case.attributes |= names

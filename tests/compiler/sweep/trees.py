@@ -34,6 +34,12 @@ class Forest:
         self.weights = draw.rng.permutation(2.0 ** -np.arange(TREES * 4)).reshape(TREES, 4)
         self.weights *= draw.choice(1, -1) ** np.arange(4)
         self.targets, self.target_count = draw.rng.integers(0, targets, (TREES, 4)), targets
+        self.bases = None
+
+    def with_bases(self, draw):
+        """Half of the time. They are smaller than any weight, so that still no classes tie."""
+        self.bases = draw.choice(None, [2.0 ** -(13 + at) for at in range(self.target_count)])
+        return self
 
     def scores(self, x, aggregate="SUM", transform="NONE"):
         leaves = np.stack([self._leaf(x, tree) for tree in range(TREES)], 1)
@@ -43,7 +49,7 @@ class Forest:
             if len(votes := weights[row][targets[row] == target]):
                 total = votes.sum() / TREES if aggregate == "AVERAGE" else None
                 scores[row, target] = AGGREGATES[aggregate](votes) if total is None else total
-        return TRANSFORMS[transform](scores)
+        return TRANSFORMS[transform](scores + (self.bases or 0))
 
     def by_node_ids(self, prefix):
         """The attributes of the two older ops, in which a leaf is a node too."""
@@ -52,6 +58,7 @@ class Forest:
             return np.hstack([branches, np.full((TREES, 4), leaf)]).ravel().tolist()
 
         return {
+            "base_values": self.bases,
             "nodes_treeids": np.repeat(range(TREES), 7).tolist(),
             "nodes_nodeids": [*range(7)] * TREES,
             "nodes_truenodeids": [1, 3, 5, 0, 0, 0, 0] * TREES,
@@ -106,7 +113,7 @@ def tree_ensemble(draw):
 
 
 def regressor(draw):
-    forest = Forest(draw, draw.integer(1, 3))
+    forest = Forest(draw, draw.integer(1, 3)).with_bases(draw)
     aggregate, transform = draw.choice(*AGGREGATES), draw.choice(*TRANSFORMS)
     attributes = {"aggregate_function": aggregate, "post_transform": transform}
     return MlCase(
@@ -117,8 +124,11 @@ def regressor(draw):
 
 
 def classifier(draw):
-    forest, transform = Forest(draw, 3), draw.choice(*TRANSFORMS)
-    forest.weights, names = abs(forest.weights), labels(draw, 3, "classlabels_int64s")
+    count, transform = draw.integer(2, 3), draw.choice(*TRANSFORMS)
+    forest, names = Forest(draw, count).with_bases(draw), labels(draw, count, "classlabels_int64s")
+    forest.targets[0, :2] = 0, 1  # With votes for one class alone, there would be a single score.
+    # ONNX does not say whether a class with no votes beats those with negative scores.
+    forest.weights = abs(forest.weights)
 
     def formula(x, **_):
         winners = np.array(*names.values())[forest.scores(x).argmax(1)]
