@@ -103,7 +103,7 @@ FALLBACKS = {
         ),
         Fallback(
             "there is no control flow",
-            "If Loop Scan CumProd LogCumSumExp LinearAttention accumulate prod",
+            "If Loop Scan GRU LSTM RNN CumProd LogCumSumExp LinearAttention accumulate prod",
             cause=rf"{_NO_KERNEL} (If|Loop|Scan|Optional)\b",
         ),
         Fallback(

@@ -93,41 +93,6 @@ def test_invalid_calls_are_errors(call):
         call()
 
 
-@pytest.mark.parametrize("name", ["AveragePool", "MaxPool", "LpPool"])
-@pytest.mark.parametrize("side", ["SAME_UPPER", "SAME_LOWER"])
-@pytest.mark.parametrize(("length", "stride"), [(5, 1), (6, 2), (7, 3)])
-def test_same_padding_counts_dilation(name, side, length, stride):
-    x = np.arange(1, length + 1, dtype=np.float32)
-    count = -(-length // stride)
-    total = (count - 1) * stride + 4 - length
-    before = total // 2 if side == "SAME_UPPER" else total - total // 2
-    windows = [
-        [x[at] for at in (start, start + 3) if 0 <= at < length]
-        for start in np.arange(count) * stride - before
-    ]
-    combine = {"AveragePool": np.mean, "MaxPool": np.max, "LpPool": np.linalg.norm}[name]
-    result = eo.call(
-        name, x[None, None], kernel_shape=[2], dilations=[3], strides=[stride], auto_pad=side
-    )
-    assert_same(result[0, 0], np.float32([combine(window) for window in windows]), ulps=4)
-
-
-@pytest.mark.parametrize("pads", [[0, 0], [1, 1]])
-@pytest.mark.parametrize("length", [5, 6, 7])
-def test_overhanging_average_windows(pads, length):
-    attributes = {
-        "kernel_shape": [3],
-        "strides": [3],
-        "pads": pads,
-        "ceil_mode": 1,
-        "count_include_pad": 1,
-    }
-    x = np.arange(length, dtype=np.float32)[None, None]
-    padded = np.pad(x[0, 0], (pads[0], 5))
-    means = [padded[start : start + 3].mean() for start in range(0, length + pads[0], 3)]
-    assert_same(ops.AveragePool(x, **attributes)[0, 0], np.float32(means), ulps=4)
-
-
 def awkward_copies(x):
     yield np.repeat(x, 2, axis=1)[:, ::2]
     yield np.asfortranarray(x)

@@ -21,9 +21,9 @@ from eagerops._runtime.memory import on_host
 _SEQUENCE_AND_STATES = (0, 5, 6)
 
 
-@rewrite()
+@rewrite(fault=False)
 def _batch_first(g: Graph, node: Node) -> list[Value] | None:
-    # The kernels refuse this layout.
+    # There is no kernel for this layout. The rewrites after this one see only the other.
     if not node["layout"]:
         return None
     inputs = [
@@ -63,7 +63,7 @@ def _clipped_peepholes(g: Graph, node: Node) -> list[Value] | None:
 
 @rewrite(on=Providers.CPU, strict_only=True)
 def _gates_with_nan(g: Graph, node: Node) -> list[Value]:
-    # The kernels clip each gate, which makes a number of NaN. One in the weights goes unnoticed,
+    # The kernels make a number of NaN as they add the bias. A NaN in the weights goes unnoticed,
     # since looking at them would take as long as a step does.
     data = [x for at in _SEQUENCE_AND_STATES if (x := node.optional(at))]
     totals = [g.ReduceSum(x.astype(dt.float32), keepdims=0, input_class=SHORT) for x in data]

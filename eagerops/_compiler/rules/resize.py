@@ -20,10 +20,12 @@ from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import interpolation
 from eagerops._compiler.rules.fitting import Shape, must_be, refusing
-from eagerops._compiler.rules.inputs import require, shape_at, size_limit
+from eagerops._compiler.rules.inputs import BEYOND_ANY_MEMORY, require, shape_at, size_limit
 from eagerops._compiler.rules.rule import Inputs, Rule, always, check, fallback, rewrite, when
 from eagerops._compiler.target import Providers
+from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
+from eagerops._errors import OutOfMemoryError
 from eagerops._runtime.memory import on_host
 
 # How many axes the kernels interpolate.
@@ -71,13 +73,19 @@ def _resize(g: Graph, node: Node) -> Value:
     # one with its channels first.
     x, roi, scales, sizes = node.present[0], *(node.optional(at) for at in (1, 2, 3))
     require(scales or sizes, "give scales or sizes")
-    if scales and sizes:  # One of them is empty.
-        by_size, by_scale = node.on(x, roi, None, sizes), node.on(x, roi, scales)
-        if scales.static_shape == [0]:
-            return _resized(g, by_size)
-        is_given = g.Size(sizes) > 0
-        return g.branch(is_given, lambda g: _resized(g, by_size), lambda g: _resized(g, by_scale))
-    return _resized(g, node)
+    if not (scales and sizes):
+        return _resized(g, node)
+
+    # One of them is empty.
+    def by_size(g: Graph) -> Value:
+        return _resized(g, node.on(x, roi, None, sizes))
+
+    def by_scale(g: Graph) -> Value:
+        return _resized(g, node.on(x, roi, scales))
+
+    return (
+        by_size(g) if scales.static_shape == [0] else g.branch(g.Size(sizes) > 0, by_size, by_scale)
+    )
 
 
 def _axes_of(node: Node) -> list[int]:
@@ -149,8 +157,10 @@ def _likely_axes(node: Node, axes: list[int]) -> list[int]:
 def _has_kernel(g: Graph, node: Node, is_known: bool) -> bool:
     if interpolation.crops(node):
         return False
-    if g.target.provider is Providers.WEBGPU and not _stretches(node):
-        return False
+    if g.target.provider is Providers.WEBGPU:
+        is_odd = node["mode"] == "nearest" and node.present[0].rank != 4
+        if is_odd or not _stretches(node):
+            return False
     return is_known if node["mode"] == "nearest" else node.dtype == dt.float32
 
 
@@ -190,8 +200,11 @@ def _kernel(g: Graph, node: Node, x: Value, axes: list[int], sources: dict[int, 
         unchanged = g.Shape(x) if sizes else g.constant([1] * x.rank, dt.float32)
         places = [picks.get(at, len(axes) + at) for at in range(x.rank)]
         given = g.Gather(g.Concat(given, unchanged, axis=0), places)
-    # Shape inference takes a vector of unknown length for an empty one.
-    given.redeclare(given.type._replace(length=len(listed) if listed else x.rank))
+    if sizes:
+        # Shape inference takes a vector of unknown length for an empty one.
+        length = len(listed) if listed else x.rank
+        given = g.Reshape(given, [length])
+        given.redeclare(Type(dt.int64, 1, length=length))
     inputs = (x, None, None, given) if sizes else (x, None, given)
     # The kernels refuse the attribute where it changes nothing.
     excludes = node["exclude_outside"] if node["mode"] == "cubic" or node["antialias"] else None
@@ -246,8 +259,10 @@ def _is_possible(
     if sizes is not None and sizes.size:
         require(min(on_host(sizes).ravel().tolist()) >= 0, "sizes must not be negative")
     elif scales is not None:
-        are_valid = all(0 < scale < math.inf for scale in on_host(scales).ravel().tolist())
-        require(are_valid, "scales must be positive and finite")
+        factors = on_host(scales).ravel().tolist()
+        require(all(0 < each < math.inf for each in factors), "scales must be positive and finite")
+        if math.prod(max(each, 1) for each in factors) * max(x.size, 1) > BEYOND_ANY_MEMORY:
+            raise OutOfMemoryError("the result does not fit in memory")
 
 
 RULES = {

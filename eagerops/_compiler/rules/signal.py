@@ -23,7 +23,7 @@ from eagerops._compiler.value import Value
 
 @rewrite(any_version=True)
 def _window(g: Graph, node: Node) -> Value | None:
-    # ORT's kernels and the function bodies both use a float32 pi.
+    # ORT's kernels or the function bodies have float32 constants.
     dtype = dt.FROM_ONNX[node["output_datatype"]]
     if dtype != dt.float64 and dtype not in dt.INTEGERS:
         return None

@@ -70,7 +70,10 @@ def _first_to_load(op_type, case):
     feeds = {name: np.asarray(x) for name, x in zip(node.input, case.inputs, strict=True) if name}
     inputs = [
         onnx.helper.make_tensor_value_info(
-            name, onnx.helper.np_dtype_to_tensor_dtype(x.dtype), [None] * x.ndim
+            name,
+            onnx.helper.np_dtype_to_tensor_dtype(x.dtype),
+            # Inference takes Resize's sizes for empty unless their length is declared.
+            x.shape if (op_type, name) == ("Resize", "x3") else [None] * x.ndim,
         )
         for name, x in feeds.items()
     ]
