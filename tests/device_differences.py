@@ -94,6 +94,8 @@ FALLBACKS = {
             "nextafter floor_divide remainder round stft",
             cause=rf"{_NO_KERNEL} (BitCast|Mod|Round|STFT)\(",
         ),
+        Fallback("there is no NonMaxSuppression", "nms", cause=_NO_KERNEL),
+        Fallback("the fill is an int64 tensor", "pad", test="test_a_scalar_tensor_serves"),
         Fallback("a mask needs NonZero", "index", inputs="^complex64, bool"),
         Fallback("the fused graph has a Loop", test="test_ctrl_c_stops_models_and_loops"),
         Fallback(

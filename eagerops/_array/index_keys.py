@@ -26,6 +26,7 @@ from eagerops._core.symbolic import (
 )
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidIndexError, InvalidValueError, TraceError
+from eagerops._runtime.device import CPU
 
 # The items of a pattern. A mask is given by its rank instead.
 WHOLE, NEW, INDEX, GAP = "whole", "new", "index", "gap"
@@ -57,7 +58,7 @@ def has_open_bounds(items: tuple[Any, ...]) -> bool:
 
 
 def parse(x: Tensor, key: Any) -> Key:
-    items = [item if is_basic(item) else _index_array(x, item) for item in as_tuple(key)]
+    items = [at if is_basic(at) or _is_length(at) else _index_array(x, at) for at in as_tuple(key)]
     if sum(item is ... for item in items) > 1:
         raise InvalidIndexError("an index can have only one ellipsis")
     spare = x.ndim - sum(map(_axes_taken, items))
@@ -85,6 +86,10 @@ def parse(x: Tensor, key: Any) -> Key:
 
 def as_tuple(key: Any) -> tuple[Any, ...]:
     return key if isinstance(key, tuple) else (key,)
+
+
+def _is_length(item: Any) -> bool:
+    return is_symbolic(item) and item.python_type is int
 
 
 def _axes_taken(item: Any) -> int:
@@ -115,7 +120,9 @@ def _index_array(x: Tensor, item: Any) -> Tensor:
 
 
 def _integer(x: Tensor, item: int, axis: int) -> Tensor:
-    if not -_FAR < item < _FAR:
+    if is_symbolic(item):
+        _require_in_bounds(x, axis, item)
+    elif not -_FAR < item < _FAR:
         raise InvalidIndexError(f"index {item} is out of bounds for axis {axis}")
     return integers(item, x.device)
 
@@ -126,9 +133,17 @@ def _check(x: Tensor, index: Tensor, axis: int) -> None:
             raise InvalidIndexError(
                 f"the mask {describe(index)} does not fit {describe(x)} at axis {axis}"
             )
-    # A GPU's kernels do not report a bad index, so those that the host can see are checked here.
     elif (known := array_of(index)) is not None:
-        require_fit(lambda shape: out_of_bounds(known, axis, shape[axis]), x)
+        _require_in_bounds(x, axis, known)
+
+
+def _require_in_bounds(x: Tensor, axis: int, index: Any) -> None:
+    """A GPU's kernels do not report a bad index, so those that the host sees are checked here."""
+
+    def cause(shape: tuple[int, ...], number: Any = index) -> Error | None:
+        return out_of_bounds(np.asarray(number), axis, shape[axis])
+
+    require_fit(cause, x, *[index] * is_symbolic(index), kept=x.device is not CPU)
 
 
 def _mask_fits(axis: int, mask: tuple[int, ...], shape: tuple[int, ...]) -> bool:

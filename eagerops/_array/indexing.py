@@ -287,7 +287,7 @@ def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
             return InvalidIndexError(f"take_along_axis: {error}")
         return None if known is None else explanations.out_of_bounds(known, axis, own[axis])
 
-    require_fit(cause, x, index)
+    require_fit(cause, x, index, kept=known is not None)
     # Expanding copies, so it is left out where `x` is known not to need it.
     spread = x.ndim > 1 and (has_symbols(x, index) or others(x.shape) != others(index.shape))
     return _take_along_axis(x, index, axis=axis, spread=spread)

@@ -46,7 +46,9 @@ from eagerops._core.access import (
 from eagerops._core.symbolic import (
     assumed,
     has_symbols,
+    is_symbolic,
     smaller,
+    tensor_from,
 )
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
@@ -221,7 +223,10 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         counts = (integers(width, x.device) for axis in axes for width in widths[axis].tolist())
         return _pad_from_itself(x, *counts, axes=axes, mode=mode)
     if has_symbols(constant_values) and not is_listed(constant_values):
-        return _pad_constant(x, tensors(x, constant_values)[1], integers(in_order, x.device))
+        # A device may lack the int64 or float64 that a length is. Integers wrap around in a cast.
+        is_length = is_symbolic(constant_values) and x.dtype in dt.FLOATS
+        given = tensor_from(constant_values, x.dtype, x.device) if is_length else constant_values
+        return _pad_constant(x, tensors(x, given)[1], integers(in_order, x.device))
     values = number_table(constant_values)
     fills = _pairs(values, x, "constant_values")
     if not values.ndim:

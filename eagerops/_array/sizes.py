@@ -125,10 +125,16 @@ def shapes_fit(test: Callable[..., Any], *operands: Any) -> bool:
     return bool(test(*[lengths_of(x) if type(x) is Tensor else x for x in operands]))
 
 
-def require_fit(cause: Callable[..., Error | None], *operands: Any) -> None:
-    """`shapes_fit` for a function that gives the error."""
-    if not shapes_fit(lambda *shapes: cause(*shapes) is None, *operands):
-        raise cause(*[lengths_of(x) if type(x) is Tensor else x for x in operands])  # type: ignore[misc]
+def require_fit(cause: Callable[..., Error | None], *operands: Any, kept: bool = False) -> None:
+    """`shapes_fit`, or `shapes_hold` if it is `kept`, for a function that gives the error."""
+    error = None
+
+    def fits(*shapes: Any) -> bool:
+        nonlocal error
+        return (error := cause(*shapes)) is None
+
+    if not (shapes_hold if kept else shapes_fit)(fits, *operands) and error:
+        raise error
 
 
 def none_is_empty(x: Tensor, axes: Sequence[int]) -> bool:

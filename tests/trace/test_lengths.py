@@ -232,6 +232,8 @@ def test_equal_parts_must_be_equal_in_an_export_too():
         lambda x: x.reshape(x.shape[0] // 3 * 4),
         lambda x: eo.topk(x, 6 - x.shape[0]),
         lambda x: x[6 - x.shape[0]],
+        lambda x: (x + 1)[[0, 3]],
+        lambda x: eo.take_along_axis(x, np.array([3])),
         lambda x: x * (4 / (x.shape[0] - 2)),
     ],
 )

@@ -33,7 +33,7 @@ def test_threads_share_the_stream_of_a_generator_in_fused_calls(traces_again):
     rng, x = eo.random.default_rng(0), eo.zeros(1)
 
     def noised(x):
-        return x + rng.random(x.shape)
+        return x + rng.random(x.shape).to(x.device)
 
     fused = eo.fuse(noised)
 

@@ -51,7 +51,8 @@ def leaves_of(result):
 
 def assert_all_ways_agree(function, *calls, oracle=None, ulps=0, atol=0.0):
     """One trace, made on the first call's arguments, serves them all with no warning."""
-    calls = [[*map(eo.asarray, call)] for call in calls]
+    device = eo.asarray(0).device  # The arguments may be older than the test's default device.
+    calls = [[eo.asarray(x, device=device) for x in call] for call in calls]
     fused, traces = counting(function)
     with warnings.catch_warnings(action="error", category=eo.ExportWarning):
         session = stock_session(eo.export(function, *calls[0]))
