@@ -51,7 +51,7 @@ from eagerops._core.symbolic import (
     tensor_from,
 )
 from eagerops._core.tensor import Tensor, describe, wrap
-from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._errors import InvalidTypeError, InvalidValueError, OutOfMemoryError, UnsupportedError
 
 _PAD_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
 
@@ -113,21 +113,23 @@ def tile(x: Any, /, reps: Any) -> Tensor:
     return _tile(x, integers((1,) * (x.ndim - len(counts)) + counts, x.device))
 
 
-def _within_reach(g: Graph, counts: Value, length: Value) -> Value:
+def _within_reach(g: Graph, counts: Value, x: Value) -> Value:
     """Counts whose total cannot wrap around. One that is cut down still fits in no memory."""
-    return g.Min(counts, 2**59 / g.Max(length, 1))
+    size = g.Size(x)
+    return g.Where(size > 0, g.Min(counts, 2**56 / g.Max(size, 1)), counts)
 
 
 @composite("repeat", data_inputs=1)
 def _repeat_evenly(g: Graph, x: Value, count: Value, *, axis: int) -> Value:
-    length = g.size_of(x, axis) * _within_reach(g, count, g.size_of(x, axis))
-    return g.Gather(x, g.index_range(0, scalar(g, length)) / g.Max(count, 1), axis=axis)
+    at_axis = g.constant(np.arange(x.rank) == axis)
+    counts = g.Where(at_axis, _within_reach(g, count, x), 1)
+    spread = g.Expand(g.Unsqueeze(x, [axis + 1]), counts)
+    return reshaped(g, spread, g.Shape(x) * counts).known_as(x.type)
 
 
 @composite("repeat")
 def _repeat(g: Graph, x: Value, counts: Value, *, axis: int) -> Value:
-    length = g.size_of(x, axis)
-    each = g.Expand(_within_reach(g, counts.astype(dt.int64), length), length)
+    each = g.Expand(_within_reach(g, counts.astype(dt.int64), x), g.size_of(x, axis))
     places = g.Range(0, g.ReduceSum(each, keepdims=0), 1)
     return g.Gather(x, search_sorted(g, g.CumSum(each, 0), places, right=True), axis=axis)
 
@@ -145,6 +147,9 @@ def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Tensor:
     known = array_of(counts)
     if known is not None and known.min(initial=0) < 0:
         raise InvalidValueError("repeats cannot be negative")
+    most = 0 if known is None else int(known.max(initial=0))
+    if most * (1 if is_traced(x) else max(x.shape[axis], 1)) >= 2**63:
+        raise OutOfMemoryError("the result of repeat does not fit in memory")
     if known is not None and known.size == 1:
         return _repeat_evenly(x, integers(known.item(), x.device), axis=axis)
     if is_traced(counts) and not counts.ndim:

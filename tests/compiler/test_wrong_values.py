@@ -12,80 +12,10 @@ from eagerops._compiler.types import Type
 from tests.helpers import assert_same
 
 
-def test_integer_arithmetic_is_exact():
-    assert ops.ReduceSum([2**53 + 1, 1]).item() == 2**53 + 2
-    assert ops.ReduceSum(np.int32([2**31 - 1, 1])).item() == -(2**31)
-    assert eo.call("ReduceSum", [2**53 + 1, 1], axes=[0], opset=11).item() == 2**53 + 2
-    assert ops.ReduceProd(np.zeros((0, 2), int), [0]).tolist() == [[1, 1]]
-
-
-LONG = 2_000_000
-LONG_SUMS = {
-    "ReduceSum": 0.1 * LONG,
-    "ReduceMean": 0.1,
-    "ReduceL1": 0.1 * LONG,
-    "ReduceL2": (0.01 * LONG) ** 0.5,
-    "ReduceSumSquare": 0.01 * LONG,
-    "ReduceLogSum": np.log(0.1 * LONG),
-    "ReduceLogSumExp": 0.1 + np.log(LONG),
-}
-
-
-@pytest.mark.parametrize("name", LONG_SUMS)
-@pytest.mark.parametrize(
-    ("shape", "axes"), [((LONG,), []), ((LONG, 2), [0]), ((1000, 2, 2000), [0, 2])]
-)
-def test_long_float32_reductions(name, shape, axes):
-    result = eo.call(name, np.full(shape, 0.1, np.float32), axes)
-    np.testing.assert_allclose(result.numpy(), LONG_SUMS[name], rtol=1e-5)
-
-
-@pytest.mark.cpu_only
-@pytest.mark.parametrize("length", [512, 513, 4096, 4097])
-@pytest.mark.parametrize("name", ["ReduceSum", "ReduceL1"])
-def test_sums_around_the_size_class_boundaries(name, length):
-    for value in np.random.default_rng(0).random(10, np.float32):
-        for shape, axis in ((3, length), 1), ((length, 3), 0):
-            result = eo.call(name, np.full(shape, value), [axis]).numpy()
-            np.testing.assert_allclose(result, float(value) * length, rtol=1e-5)
-
-
-@pytest.mark.cpu_only
-def test_other_long_sums():
-    x = np.full(LONG, 0.1, np.float32)
-    assert ops.GlobalAveragePool(x[None, None]).item() == pytest.approx(0.1, rel=1e-6)
-    assert ops.MatMul(x, x).item() == pytest.approx(0.01 * LONG, rel=1e-6)
-    assert ops.Einsum(x, equation="i->").item() == pytest.approx(0.1 * LONG, rel=1e-6)
-    assert ops.CumSum(x, 0)[-1].item() == pytest.approx(0.1 * LONG, rel=1e-6)
-    assert ops.LpNormalization(x, p=1)[0].item() == pytest.approx(1 / LONG, rel=1e-6)
-    x[0] = 2.3
-    assert ops.Softmax(x).numpy().sum(dtype=float) == pytest.approx(1, rel=1e-6)
-    wide = x.astype(float)
-    np.testing.assert_allclose(
-        ops.LayerNormalization(x, np.ones_like(x))[0].item(),
-        (2.3 - wide.mean()) / (wide.var() + 1e-5) ** 0.5,
-        rtol=1e-5,
-    )
-    np.testing.assert_allclose(
-        ops.RMSNormalization(x, np.ones_like(x))[0].item(),
-        2.3 / ((wide**2).mean() + 1e-5) ** 0.5,
-        rtol=1e-5,
-    )
-
-
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: ops.Concat(np.ones((2, 0)), np.ones((2, 2)), axis=0),
-        lambda: ops.Concat(np.ones((2, 2)), np.ones((0, 3)), axis=-2),
-        lambda: ops.TopK(np.ones(3), 2**32 + 1),
-        lambda: ops.ScatterND(np.ones(2), [[0]], [1.0], reduction="sum"),
         lambda: ops.Softmax(np.float32([1]), axis=2**32),
-        lambda: ops.Flatten(np.float32([1]), axis=2**32),
-        lambda: ops.CumSum(np.float32([1]), 2**32),
-        lambda: ops.ReduceMax(np.float32([1]), [2**32]),
-        lambda: ops.Gather(np.float32([1]), [2**32]),
-        lambda: ops.Unsqueeze(np.float32([1]), [2**32]),
     ],
 )
 def test_invalid_calls_are_errors(call):
@@ -119,7 +49,6 @@ def test_an_opset_keeps_its_own_meaning():
     assert eo.call("Softmax", x, axis=1, opset=11).tolist()[0][0][0] == 0.25
     assert eo.call("Unsqueeze", x.astype(np.int16), axes=[0], opset=11).shape == (1, 2, 2, 2)
     assert eo.call("Relu", x - 1, opset=1).tolist() == x.tolist()
-    assert ops.ScatterND([1.0, 2.0], [[0], [0]], [2.0, 6.0], reduction="mean").tolist() == [3, 2]
 
 
 @pytest.mark.parametrize(

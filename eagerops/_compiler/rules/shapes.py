@@ -204,7 +204,8 @@ def tile_class(inputs: Inputs) -> InputClass:
     x, counts = inputs
     if counts.dtype != dt.int64:
         return UNKNOWN
-    size = x.size * math.prod(on_host(counts).ravel().tolist())
+    # The kernel tests its limit axis by axis, so it may refuse an empty result too.
+    size = math.prod(filter(None, (*x.shape, *on_host(counts).ravel().tolist())))
     return _HUGE if size * x.dtype.itemsize > _MOST_TILED_BYTES else _NOT_HUGE
 
 
@@ -223,7 +224,8 @@ def _huge_tile(g: Graph, node: Node) -> Value | None:
 
     if huge or not g.target.is_cpu:
         return by_expanding(g) if huge else None
-    size = g.Size(x).astype(dt.float64) * g.ReduceProd(counts.astype(dt.float64), keepdims=0)
+    factors = g.Concat(g.Shape(x), counts, axis=0).astype(dt.float64)
+    size = g.ReduceProd(g.Max(factors, 1), keepdims=0)
     is_huge = size > _MOST_TILED_BYTES / x.dtype.itemsize
     return g.branch(is_huge, by_expanding, lambda g: g.emit(node)[0]).known_as(x.type)
 
