@@ -14,7 +14,7 @@ DIFFERENCES = {
         ),
         r"test_case\[dft(_rfft)?(_opset19)?\]": "float32 leaves noise where the spectrum is 0",
         r"special_values\[multiply\]": "subnormal numbers are flushed to zero",
-        r"test_long_float32_reductions\[(?!shape0-axes0-ReduceLogSum)": (
+        r"test_long_float32_reductions\[(?!shape0-axes0-ReduceLogSum|.*LogSumExp)": (
             "there is no float64 to add up in"
         ),
     },

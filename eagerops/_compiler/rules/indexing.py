@@ -105,7 +105,7 @@ def _by_scatter_elements(g: Graph, node: Node) -> Value:
     (data, indices, updates), depth = node.present, _depth(node) or 0
     require(0 <= depth <= data.rank, "the ranks of data, indices and updates do not fit together")
     table, changes = g.Flatten(data, axis=depth), g.Flatten(updates, axis=indices.rank - 1)
-    rows = g.constant(0, dt.int64)
+    rows = g.constant(0, dt.int32)
     if depth:
         numbers = g.Reshape(g.positions(table, 0), g.Shape(data, end=depth), allowzero=1)
         found = g.GatherND(numbers.known_as(Type(dt.int64, depth)), indices.astype(dt.int64))

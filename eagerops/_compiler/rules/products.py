@@ -111,7 +111,7 @@ def _unsigned_matmul(g: Graph, node: Node) -> Value:
 
 @rewrite(on=Providers.WEBGPU)
 def _scalar_addend(g: Graph, node: Node) -> list[Value] | None:
-    # The kernel reads the last length of C, which kills the process if it has none.
+    # Over a long inner axis, a C of rank 0 kills the process.
     a, b, c = *node.present[:2], node.optional(2)
     return g.emit(node.on(a, b, g.Unsqueeze(c, [0]))) if c and c.type.rank == 0 else None
 

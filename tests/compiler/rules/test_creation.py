@@ -50,7 +50,7 @@ FAULTS = [
         on="webgpu",
     ),
     fault(creation._int64_range_on_cpu, "Range", _FAR_OUT),
-    fault(creation._int64_range_on_device, "Range", _FAR_OUT, on="webgpu"),
+    fault(creation._int64_range_on_device, "Range", _FAR_OUT, on="cuda"),
 ]
 
 

@@ -33,7 +33,7 @@ FAULTS = [
     fault(
         products._scalar_addend,
         "Gemm",
-        product_case(gemm_formula, ramp(2, 3), ramp(3, 2), np.array(1, np.float32)),
+        product_case(gemm_formula, ramp(5, 800), ramp(800, 5), np.array(1, np.float32)),
         on="webgpu",
         dies=True,
     ),

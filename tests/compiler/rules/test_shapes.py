@@ -58,11 +58,12 @@ def test_tiling_past_the_kernels_limit(tile):
         lambda x: ops.Tile(x, [2**40]),
     ],
 )
-def test_huge_counts_are_out_of_memory(call, capfd):
+def test_huge_counts_are_out_of_memory(call, capfd, device):
     x = eo.ones(4, dtype=eo.float32)
     with pytest.raises(MemoryError):
         call(x)
-    assert not capfd.readouterr().err
+    # A GPU's driver reports a failed allocation itself.
+    assert str(device) != "cpu" or not capfd.readouterr().err
 
 
 def test_huge_counts_of_nothing():
