@@ -31,6 +31,15 @@ def optimizer_hazards(a, v):
     return eo.ops.Clip(eo.ops.Relu(a.T @ v), -1, 6)
 
 
+def decompositions(a):
+    u, _, vh = eo.linalg.svd(a)
+    return (
+        eo.linalg.solve(u @ vh, a) * eo.linalg.det(a)
+        + eo.linalg.eigvalsh(a)
+        + abs(eo.linalg.eigvals(a))
+    )
+
+
 def hidden_states(length):
     hidden = np.random.default_rng(0).random((2, length, 4), np.float32)
     return hidden, np.tri(2, length, length - 2, dtype=np.int64)
@@ -41,6 +50,7 @@ CASES = {
     "letterbox": lambda: (programs.letterbox, *programs.IMAGES[:2]),
     "diffusion": lambda: (programs.diffusion_sampler(), *programs.PROMPTS[:2]),
     "pooling": lambda: (mean_pool, *map(hidden_states, (3, 5))),
+    "linalg": lambda: (decompositions, *([np.vander(np.linspace(1, 2, n))] for n in (2, 5))),
     "hazards": lambda: (optimizer_hazards, *((np.tri(n, 2), np.arange(n) - 1.0) for n in (2, 4))),
 }
 

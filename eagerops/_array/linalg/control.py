@@ -30,6 +30,10 @@ def unless(g: Graph, failed: Value, cause: str, x: Value) -> Value:
 
 
 def branch(g: Graph, condition: Value, then: Body, otherwise: Body) -> list[Value]:
+    if g.target.is_portable:
+        # Where the condition is constant, ORT's optimizer inlines the branch, and fails or crashes
+        # on the bodies inside it. It folds no Loop.
+        (condition,) = for_each(g, g.constant([1]), lambda g, _, same: [same], condition)
     bodies = {}
     for name, build in (("then_branch", then), ("else_branch", otherwise)):
         with g.subgraph() as body:

@@ -19,6 +19,8 @@ from eagerops._errors import Error, InvalidValueError
 
 # No partial product overflows or underflows while the factors' logarithms add up to less than this.
 _LARGEST_LOGARITHM = 700
+# A pivot has a rounding error for each row above it, but those of many rows mostly cancel.
+_MOST_ROUNDINGS = 4
 
 
 class SlogdetResult(NamedTuple):
@@ -54,7 +56,8 @@ def _is_singular(g: Graph, factors: Value, pivots: Value) -> Value:
     sizes, own = magnitude(factors), magnitude(pivots)
     lower = g.Trilu(sizes, -1, upper=0) / stacks.transposed(g, own)
     subtracted = g.ReduceSum(lower * stacks.transposed(g, g.Trilu(sizes, 1)), [2])
-    return g.ReduceMax(own.equals(0) | (own < subtracted * EPSILON), [1])
+    roundings = g.Min(g.positions(factors, -2).astype(dt.float64), _MOST_ROUNDINGS)
+    return g.ReduceMax(own.equals(0) | (own < subtracted * (roundings * EPSILON)), [1])
 
 
 def _solved(g: Graph, system: Value) -> list[Value]:

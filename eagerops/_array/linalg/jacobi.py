@@ -138,11 +138,13 @@ def _tangent(g: Graph, diagonal: Value, coupling: Value, tolerance: Value) -> Va
 
 
 def _rotation(g: Graph, t: Value) -> Value:
-    one = g.Expand(g.constant(1, t.dtype), g.Shape(t))
-    unscaled = g.Reshape(g.Concat(one, -t, t.conj(), one, axis=3), [0, 0, 2, 2])
-    return unscaled / g.Sqrt(squared(t) + 1)
+    """Less the identity. A cosine that rounds to 1 would lengthen the rows at every round."""
+    square = squared(t)
+    secant = g.Sqrt(square + 1)
+    diagonal = (square / (-1 - secant)).astype(t.dtype)
+    return g.Reshape(g.Concat(diagonal, -t, t.conj(), diagonal, axis=3), [0, 0, 2, 2]) / secant
 
 
 def _rotated(g: Graph, rotation: Value, paired: Value) -> Value:
-    rotated = g.MatMul(rotation, paired)
+    rotated = paired + g.MatMul(rotation, paired)
     return g.Reshape(rotated, g.Concat([0, -1], g.size_of(rotated, 3), axis=0))

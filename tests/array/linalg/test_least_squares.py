@@ -75,6 +75,12 @@ def test_an_infinite_element_gives_nan_and_not_zeros():
     assert np.isnan(linalg.pinv(np.diag([1, np.inf])[None]).numpy()).all()
 
 
+def test_a_constant_matrix_exports():
+    for a in normal(4, 2), normal(2, 4):
+        b = normal(len(a), 2)
+        assert_all_ways_agree(lambda b, a=a: linalg.lstsq(a, b), [b], atol=1e-13)
+
+
 def test_all_ways_agree():
     matrices = normal(5, 2), normal(2, 4), np.ones((3, 2)), np.ones((0, 2))
     calls = [(a, normal(len(a), 2)) for a in matrices]

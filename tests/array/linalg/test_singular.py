@@ -30,6 +30,13 @@ def test_hard_matrices(dtype, full):
         assert_near(u[..., :k] * s[:, None] @ vh[:, :k], a, 60)
 
 
+def test_rounding_does_not_build_up_over_many_rotations():
+    a = normal(1, 64, 64)
+    u, s, vh = arrays(linalg.svd(a))
+    assert_orthonormal(u, 16)
+    assert_near(u * s[:, None] @ vh, a, 24)
+
+
 @pytest.mark.parametrize("full", [False, True])
 def test_empty_matrices_have_bases_too(full):
     for shape in EMPTY:
