@@ -31,6 +31,7 @@ from eagerops._errors import (
     Error,
     ExportWarning,
     FallbackWarning,
+    LostWriteWarning,
     TraceError,
     UnsupportedError,
 )
@@ -53,6 +54,7 @@ __all__ = [
     "Error",
     "ExportWarning",
     "FallbackWarning",
+    "LostWriteWarning",
     "Model",
     "Op",
     "Tensor",

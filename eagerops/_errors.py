@@ -37,6 +37,10 @@ class ExportWarning(UserWarning):
     """An exported model is less general than its function, or gives something else."""
 
 
+class LostWriteWarning(UserWarning):
+    """In NumPy, an assignment would also have changed another tensor that is used later."""
+
+
 class InvalidValueError(Error, ValueError):
     pass
 

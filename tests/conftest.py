@@ -29,6 +29,10 @@ def pytest_addoption(parser):
     parser.addoption("--sweep", type=int, default=7, help="the cases of the sweep for each op")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "error::eagerops.LostWriteWarning")
+
+
 def runs_on(item, device):
     wanted = {"cpu_only": ("cpu",), "cuda": ("cuda",)}
     marks = (mark for mark in item.iter_markers() if mark.name in (*wanted, "only_on"))

@@ -22,7 +22,7 @@ from eagerops._array.sizes import (
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import ComplexValue, Value
-from eagerops._core import placement
+from eagerops._core import placement, views
 from eagerops._core.symbolic import (
     has_symbols,
     is_symbolic,
@@ -44,10 +44,15 @@ def asarray(
     It shares the memory of `obj` where it can. `copy=True` never does, and `copy=False` is an
     error where it cannot.
     """
+    x = _converted(obj, dtype, device, copy)
+    return x if x is obj or x.ndim else views.as_array(x)
+
+
+def _converted(obj: Any, dtype: Any, device: DeviceLike | None, copy: bool | None) -> Tensor:
     wanted = None if dtype is None else dt.as_dtype(dtype)
     if isinstance(obj, list | tuple) and (first := first_tensor(obj)) is not None:
         with default_device(first.device):  # For the Python values beside it.
-            obj = stack([asarray(item, wanted, device=device) for item in obj])
+            obj = stack([_converted(item, wanted, device, None) for item in obj])
     source = placement.typed_value(obj)
     if isinstance(source, Tensor):
         target = source.device if device is None else as_device(device)
@@ -112,7 +117,8 @@ def full(
 ) -> Tensor:
     """A tensor of one value."""
     fill = _fill(fill_value, dtype, device)
-    return _full(fill, integers(shape_from(shape), fill.device))
+    x = _full(fill, integers(shape_from(shape), fill.device))
+    return x if x.ndim else views.as_array(x)
 
 
 def zeros(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
@@ -138,7 +144,8 @@ def full_like(
     filled = _full_like(
         like, _fill(fill_value, like.dtype if dtype is None else dtype, like.device)
     )
-    return filled if device is None else filled.to(device)
+    filled = filled if device is None else filled.to(device)
+    return filled if filled.ndim else views.as_array(filled)
 
 
 def zeros_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:

@@ -28,7 +28,6 @@ from eagerops._array.index_keys import (
     INDEX,
     NEW,
     WHOLE,
-    as_tuple,
     has_open_bounds,
     is_basic,
     parse,
@@ -42,10 +41,13 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
+from eagerops._core import views
 from eagerops._core.access import (
     array_of,
     element_count,
     is_on_host,
+    signature_of,
+    unwatched,
 )
 from eagerops._core.recording import observers
 from eagerops._core.symbolic import (
@@ -55,6 +57,8 @@ from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
 
 Pattern = tuple[str | int, ...]
+
+_PLAIN_ITEMS = frozenset((int, slice, type(None), type(...)))
 
 
 class _Selection:
@@ -135,18 +139,44 @@ def _read(
 
 
 def read(x: Tensor, key: Any) -> Tensor:
-    items = as_tuple(key)
-    if (
-        (array := array_of(x)) is not None
-        and all(map(is_basic, items))
-        and not (observers and has_open_bounds(items))
-    ):
-        try:
-            # A view, but for a single element, which NumPy gives as a scalar of its own.
-            part = array[items]
-            return wrap(part if type(part) is np.ndarray else np.array(part, array.dtype), x.device)
-        except (IndexError, TypeError, ValueError):
-            pass  # Parsing raises the error in our own terms.
+    items = key if isinstance(key, tuple) else (key,)
+    if _PLAIN_ITEMS.issuperset(map(type, items)) or all(map(_is_single_or_basic, items)):
+        part = _view_on_host(x, items)
+        part = _selected(unwatched(x), items) if part is None else part
+        if signature_of(part).rank or any(item is ... for item in items):
+            return views.viewed(x, part, operator.getitem, key)
+    else:
+        part = _selected(unwatched(x), items)
+    views.note_read(x, key)
+    return part
+
+
+def _is_single_or_basic(item: Any) -> bool:
+    """NumPy gives a view for these."""
+    if type(item) is Tensor:
+        return not item.ndim and item.dtype in dt.INTEGERS
+    return is_basic(item) or item.__class__ is int
+
+
+def _view_on_host(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
+    if (array := array_of(x)) is None or (observers and has_open_bounds(items)):
+        return None
+    if not _PLAIN_ITEMS.issuperset(map(type, items)):
+        if has_symbols(items) or not all(is_basic(item) or _is_host_tensor(item) for item in items):
+            return None
+        items = tuple(item.item() if type(item) is Tensor else item for item in items)
+    try:
+        part = array[items]  # A single element comes as a scalar of NumPy's own.
+    except (IndexError, OverflowError, TypeError, ValueError):
+        return None  # Parsing raises the error in our own terms.
+    return wrap(part if type(part) is np.ndarray else np.array(part, array.dtype), x.device)
+
+
+def _is_host_tensor(item: Any) -> bool:
+    return type(item) is Tensor and is_on_host(item)
+
+
+def _selected(x: Tensor, items: tuple[Any, ...]) -> Tensor:
     pattern, indices, bounds = parse(x, items)
     _check_indices_broadcast(indices)
     try:
@@ -206,6 +236,7 @@ def _assign_where(g: Graph, x: Value, value: Value, mask: Value, *, trailing: in
 
 def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
     """A new tensor: `x` after `x[key] = value`."""
+    x = unwatched(x)
     pattern, indices, bounds = parse(x, key)
     _check_indices_broadcast(indices)
     if isinstance(value, int | float | complex | str | list | tuple) and not isinstance(

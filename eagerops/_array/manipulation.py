@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,10 +28,12 @@ from eagerops._array.sizes import (
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
+from eagerops._core import views
 from eagerops._core.access import (
     array_of,
     is_on_host,
     lengths_of,
+    unwatched,
 )
 from eagerops._core.symbolic import (
     has_symbols,
@@ -40,6 +42,15 @@ from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidValueError
 
 _LONGEST_GROUP = 256
+
+
+def as_view(
+    x: Tensor, step: Callable[..., Any], argument: Any, computed: Callable[[Tensor], Tensor]
+) -> Tensor:
+    """NumPy's view `step(x, argument)` on the host, and elsewhere the same values, `computed`."""
+    array = None if has_symbols(argument) else array_of(x)
+    result = computed(unwatched(x)) if array is None else wrap(step(array, argument), x.device)
+    return views.viewed(x, result, step, argument)
 
 
 @composite("reshape", data_inputs=1)
@@ -52,6 +63,13 @@ def reshape(x: Any, /, shape: Any, *, copy: bool | None = None) -> Tensor:
     x, lengths = tensor(x), shape_from(shape, wildcard=True)
     if not shapes_fit(_can_reshape, x, lengths):
         raise InvalidValueError(f"cannot reshape {describe(x)} to {list(lengths)}")
+    if copy:
+        views.note_read(x)
+        return _reshaped(x, lengths, copy)
+    return views.viewed(x, _reshaped(unwatched(x), lengths, copy), np.reshape, lengths)
+
+
+def _reshaped(x: Tensor, lengths: tuple[int, ...], copy: bool | None) -> Tensor:
     is_open = has_symbols(lengths)
     if is_open or (array := array_of(x)) is None:
         return _reshape(x, integers(lengths, x.device), has_zero=is_open or 0 in lengths)
@@ -80,9 +98,7 @@ def expand_dims(x: Any, /, axis: int | Sequence[int] = 0) -> Tensor:
     """With new axes of length 1 at these places of the result."""
     x = tensor(x)
     axes = axes_in(axis, x.ndim + (len(axis) if isinstance(axis, tuple | list) else 1))
-    if (array := array_of(x)) is not None:
-        return wrap(np.expand_dims(array, axes), x.device)
-    return _expand_dims(x, axes=axes)
+    return as_view(x, np.expand_dims, axes, lambda x: _expand_dims(x, axes=axes))
 
 
 @composite("squeeze")
@@ -98,8 +114,7 @@ def squeeze(x: Any, /, axis: Axes = None) -> Tensor:
     axes = axes_in(axis, x.ndim)
     if not shapes_fit(lambda shape: all(shape[at] == 1 for at in axes), x):
         raise InvalidValueError(f"cannot squeeze axis {axis} of {describe(x)}: it is not 1 long")
-    array = array_of(x)
-    return _squeeze(x, axes=axes) if array is None else wrap(array.squeeze(axes), x.device)
+    return as_view(x, np.ndarray.squeeze, axes, lambda x: _squeeze(x, axes=axes))
 
 
 @composite("transpose")
@@ -114,7 +129,7 @@ def permute_dims(x: Any, /, axes: Sequence[int] | None = None) -> Tensor:
     order = tuple(range(x.ndim))[::-1] if axes is None else axes_in(axes, x.ndim)
     if len(order) != x.ndim:
         raise InvalidValueError(f"the axes {axes} do not match {describe(x)}")
-    return _transpose(x, axes=order)
+    return views.viewed(x, _transpose(unwatched(x), axes=order), np.transpose, order)
 
 
 def swapaxes(x: Any, /, axis1: int, axis2: int) -> Tensor:
@@ -166,9 +181,9 @@ def broadcast_to(x: Any, /, shape: Any) -> Tensor:
         _can_broadcast, x, lengths[len(lengths) - x.ndim :]
     ):
         raise InvalidValueError(f"cannot broadcast {describe(x)} to {list(lengths)}")
-    if (array := array_of(x)) is not None and not has_symbols(lengths):
-        return wrap(np.broadcast_to(array, lengths), x.device)
-    return _broadcast_to(x, integers(lengths, x.device))
+    return as_view(
+        x, np.broadcast_to, lengths, lambda x: _broadcast_to(x, integers(lengths, x.device))
+    )
 
 
 def _can_broadcast(own: tuple[int, ...], ends: tuple[int, ...]) -> bool:

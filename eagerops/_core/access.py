@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from eagerops._core import views
 from eagerops._core.signature import TensorSignature
 from eagerops._core.storage import Data, Traced
 from eagerops._core.tensor import Tensor, new_object
@@ -31,6 +32,8 @@ def is_on_host(x: Tensor) -> bool:
 
 def data_of(x: Tensor) -> Data:
     """What a session is fed for `x`."""
+    if x._signature.is_watched:
+        views.note_read(x)
     storage = x._storage
     return storage.refuse() if isinstance(storage, Traced) else storage
 
@@ -46,18 +49,35 @@ def is_traced(x: object) -> bool:
 
 def alias(x: Tensor) -> Tensor:
     """Another handle on the same storage. Assigning to one leaves the other as it is."""
+    views.note_read(x)
+    return _handle_on(x)
+
+
+def unwatched(x: Tensor) -> Tensor:
+    """`x` or an alias, for a use that does not read all of it, and so shows no lost write."""
+    return _handle_on(x) if x._signature.is_watched else x
+
+
+def _handle_on(x: Tensor) -> Tensor:
     other: Tensor = new_object(Tensor)
-    other._storage, other._signature, other._size = x._storage, x._signature, x._size
+    other._storage, other._signature = x._storage, x._signature.plain
+    other._size, other._family = x._size, None
     return other
 
 
+def is_scalar(x: Tensor) -> bool:
+    """Whether NumPy would have a scalar here, and not an array."""
+    return x._family is None and not x._signature.rank
+
+
 def is_alias(x: Tensor, other: Tensor) -> bool:
-    return x._storage is other._storage and x._signature is other._signature
+    return x._storage is other._storage and x._signature.plain is other._signature.plain
 
 
 def rebind(x: Tensor, value: Tensor) -> None:
     """Make `x` hold what `value` holds, as an assignment does."""
     x._become(value)
+    views.note_write(x)
 
 
 def restore(x: Tensor, earlier: Tensor) -> None:

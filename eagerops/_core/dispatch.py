@@ -7,7 +7,7 @@ from typing import Any
 
 from eagerops._compiler.function import MOST_INPUTS, Function, input_name
 from eagerops._compiler.input_class import UNKNOWN
-from eagerops._core import placement, recording
+from eagerops._core import placement, recording, views
 from eagerops._core.operand import Operand, describe_operand
 from eagerops._core.plan import Plan, make_plan
 from eagerops._core.recording import observers
@@ -69,6 +69,7 @@ def dispatch(
             signature = plan.last_result = tensor_signature(data.dtype, data.ndim, device)
         tensor._signature = signature
         tensor._size = data.size
+        tensor._family = None
         return tensor
     values = [placement.result(data, device) for data in results]
     return values[0] if len(values) == 1 else tuple(values)
@@ -86,6 +87,10 @@ def _record_or_time(function: Function, inputs: Sequence[Operand]) -> Any:
 
 
 def _compile_and_run(function: Function, inputs: Sequence[Operand], key: tuple[Any, ...]) -> Any:
+    if any(x._signature.is_watched for x in inputs):
+        for x in inputs:
+            views.note_read(x)
+        return dispatch(function, inputs, observed=True)
     if any(x._signature.traced for x in inputs):
         return _record_or_time(function, inputs)
     try:

@@ -13,7 +13,7 @@ from eagerops._runtime.device import Device
 class TensorSignature:
     """There is one of each, so a cache key is hashed and compared by identity alone."""
 
-    __slots__ = ("device", "dtype", "rank", "traced", "type")
+    __slots__ = ("device", "dtype", "is_watched", "plain", "rank", "traced", "type")
 
     def __init__(self, declared: Type | None, device: Device, traced: bool) -> None:
         self.type = declared  # None for an omitted input.
@@ -21,6 +21,18 @@ class TensorSignature:
         self.rank = (declared and declared.rank) or 0
         self.device = device
         self.traced = traced
+        # A watched tensor's next use is checked for lost writes; see `views`.
+        self.is_watched, self.plain = False, self
+
+    def watched(self) -> TensorSignature:
+        return _watched(self.plain)
+
+
+@cache
+def _watched(plain: TensorSignature) -> TensorSignature:
+    signature = TensorSignature(plain.type, plain.device, plain.traced)
+    signature.is_watched, signature.plain = True, plain
+    return signature
 
 
 @cache

@@ -25,6 +25,11 @@ class Traced:
     def shape(self) -> tuple[int, ...]:
         raise NotImplementedError
 
+    @property
+    def example(self) -> Any:
+        """Its value in the traced call, which must not decide what is recorded."""
+        raise NotImplementedError
+
     def visible_shape(self) -> tuple[Any, ...]:
         """The shape as the user's code sees it, with symbolic numbers for lengths."""
         raise NotImplementedError

@@ -28,6 +28,11 @@ class SymbolicNumber:
         """Once its trace has ended, it is just the number that it was there."""
         raise NotImplementedError
 
+    @property
+    def example(self) -> Any:
+        """Its value in the traced call, which must not decide what is recorded."""
+        raise NotImplementedError
+
     def bounded(self, function: Callable[..., Any], other: Any) -> Any:
         """`min` or `max` of the two, with no guard."""
         raise NotImplementedError

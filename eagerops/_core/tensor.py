@@ -13,8 +13,9 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.types import Type
-from eagerops._core import recording
+from eagerops._core import recording, views
 from eagerops._core.deferred import DeferredModule
+from eagerops._core.shadow import View
 from eagerops._core.signature import TensorSignature, signature_for, tensor_signature
 from eagerops._core.storage import Storage, Traced
 from eagerops._dtypes import Array, DType
@@ -59,7 +60,12 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
     def method(self: Tensor, other: Any, /) -> Any:
         if not _is_operand(other):
             return NotImplemented
-        return self._become(indexing.updated(self, getattr(xp, name)(self, other)))
+        result = getattr(xp, name)(self, other)
+        if self._family is None and not self._signature.rank:
+            return result  # NumPy has a scalar here, which nothing can change.
+        self._become(indexing.updated(self, result))
+        views.note_write(self)
+        return self
 
     return method
 
@@ -71,13 +77,16 @@ class Tensor:
     tensors or NumPy arrays may share.
     """
 
-    __slots__ = ("__weakref__", "_signature", "_size", "_storage")
+    __slots__ = ("__weakref__", "_family", "_signature", "_size", "_storage", "_view")
 
     # On a device, a shape or a Python number may still be in a host array, for ORT to copy.
     _storage: Storage
     # The logical dtype and rank, and the device.
     _signature: TensorSignature
     _size: int
+    # The tensors with which it would share memory in NumPy and, if there are any, its place there.
+    _family: views.Family | None
+    _view: View
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         raise InvalidTypeError("make a Tensor with eo.asarray")
@@ -130,6 +139,7 @@ class Tensor:
         """The values as an array, which shares a host tensor's memory."""
         if isinstance(self._storage, Traced):
             self._storage.refuse()
+        views.note_read(self)
         array: Array = on_host(self._storage)
         return array.view(self.dtype) if array.dtype.kind in "iu" else array.view()
 
@@ -149,6 +159,7 @@ class Tensor:
     def to(self, device: DeviceLike) -> Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
         target = as_device(device)
+        views.note_read(self)
         if isinstance(storage := self._storage, Traced):
             return (
                 wrap_traced(storage, target) if target is self.device else storage.moved_to(target)
@@ -269,7 +280,11 @@ class Tensor:
     __lt__, __le__ = _forward("less"), _forward("less_equal")
     __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
     __eq__, __ne__ = _forward("equal"), _forward("not_equal")  # type: ignore[assignment]
-    __hash__ = None  # type: ignore[assignment]
+
+    def __hash__(self) -> int:
+        if self.ndim:
+            raise InvalidTypeError(f"unhashable type: {describe(self)}; only a 0-d tensor is a key")
+        return hash(self.item())
 
     def __neg__(self) -> Tensor:
         return xp.negative(self)
@@ -291,6 +306,7 @@ class Tensor:
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
         self._become(indexing.assigned(self, key, value))
+        views.note_write(self, key, value)
 
     def __len__(self) -> int:
         if not self.ndim:
@@ -416,7 +432,7 @@ class Tensor:
             source = other._storage.recorder if isinstance(other._storage, Traced) else None
             if recorder := recording.recorder.get() or source:
                 recorder.note_assignment(self)
-        self._storage, self._signature = other._storage, other._signature
+        self._storage, self._signature = other._storage, other._signature.plain
         self._size = other._size
         return self
 
@@ -428,7 +444,7 @@ def wrap(storage: Storage, device: Device) -> Tensor:
     tensor: Tensor = new_object(Tensor)
     tensor._storage = storage
     tensor._signature = tensor_signature(storage.dtype, storage.ndim, device)
-    tensor._size = storage.size
+    tensor._size, tensor._family = storage.size, None
     return tensor
 
 

@@ -2,16 +2,41 @@
 
 from __future__ import annotations
 
+import linecache
 import os
 import sys
 import warnings
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 # NumPy's functions, such as `np.prod`, hand tensors and lengths on to us.
 _LIBRARIES = _PACKAGE, os.path.dirname(np.__file__) + os.sep
+
+
+class Place(NamedTuple):
+    """A line of the user's."""
+
+    code: CodeType
+    line: int
+    module_globals: dict[str, Any]
+
+    @staticmethod
+    def of_user() -> Place:
+        frame, _ = users_frame()
+        return Place(frame.f_code, frame.f_lineno, frame.f_globals)
+
+    def warn(self, message: str, category: type[Warning]) -> None:
+        """Warn as if this line were running."""
+        module = self.module_globals.get("__name__", "<string>")
+        shown = self.module_globals.setdefault("__warningregistry__", {})
+        warnings.warn_explicit(message, category, self.code.co_filename, self.line, module, shown)
+
+    def __str__(self) -> str:
+        source = linecache.getline(self.code.co_filename, self.line).strip()
+        return f"{self.code.co_filename}:{self.line}" + f" (`{source}`)" * bool(source)
 
 
 def warn(message: str, category: type[Warning]) -> None:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import dis
-import linecache
 
-from eagerops._core.user_code import users_frame
+from eagerops._core.user_code import Place, users_frame
 from eagerops._errors import TraceError
 
 ONLY_TENSORS = "sequences, maps and optionals cannot be traced; keep them outside"
@@ -26,10 +25,7 @@ def failure(message: str, line: str = "") -> TraceError:
 
 
 def users_line() -> str:
-    frame, _ = users_frame()
-    file, line = frame.f_code.co_filename, frame.f_lineno
-    source = linecache.getline(file, line).strip()
-    return f"{file}:{line}" + f" (`{source}`)" * bool(source)
+    return str(Place.of_user())
 
 
 def user_is_unpacking() -> bool:

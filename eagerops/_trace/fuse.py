@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 from eagerops._array.composite import tensors
-from eagerops._core import recording
+from eagerops._core import recording, views
 from eagerops._core.access import lengths_of, signature_of
 from eagerops._core.stateful import Stateful
 from eagerops._core.symbolic import current_recorder
@@ -73,6 +73,10 @@ class _Traces:
                     return result
             except StaleTraceError as stale:
                 line, tried = line or stale.test.line, tried + known.guards_computed_values
+        if any(signature_of(x).is_watched for x in inputs):
+            for x in inputs:
+                views.note_read(x)
+            return self.call(args, kwargs)
         arguments = Flattened((args, kwargs), Role.FUSED_ARGUMENTS)
         with ExitStack() as held:
             made = trace(self._function, arguments, inputs, held, state_varies=True)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
+from eagerops._core import views
 from eagerops._core.access import alias, lengths_of, rebind
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
@@ -35,6 +36,7 @@ class FusedTrace:
     ) -> None:
         self._name, self._program = name, Program(name, made.graph)
         self._structure, self._changed = made.structure, [*made.changed_arguments]
+        self._lost_writes = made.lost_writes
         self._captured = captured_objects(made.carried, given)
         positions = {id(each): at for at, each in enumerate((*given, *self._captured))}
         self._uses = [
@@ -73,6 +75,8 @@ class FusedTrace:
         result = trees.unflatten(self._structure, leaves, objects)
         if self._changed:
             self._assign(inputs, leaves)
+        for at, loss in self._lost_writes.items():
+            views.note_loss(inputs[at], loss)
         for use in self._uses:
             state = trees.unflatten(use.structure_after, leaves)
             objects[use.position]._restore(use.facts_after, state)

@@ -75,6 +75,10 @@ class Length(SymbolicNumber):
     def is_live(self) -> bool:
         return self.symbol.tracer.is_open
 
+    @property
+    def example(self) -> Any:
+        return self.symbol.example
+
     def pinned(self) -> Any:
         symbol = self.symbol
         if self.is_live and symbol.depends_on_values:

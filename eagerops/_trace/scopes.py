@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from eagerops._core.access import alias, is_traced, restore
+from eagerops._core.access import alias, is_traced, restore, unwatched
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
 from eagerops._trace.failures import failure, users_line
@@ -69,7 +69,7 @@ class Scope:
         key, assignments = id(target), self._assignments
         if key not in assignments:
             reference = weakref.ref(target, lambda _: assignments.pop(key, None))
-            assignments[key] = _Assignment(reference, alias(target), users_line())
+            assignments[key] = _Assignment(reference, alias(unwatched(target)), users_line())
 
     def line_of_assignment(self, target: Tensor) -> str:
         return self._assignments[id(target)].line

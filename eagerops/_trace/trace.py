@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from eagerops._array import asarray
-from eagerops._core import recording
-from eagerops._core.access import alias, traced_of
+from eagerops._core import recording, views
+from eagerops._core.access import alias, is_scalar, traced_of
+from eagerops._core.shadow import LostWrite
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
 from eagerops._trace.failures import failure
@@ -31,6 +32,8 @@ class Trace(NamedTuple):
     structure: Any
     # By position, the line that first assigns to each argument that has changed.
     changed_arguments: dict[int, str]
+    # By position, a write that in NumPy would have reached an argument.
+    lost_writes: dict[int, LostWrite]
     carried: list[Carried]
     # What the graph's results were in the call that was traced.
     examples: list[Any]
@@ -56,8 +59,8 @@ def trace(
     parameters = [*map(tracer.parameter, inputs)]
     try:
         with recording.observing(tracer):
-            call = partial(_call, tracer, function, arguments, parameters)
-            structure, results, changed = tracer.call(call)
+            call = partial(_call, tracer, function, arguments, parameters, inputs)
+            structure, results, changed, lost = tracer.call(call)
             results += [
                 tracer.symbol_for(x) for each in scope.carried for x in each.after.state.leaves
             ]
@@ -68,13 +71,20 @@ def trace(
         tracer.is_open = False
     parameters += [x for each in scope.carried for x in each.parameters]
     graph = graph_of([x.variable for x in parameters], scope.nodes, [y.variable for y in results])
-    return Trace(graph, structure, changed, scope.carried, [y.example for y in results])
+    return Trace(graph, structure, changed, lost, scope.carried, [y.example for y in results])
 
 
 def _call(
-    tracer: Tracer, function: Callable[..., Any], arguments: Flattened, parameters: list[Symbol]
-) -> tuple[Any, list[Symbol], dict[int, str]]:
+    tracer: Tracer,
+    function: Callable[..., Any],
+    arguments: Flattened,
+    parameters: list[Symbol],
+    inputs: Sequence[Tensor],
+) -> tuple[Any, list[Symbol], dict[int, str], dict[int, LostWrite]]:
     handles = [x.handle for x in parameters]
+    for handle, x in zip(handles, inputs, strict=True):
+        if not is_scalar(x):
+            views.as_array(handle)
     args, kwargs = arguments.rebuilt(handles)
     given = Flattened((args, kwargs), arguments.role)
     returned = function(*args, **kwargs)
@@ -89,7 +99,8 @@ def _call(
     }
     leaves = [y if type(y) is Length else asarray(y) for y in result.leaves]
     results = [*map(tracer.symbol_for, (*leaves, *(handles[at] for at in changed)))]
-    return result.structure, results, changed
+    lost = {at: loss for at, x in enumerate(handles) if (loss := views.loss_of(x))}
+    return result.structure, results, changed, lost
 
 
 def captured_objects(carried: Sequence[Carried], given: Sequence[Stateful]) -> list[Stateful]:

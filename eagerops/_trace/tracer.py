@@ -16,8 +16,8 @@ from eagerops import _dtypes as dt
 from eagerops._array.data_types import cast
 from eagerops._compiler.function import Function
 from eagerops._compiler.op_function import OpFunction
-from eagerops._core import recording, symbolic
-from eagerops._core.access import alias, array_of, data_of, traced_of
+from eagerops._core import recording, symbolic, views
+from eagerops._core.access import alias, array_of, data_of, traced_of, unwatched
 from eagerops._core.operand import NonTensor
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor, wrap
@@ -146,6 +146,8 @@ class Tracer:
         """A node's input: the symbol of a traced value, or a constant as it is now."""
         if type(value) is Length and not value.is_live:
             return value.pinned()
+        if type(value) is Tensor:
+            views.note_read(value)
         symbol = value.symbol if type(value) is Length else traced_of(value)
         if isinstance(symbol, Symbol):
             if not self.can_see(symbol):
@@ -240,7 +242,7 @@ class Tracer:
     def _size_or_shape(self, value: Any) -> Any:
         if isinstance(value, Tensor) and not traced_of(value):
             return value.shape
-        given = self.input_for(value)
+        given = self.input_for(unwatched(value) if isinstance(value, Tensor) else value)
         return given.measured() if isinstance(value, Tensor) else given
 
     def _guard_what_decides_ranks(self, call: OpFunction, operands: Sequence[Any]) -> None:

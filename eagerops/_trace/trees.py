@@ -107,7 +107,7 @@ class Flattened:
     def _has_fields(self, value: Any) -> bool:
         if not dataclasses.is_dataclass(type(value)) or self.role is Role.EXPORTED_ARGUMENTS:
             return False
-        return self.role is not Role.FUSED_ARGUMENTS or not _can_be_hashed(value)
+        return self.role is not Role.FUSED_ARGUMENTS or not _can_be_a_key(value)
 
     def _reference(self, value: Stateful) -> Reference:
         if all(value is not each for each in self.objects):
@@ -196,7 +196,9 @@ def _described(structure: Any) -> str:
     return f"a {structure.kind.__name__} of {contents}"
 
 
-def _can_be_hashed(value: Any) -> bool:
+def _can_be_a_key(value: Any) -> bool:
+    if type(value).__hash__ is not _BY_IDENTITY and Flattened(value, Role.RESULT).leaves:
+        return False  # A 0-d tensor has a hash, but is an input all the same.
     try:
         hash(value)
     except TypeError:
