@@ -23,7 +23,7 @@ test-models: .venv/.dev
 # The oldest ONNX Runtime that we support, in its CPU-only distribution.
 test-oldest: .cache/oldest/.ready
 	.cache/oldest/bin/python -m pytest -q -n auto tests/array tests/compiler tests/core tests/trace \
-		tests/runtime tests/test_backend.py tests/test_model.py tests/test_random.py
+		tests/runtime tests/test_backend.py tests/test_model.py tests/test_random.py tests/numpy/test_lines.py
 
 # Exports under Node, in onnxruntime-web.
 test-web: .venv/.dev .cache/web/.ready

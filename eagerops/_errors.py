@@ -25,6 +25,16 @@ class UnsupportedError(Error, NotImplementedError, TypeError):
     """The call is valid ONNX, but eagerops has no right way to run it."""
 
 
+class LeftOutError(Error, AttributeError):
+    """An `AttributeError`, so that `hasattr` can ask."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} is left out of eagerops; docs/numpy.md lists what is. NumPy itself "
+            "can work on tensor.numpy(), outside a fused or exported function"
+        )
+
+
 class TraceError(Error, TypeError):
     """A function does something that cannot be recorded as a graph."""
 

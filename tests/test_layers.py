@@ -18,7 +18,7 @@ LAYERS = [
     ("_core",),
     ("_array", "ops", "_model"),
     ("_trace", "_random"),
-    ("fft", "linalg", "random"),
+    ("fft", "linalg", "numpy", "random"),
     ("__init__",),
     ("generation", "backend"),
     ("java", "_cli", "__main__"),
@@ -66,7 +66,7 @@ def test_imports_point_down_the_layers():
         for other in our_modules(imported_names(ast.walk(tree)))
         if HEIGHT[part_of(other)] > HEIGHT[part_of(module)]
     }
-    assert upwards == {("eagerops._core.tensor", "_array")}
+    assert upwards == {(f"eagerops._core.{name}", "_array") for name in ("tensor", "array_methods")}
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -8,11 +8,14 @@ import zipfile
 import pytest
 
 import eagerops as eo
+import eagerops.numpy as enp
 from eagerops import backend, generation, java
 from tests.helpers import DATA, ROOT
 from tools.generate_ops import generated_files
 
 pytestmark = pytest.mark.cpu_only
+
+NUMPY = enp, enp.fft, enp.linalg, enp.random, enp.lib.stride_tricks
 
 
 def parameters(function):
@@ -28,13 +31,14 @@ def described(name, value):
     made_by_users = value is generation.Decoder or value is generation.Pipeline
     yield name + (parameters(value) if made_by_users else "")
     if inspect.isclass(value):
-        for member in sorted(vars(value)):
+        own = [each for each in value.__mro__ if each.__module__.startswith("eagerops.")]
+        for member in sorted({member for each in own or [value] for member in vars(each)}):
             if not member.startswith("_"):
                 yield from described(f"{name}.{member}", getattr(value, member))
 
 
 def public_interface():
-    for module in eo, backend, generation, java, eo.random, eo.fft, eo.linalg:
+    for module in eo, backend, generation, java, eo.random, eo.fft, eo.linalg, *NUMPY:
         for name in sorted(module.__all__):
             yield from described(f"{module.__name__}.{name}", getattr(module, name))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, cast
 
 import numpy as np
 
@@ -35,6 +35,9 @@ class Unary(Protocol):
 
 
 class Binary(Protocol):
+    # For use inside another graph.
+    function: Composite
+
     def __call__(self, x1: Any, x2: Any, /) -> Tensor: ...
 
 
@@ -114,7 +117,8 @@ def binary(
             return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
 
         _name_after(apply, build)
-        return apply
+        vars(apply)["function"] = function
+        return cast(Binary, apply)
 
     return decorate
 

@@ -215,7 +215,7 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
     x = tensor(x)
     if mode not in _PAD_MODES:
         raise UnsupportedError(f"mode is one of {', '.join(_PAD_MODES)}, not {mode!r}")
-    widths = _pairs(size_table(pad_width, "pad_width"), x, "pad_width")
+    widths = pairs_for(size_table(pad_width, "pad_width"), x, "pad_width")
     in_order = tuple(widths.T.ravel().tolist())
     if not shapes_hold(lambda each: min(each, default=0) >= 0, in_order):
         raise InvalidValueError("pad_width must be integers that are not negative")
@@ -233,7 +233,7 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         given = tensor_from(constant_values, x.dtype, x.device) if is_length else constant_values
         return _pad_constant(x, tensors(x, given)[1], integers(in_order, x.device))
     values = number_table(constant_values)
-    fills = _pairs(values, x, "constant_values")
+    fills = pairs_for(values, x, "constant_values")
     if not values.ndim:
         fill = wrap(values.astype(x.dtype), x.device)
         return _pad_constant(x, fill, integers(in_order, x.device))
@@ -249,7 +249,7 @@ def _has_something_to_pad_with(shape: tuple[int, ...], widths: tuple[int, ...]) 
     return all(length or not any(widths[axis :: len(shape)]) for axis, length in enumerate(shape))
 
 
-def _pairs(values: dt.Array, x: Tensor, name: str) -> dt.Array:
+def pairs_for(values: dt.Array, x: Tensor, name: str) -> dt.Array:
     try:
         return np.broadcast_to(values, (x.ndim, 2))
     except ValueError:

@@ -6,7 +6,7 @@ import importlib
 import math
 import operator
 from collections.abc import Callable, Iterator
-from types import ModuleType
+from types import GenericAlias, ModuleType
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._compiler.types import Type
 from eagerops._core import recording, views
+from eagerops._core.array_methods import ArrayMethods
 from eagerops._core.deferred import DeferredModule
 from eagerops._core.shadow import View
 from eagerops._core.signature import TensorSignature, signature_for, tensor_signature
@@ -26,11 +27,12 @@ from eagerops._runtime.memory import on_host
 
 if TYPE_CHECKING:
     from eagerops import _array as xp
-    from eagerops._array import indexing, interop
+    from eagerops._array import indexing
+    from eagerops._array.numpy_api import protocols
 else:
     xp = DeferredModule("eagerops._array")
     indexing = DeferredModule("eagerops._array.indexing")
-    interop = DeferredModule("eagerops._array.interop")
+    protocols = DeferredModule("eagerops._array.numpy_api.protocols")
 
 _OPERANDS = (int, float, complex, str, bytes, list, tuple, range, np.ndarray, np.generic)
 _API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -70,7 +72,7 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
     return method
 
 
-class Tensor:
+class Tensor(ArrayMethods):
     """An array on a device. Make one with `asarray`.
 
     `x[i] = v` and `x += 1` give `x` new data; they never write into the old, which other
@@ -116,25 +118,6 @@ class Tensor:
     def device(self) -> Device:
         return self._signature.device
 
-    @property
-    def T(self) -> Tensor:  # noqa: N802
-        return xp.transpose(self)
-
-    @property
-    def mT(self) -> Tensor:  # noqa: N802
-        return xp.matrix_transpose(self)
-
-    @property
-    def real(self) -> Tensor:
-        return xp.real(self)
-
-    @property
-    def imag(self) -> Tensor:
-        return xp.imag(self)
-
-    def conj(self) -> Tensor:
-        return xp.conj(self)
-
     def numpy(self) -> Array:
         """The values as an array, which shares a host tensor's memory."""
         if isinstance(self._storage, Traced):
@@ -143,8 +126,11 @@ class Tensor:
         array: Array = on_host(self._storage)
         return array.view(self.dtype) if array.dtype.kind in "iu" else array.view()
 
-    def item(self) -> Any:
-        """The only element, as a Python value."""
+    def item(self, *index: Any) -> Any:
+        """The only element, or the one at a flat or a full index, as a Python value."""
+        if index:
+            key = index[0] if len(index) == 1 else index
+            return (self if isinstance(key, tuple) else self.ravel())[key].item()
         array = self.numpy()
         if array.size != 1:
             raise InvalidValueError(f"{describe(self)} has {array.size} elements, not one")
@@ -153,8 +139,8 @@ class Tensor:
     def tolist(self) -> Any:
         return self.numpy().tolist()
 
-    def tobytes(self) -> bytes:
-        return self.numpy().tobytes()
+    def tobytes(self, order: Any = "C") -> bytes:
+        return self.numpy().tobytes(order)
 
     def to(self, device: DeviceLike) -> Tensor:
         """This tensor on another device. Data is copied only if the memory differs."""
@@ -173,94 +159,9 @@ class Tensor:
             raise InvalidValueError("eagerops chooses the stream itself")
         return self.to(device)
 
-    def astype(self, dtype: Any, *, copy: bool = True) -> Tensor:
-        return xp.astype(self, dtype, copy=copy)
-
-    def copy(self) -> Tensor:
-        return xp.asarray(self, copy=True)
-
-    def reshape(self, *shape: Any) -> Tensor:
-        return xp.reshape(self, shape[0] if len(shape) == 1 else shape)
-
-    def transpose(self, *axes: Any) -> Tensor:
-        whole = len(axes) == 1 and isinstance(axes[0], tuple | list | None)
-        return xp.transpose(self, axes[0] if whole else axes or None)
-
-    def swapaxes(self, axis1: int, axis2: int) -> Tensor:
-        return xp.swapaxes(self, axis1, axis2)
-
-    def flatten(self) -> Tensor:
-        return xp.reshape(self, (-1,), copy=True)
-
-    def ravel(self) -> Tensor:
-        return xp.reshape(self, (-1,))
-
-    def squeeze(self, axis: Any = None) -> Tensor:
-        return xp.squeeze(self, axis)
-
-    def clip(self, min: Any = None, max: Any = None) -> Tensor:
-        return xp.clip(self, min, max)
-
-    def round(self, decimals: int = 0) -> Tensor:
-        return xp.round(self, decimals)
-
-    def dot(self, other: Any, /) -> Tensor:
-        return xp.dot(self, other)
-
-    def repeat(self, repeats: Any, axis: int | None = None) -> Tensor:
-        return xp.repeat(self, repeats, axis)
-
-    def take(self, indices: Any, axis: int | None = None) -> Tensor:
-        return xp.take(self, indices, axis)
-
-    def sum(self, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tensor:
-        return xp.sum(self, axis, dtype=dtype, keepdims=keepdims)
-
-    def prod(self, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tensor:
-        return xp.prod(self, axis, dtype=dtype, keepdims=keepdims)
-
-    def mean(self, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Tensor:
-        return xp.mean(self, axis, dtype=dtype, keepdims=keepdims)
-
-    def std(self, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -> Tensor:
-        return xp.std(self, axis, ddof=ddof, keepdims=keepdims)
-
-    def var(self, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -> Tensor:
-        return xp.var(self, axis, ddof=ddof, keepdims=keepdims)
-
-    def max(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
-        return xp.max(self, axis, keepdims=keepdims)
-
-    def min(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
-        return xp.min(self, axis, keepdims=keepdims)
-
-    def all(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
-        return xp.all(self, axis, keepdims=keepdims)
-
-    def any(self, axis: Any = None, *, keepdims: bool = False) -> Tensor:
-        return xp.any(self, axis, keepdims=keepdims)
-
-    def argmax(self, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
-        return xp.argmax(self, axis, keepdims=keepdims)
-
-    def argmin(self, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
-        return xp.argmin(self, axis, keepdims=keepdims)
-
-    def argsort(self, axis: int | None = -1) -> Tensor:
-        return xp.argsort(self, axis)
-
-    def cumsum(self, axis: int | None = None, dtype: Any = None) -> Tensor:
-        return xp.cumsum(self, axis, dtype)
-
-    def cumprod(self, axis: int | None = None, dtype: Any = None) -> Tensor:
-        return xp.cumprod(self, axis, dtype)
-
-    def nonzero(self) -> tuple[Tensor, ...]:
-        return xp.nonzero(self)
-
     __add__, __radd__, __iadd__ = _forward("add"), _reflected("add"), _in_place("add")
     __sub__, __rsub__ = _forward("subtract"), _reflected("subtract")
-    __mul__, __rmul__ = _forward("multiply"), _reflected("multiply")
+    __mul__ = _forward("multiply")
     __isub__, __imul__ = _in_place("subtract"), _in_place("multiply")
     __truediv__, __rtruediv__ = _forward("divide"), _reflected("divide")
     __floordiv__, __rfloordiv__ = _forward("floor_divide"), _reflected("floor_divide")
@@ -281,6 +182,12 @@ class Tensor:
     __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
     __eq__, __ne__ = _forward("equal"), _forward("not_equal")  # type: ignore[assignment]
 
+    def __rmul__(self, other: Any, /) -> Tensor:
+        if isinstance(other, list | tuple | str) and self._is_integer_scalar():
+            # As with NumPy's scalars, this is `[0] * count`.
+            return other * operator.index(self)  # type: ignore[return-value]
+        return xp.multiply(other, self) if _is_operand(other) else NotImplemented
+
     def __hash__(self) -> int:
         if self.ndim:
             raise InvalidTypeError(f"unhashable type: {describe(self)}; only a 0-d tensor is a key")
@@ -300,6 +207,9 @@ class Tensor:
 
     def __divmod__(self, other: Any) -> tuple[Tensor, Tensor]:
         return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Tensor, Tensor]:
+        return other // self, other % self
 
     def __getitem__(self, key: Any, /) -> Tensor:
         return indexing.read(self, key)
@@ -335,9 +245,12 @@ class Tensor:
         return complex(self._scalar())
 
     def __round__(self, digits: int | None = None) -> Any:
-        if isinstance(self._storage, Traced) and digits is None:
-            return round(self._storage.as_number())
-        return round(self._scalar(), digits)
+        if digits is not None and self._signature.traced:
+            return xp.round(self, digits)
+        return round(self._number(), digits)
+
+    def __trunc__(self) -> int:
+        return math.trunc(self._number())
 
     def __floor__(self) -> int:
         return math.floor(self._number())
@@ -351,9 +264,10 @@ class Tensor:
         return operator.index(self.item())
 
     def __format__(self, spec: str) -> str:
-        if spec:
-            return format(self.item(), spec)
-        return str(self if self.ndim or self._signature.traced else self.numpy()[()])
+        return format(self.item(), spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        return repr(self) if self.ndim or self._signature.traced else str(self.numpy()[()])
 
     def __repr__(self) -> str:
         if self._signature.traced:
@@ -374,6 +288,23 @@ class Tensor:
     def __copy__(self) -> Tensor:
         return self.copy()
 
+    def __deepcopy__(self, memo: object) -> Tensor:
+        return self.copy()
+
+    def __class_getitem__(cls, parameters: Any) -> Any:
+        return GenericAlias(cls, parameters)  # For annotations such as np.ndarray[Any, Any].
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        """For PIL, which calls `tobytes` if it is given strides."""
+        array = self._for_interface()
+        return {**array.__array_interface__, "strides": array.strides, "__ref": array}
+
+    @property
+    def __array_struct__(self) -> Any:
+        """NumPy prefers this to the interface, and it keeps the memory alive past an assignment."""
+        return self._for_interface().__array_struct__
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         if self.device._memory and not self._signature.traced:
             raise DeviceError(
@@ -382,10 +313,10 @@ class Tensor:
         return np.array(self.numpy(), dtype, copy=copy)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        return interop.ufunc(ufunc, method, inputs, options)
+        return protocols.ufunc(ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        return interop.function(function, args, kwargs)
+        return protocols.function(function, args, kwargs)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         if api_version not in _API_VERSIONS:
@@ -416,6 +347,19 @@ class Tensor:
             raise ExchangeError("ORT has no DLPack for complex tensors; share .real and .imag")
         storage = (self.copy() if copy else self)._storage
         return memory.to_dlpack(self.device._upload(storage), stream)
+
+    def _for_interface(self) -> Array:
+        if (
+            self.device._memory
+            or self._signature.traced
+            or self.dtype.kind not in "biufc"
+            or self.dtype in dt.EXTENDED
+        ):
+            raise AttributeError(f"{describe(self)} on {self.device} has no array interface")
+        return self.numpy()
+
+    def _is_integer_scalar(self) -> bool:
+        return self._family is None and not self.ndim and self.dtype in dt.INTEGERS
 
     def _scalar(self) -> Any:
         if self._size != 1:

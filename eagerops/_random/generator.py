@@ -12,8 +12,8 @@ from eagerops import _dtypes as dt
 from eagerops import ops
 from eagerops._array import sizes
 from eagerops._array.composite import Family, axis_in
+from eagerops._array.numpy_api.arguments import refuse_any
 from eagerops._core import placement
-from eagerops._core.access import is_traced
 from eagerops._core.stateful import Stateful
 from eagerops._core.symbolic import has_symbols, tensor_from
 from eagerops._core.tensor import Tensor, describe
@@ -129,7 +129,7 @@ class Generator(Stateful):
         self, function: Family, loc: Any, scale: Any, size: Any, **settings: DType
     ) -> Tensor:
         centre, spread = (_on_host(x, dt.float64) for x in (loc, scale))
-        _refuse_any(spread < 0, "scale cannot be negative")
+        refuse_any(spread < 0, "scale cannot be negative")
         standard = self._draw(function, _shape(size, centre, spread), **settings)
         return _placed(centre + spread * standard, loc, scale)
 
@@ -142,8 +142,8 @@ class Generator(Stateful):
         if {least.dtype, greatest.dtype} - dt.INTEGERS:
             raise InvalidTypeError("low and high must be integers")
         lowest, highest = (0, 1) if dtype == dt.bool_ else dt.limits(dtype)
-        _refuse_any(least > greatest, "high must be above low")
-        _refuse_any((least < lowest) | (greatest > highest), f"the bounds do not fit in {dtype}")
+        refuse_any(least > greatest, "high must be above low")
+        refuse_any((least < lowest) | (greatest > highest), f"the bounds do not fit in {dtype}")
         return self._draw(
             bits.integers, _shape(size, least, greatest), least, greatest, dtype=dtype
         )
@@ -202,12 +202,6 @@ def _shape(size: Any, *parameters: Tensor) -> tuple[int, ...]:
     return shape
 
 
-def _refuse_any(faults: Tensor, message: str) -> None:
-    """Values that a trace leaves open are taken on trust."""
-    if not is_traced(faults) and xp.any(faults):
-        raise InvalidValueError(message)
-
-
 def _population(given: Any, axis: int) -> tuple[Tensor | None, int]:
     """The items, or None for the numbers below a count, and the count."""
     if not isinstance(given, int | np.integer) and (items := xp.asarray(given)).ndim:
@@ -227,7 +221,7 @@ def _probabilities(p: Any, count: int, least_positive: int) -> Tensor:
         raise InvalidValueError(f"p must have one entry for each of {count} items")
     weights = given.astype(dt.float64)
     slack = math.sqrt(xp.finfo(given.dtype if given.dtype in dt.FLOATS else dt.float64).eps)
-    _refuse_any(~(weights >= 0), "probabilities cannot be negative or NaN")
-    _refuse_any(abs(weights.sum() - 1) > slack, "the probabilities do not add up to 1")
-    _refuse_any((weights > 0).sum() < least_positive, "too few of the probabilities are above 0")
+    refuse_any(~(weights >= 0), "probabilities cannot be negative or NaN")
+    refuse_any(abs(weights.sum() - 1) > slack, "the probabilities do not add up to 1")
+    refuse_any((weights > 0).sum() < least_positive, "too few of the probabilities are above 0")
     return weights

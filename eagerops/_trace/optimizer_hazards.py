@@ -270,6 +270,25 @@ def _float_weights_between_pairs(view: OptimizerView, quantize: Match) -> Iterat
             yield from view.before(layer, 0, "DequantizeLinear", through=_PROPAGATING)
 
 
+def _nearly_neutral_constant(view: OptimizerView, match: Match) -> Iterator[Match]:
+    # ORT rounds the constant to float32, and drops the node if it is then a 0 or a 1.
+    site, op_type = match.site, match.site.node.op_type
+    neutral = int(op_type in ("Mul", "Div"))
+    for position in (1, 0) if op_type in ("Add", "Mul") else (1,):
+        number = view.value(site.input(position)).constant
+        if site.model_call or number is None or number.dtype != dt.float64 or number.size != 1:
+            continue
+        if 0 < abs(number.item() - neutral) < (1e-7 if neutral else 1e-44):
+            if op_type != "Add":
+                site.node.input[position] = view.constant(site, -number)
+            if neutral:
+                view.follow(site, "Mul", np.array(-1.0))
+            else:
+                site.node.op_type = "Sum"
+            break
+    yield from ()
+
+
 def _is_narrow(dtype: DType | None) -> bool:
     """Whether it may be a float8, or a type of fewer bits."""
     return dtype is None or dtype in dt.EXTENDED
@@ -300,5 +319,6 @@ _HAZARDS: list[tuple[str, tuple[str, ...], Hazard]] = [
     ("NotWhereFusion", ("Where",), _negated_condition),
     ("MatmulTransposeFusion", ("MatMul",), _transposed_matrix_times_vector),
     ("QDQPropagationTransformer", (*_PROPAGATING, *VANISHING), _move_into_a_subgraph),
+    ("NoopElimination", ("Add", "Sub", "Mul", "Div"), _nearly_neutral_constant),
     ("ExpandElimination", ("Expand",), _expansion_to_nothing),
 ]

@@ -116,6 +116,7 @@ def test_banning_tokens():
     assert logits.tolist() == [[0, -np.inf, 0, -np.inf, 0]] * 2
 
 
+@pytest.mark.filterwarnings("ignore::eagerops.LostWriteWarning")
 def test_assignment_changes_nothing_else():
     source = np.zeros(4)
     x = eo.asarray(source)

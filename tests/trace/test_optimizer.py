@@ -153,6 +153,14 @@ CASES = {
         until=(1, 30),
     ),
     "infinite factor": case("ConvMulFusion", lambda x: ops.Conv(x, KERNEL) * np.inf, IMAGE),
+    "factor near 1": case(
+        "NoopElimination", lambda x: (abs(abs(x) * (1 + 1e-9)) - abs(x)) * 1e9, DOUBLES
+    ),
+    "divisor near 1": case(
+        "NoopElimination", lambda x: (abs(abs(x) / (1 - 1e-9)) - abs(x)) * 1e9, DOUBLES
+    ),
+    "tiny term added": case("NoopElimination", lambda x: eo.log(1e-50 + x * 0), DOUBLES),
+    "tiny term taken away": case("NoopElimination", lambda x: eo.log(abs(x * 0 - 1e-300)), DOUBLES),
     "one with axes": case(
         "DivMulFusion", lambda x, y: np.ones((1, 1), np.float32) / x * y, VECTOR, VECTOR
     ),

@@ -111,11 +111,12 @@ def test_there_is_a_step_for_every_public_name():
     operators = [side + name for name in (*steps.OPERATORS, "matmul") for side in ("", "r", "i")]
     in_syntax = "neg pos abs invert divmod floor ceil getitem setitem len iter"
     by_numpy = "array_ufunc", "array_function"
-    no_steps = "new repr copy array_namespace dlpack_device weakref"
+    no_steps = "str hash deepcopy trunc rdivmod array_interface array_struct "
+    no_steps += "new repr copy array_namespace dlpack_device weakref"
     special = [*operators, *steps.COMPARISONS, *in_syntax.split(), *by_numpy, *no_steps.split()]
     methods = {
         name
-        for name, member in vars(eo.Tensor).items()
+        for name, member in vars(eo.Tensor).items()  # Those of ndarray are in tests/numpy.
         if not re.match("_[a-z]", name) and (callable(member) or isinstance(member, property))
     }
     used = {*re.findall(r"(?<!xp)\.(\w+)", text), *(f"__{name}__" for name in special)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from typing import Any
 
@@ -9,10 +10,12 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
+from eagerops._array.composite import Axes, axes_in, tensor
 from eagerops._array.sizes import shapes_hold
+from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
-from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._errors import Error, InvalidTypeError, InvalidValueError
 
 # NumPy's own mark of an argument that was left out, which its protocols may hand on to us.
 NO_VALUE: Any = np._NoValue
@@ -26,13 +29,18 @@ def into(out: Any, result: Tensor, casting: str = "same_kind") -> Tensor:
     """The result, or else `out` once the result has been assigned to it."""
     if out is None:
         return result
-    if not isinstance(out, Tensor):
-        raise UnsupportedError(f"out must be a tensor, not {type(out).__name__}")
-    if not shapes_hold(operator.eq, out, result):
-        raise InvalidValueError(f"out is {describe(out)}, but the result is {describe(result)}")
+    if not shapes_hold(operator.eq, tensor(destination(out)), result):
+        raise InvalidValueError(f"out has another shape than the result, {describe(result)}")
     require_cast(result.dtype, out.dtype, casting)
     out[...] = result
-    return out
+    return out  # type: ignore[no-any-return]
+
+
+def destination(x: Any) -> Any:
+    """What a function writes into."""
+    if not isinstance(x, Tensor | np.ndarray):
+        raise InvalidTypeError(f"cannot write into a {type(x).__name__}; it must be a tensor")
+    return x
 
 
 def require_cast(source: DType, target: DType, casting: Any) -> None:
@@ -53,3 +61,40 @@ def cast_to(x: Tensor, dtype: Any, casting: str = "unsafe") -> Tensor:
 def require_choice(name: str, value: Any, *choices: Any) -> None:
     if value not in choices:
         raise InvalidValueError(f"{name} is one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def refuse_any(faults: Any, message: str, kind: type[Error] = InvalidValueError) -> None:
+    """Values that a trace leaves open are taken on trust."""
+    if not has_symbols(faults) and (xp.any(faults) if isinstance(faults, Tensor) else faults):
+        raise kind(message)
+
+
+def along(x: Tensor, axis: int, item: Any) -> Tensor:
+    return x[(*[slice(None)] * axis, item)]
+
+
+def positions(x: Tensor, axis: int) -> Tensor:
+    """0, 1, 2 and so on along `axis`, ready to broadcast against `x`."""
+    return laid_along(xp.arange(x.shape[axis], device=x.device), axis % x.ndim, x.ndim)
+
+
+def laid_along(vector: Tensor, axis: int, rank: int) -> Tensor:
+    return xp.expand_dims(vector, [each for each in range(rank) if each != axis])
+
+
+def in_rows(x: Tensor, axis: Axes) -> Tensor:
+    """With these axes as one, and that one last."""
+    axes = sorted(axes_in(axis, x.ndim))
+    kept = [each for each in range(x.ndim) if each not in axes]
+    moved = x if kept + axes == [*range(x.ndim)] else xp.permute_dims(x, kept + axes)
+    if len(axes) == 1:
+        return moved
+    shape = moved.shape
+    return xp.reshape(moved, (*shape[: len(kept)], math.prod(shape[len(kept) :])))
+
+
+def with_axes_kept(reduced: Tensor, x: Tensor, axis: Axes, keepdims: Any) -> Tensor:
+    """`reduced` ends in the axes of `x` that were not reduced."""
+    if not given(keepdims, False):
+        return reduced
+    return xp.expand_dims(reduced, [each - x.ndim for each in axes_in(axis, x.ndim)])

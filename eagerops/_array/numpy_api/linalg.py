@@ -138,12 +138,12 @@ def _whole(a: Any, hermitian: bool) -> Tensor:
     return symmetric.mirrored_lower_triangle(tensor(a)) if hermitian else tensor(a)
 
 
-def eigh(a: Any, UPLO: str = "L") -> symmetric.EighResult:  # noqa: N803
+def eigh(a: Any, UPLO: str = "L") -> symmetric.EighResult:
     """The rising eigenvalues and the eigenvectors of the Hermitian matrix with this triangle."""
     return symmetric.eigh_of_triangle(a, _is_upper(UPLO))
 
 
-def eigvalsh(a: Any, UPLO: str = "L") -> Tensor:  # noqa: N803
+def eigvalsh(a: Any, UPLO: str = "L") -> Tensor:
     """The rising eigenvalues of the Hermitian matrix with this triangle."""
     return symmetric.eigvalsh_of_triangle(a, _is_upper(UPLO))
 
@@ -179,7 +179,7 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = NO_V
     return least_squares.pinv(_whole(a, hermitian), rtol=tolerance)
 
 
-def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Tensor:  # noqa: N803
+def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Tensor:
     """How many singular values exceed `tol`, or else `rtol` times the greatest."""
     if tol is not None and rtol is not None:
         raise InvalidValueError("give only one of tol and rtol")

@@ -21,25 +21,44 @@ def test_numpy_operands_give_tensors():
     assert_same(np.mean(tensor, axis=1), x.mean(1), ulps=4)
 
 
+def test_numpys_own_functions_come_to_us_and_so_can_be_fused():
+    def glue(x):
+        windows = np.lib.stride_tricks.sliding_window_view(x, 2, -1)
+        padded = np.pad(x, 1, "mean")
+        return np.median(x, 0), abs(np.fft.rfft(x)), np.linalg.norm(x), padded, np.cbrt(windows)
+
+    fused = eo.fuse(glue)
+    for function in glue, fused, fused:
+        assert_same(function(eo.asarray(x)), glue(x), atol=1e-5)
+    assert_same(np.maximum.accumulate(eo.asarray(x), 1), np.maximum.accumulate(x, 1))
+
+
 @pytest.mark.cpu_only
 def test_numpy_functions_that_we_lack_take_host_tensors():
     tensor = eo.asarray(x)
-    assert np.median(tensor) == np.median(x)
-    assert np.allclose(np.fft.rfft(tensor), np.fft.rfft(x))
-    assert np.array_equal(np.pad(tensor, 1, "mean"), np.pad(x, 1, "mean"))
-    assert_same(np.cbrt(tensor), np.cbrt(x))
-    total = np.zeros_like(x)
-    total += tensor
-    assert np.array_equal(total, x)
+    assert np.array_equal(np.polydiv(tensor[0, 0], [1, 2])[0], np.polydiv(x[0, 0], [1, 2])[0])
+    assert np.shares_memory(tensor, x)
 
 
 @pytest.mark.cpu_only
-def test_numpy_cannot_write_into_a_tensor():
-    tensor = eo.zeros(2)
-    with pytest.raises(TypeError, match="cannot write"):
-        np.add(tensor, 1, out=tensor)
-    with pytest.raises(ValueError, match="read-only"):
-        np.copyto(tensor, 1)
+def test_numpy_writes_into_tensors_and_from_them():
+    source = np.zeros(2)
+    tensor, array = eo.asarray(source), np.zeros(2)
+    assert np.add(tensor, 1, out=tensor) is tensor
+    np.add.at(tensor, [0, 0], 1)
+    np.copyto(array, tensor)
+    array += tensor
+    np.add.at(array, eo.asarray([1]), 1)
+    assert (source.tolist(), tensor.tolist(), array.tolist()) == ([0, 0], [3, 1], [6, 3])
+
+
+@pytest.mark.cpu_only
+def test_an_array_outlives_an_assignment_to_its_tensor():
+    tensor = eo.ones(100_000) * 2
+    array = np.asarray(tensor)
+    tensor += 1
+    tensor *= 5
+    assert set(array) == {2}
 
 
 def test_einops():

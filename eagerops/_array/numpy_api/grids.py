@@ -1,0 +1,248 @@
+"""Grids of coordinates and of indices, and the objects that make them from slices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from eagerops import _array as xp
+from eagerops import _dtypes as dt
+from eagerops._array.composite import (
+    tensor,
+    tensors,
+)
+from eagerops._array.data_types import (
+    weak_tensors,
+)
+from eagerops._array.numpy_api.arguments import (
+    cast_to,
+    laid_along,
+    refuse_any,
+    require_choice,
+)
+from eagerops._array.numpy_api.creation import tri
+from eagerops._array.numpy_api.indexing import in_range
+from eagerops._array.sizes import (
+    integer,
+    is_listed,
+    shape_from,
+    shapes_hold,
+)
+from eagerops._core.access import element_count
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    UnsupportedError,
+)
+
+__all__ = [
+    "c_",
+    "diag_indices",
+    "diag_indices_from",
+    "fromfunction",
+    "index_exp",
+    "indices",
+    "ix_",
+    "mask_indices",
+    "meshgrid",
+    "mgrid",
+    "ndenumerate",
+    "ogrid",
+    "r_",
+    "ravel_multi_index",
+    "s_",
+    "tril_indices",
+    "tril_indices_from",
+    "triu_indices",
+    "triu_indices_from",
+    "unravel_index",
+]
+
+
+def meshgrid(
+    *xi: Any, copy: Any = True, sparse: bool = False, indexing: str = "xy"
+) -> tuple[Tensor, ...]:
+    """Coordinate grids from coordinate vectors."""
+    require_choice("indexing", indexing, "xy", "ij")
+    axes = [*range(len(xi))]
+    if indexing == "xy":
+        axes[:2] = axes[1::-1]
+    grids = [
+        laid_along(xp.ravel(x), axis, len(xi)) for x, axis in zip(tensors(*xi), axes, strict=True)
+    ]
+    spread = grids if sparse else xp.broadcast_arrays(*grids)
+    return tuple(map(xp.copy, spread) if copy else spread)
+
+
+def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
+    """For each axis of a grid with these lengths, every point's index along it."""
+    grids = meshgrid(
+        *(xp.arange(n, dtype=dtype) for n in shape_from(dimensions)),
+        copy=False,
+        sparse=sparse,
+        indexing="ij",
+    )
+    return grids if sparse else xp.stack(grids) if grids else xp.zeros(0, dtype)
+
+
+def ix_(*args: Any) -> tuple[Tensor, ...]:
+    """Indices that select every combination of these vectors of indices, or masks."""
+    vectors = tensors(*args)
+    if any(x.ndim != 1 for x in vectors):
+        raise InvalidValueError("ix_ takes vectors")
+    vectors = [
+        x if element_count(x) or x.dtype not in dt.FLOATS else cast_to(x, dt.int64) for x in vectors
+    ]
+    return meshgrid(
+        *(xp.flatnonzero(x) if x.dtype == dt.bool_ else x for x in vectors),
+        sparse=True,
+        indexing="ij",
+    )
+
+
+def fromfunction(
+    function: Any, shape: Any, *, dtype: Any = float, like: Any = None, **kwargs: Any
+) -> Any:
+    """`function` of the grids of indices."""
+    return function(*indices(shape, dtype), **kwargs)
+
+
+def _range_of(item: slice) -> Tensor:
+    """An imaginary step is a count, and then the stop is included."""
+    start = 0 if item.start is None else item.start
+    if isinstance(item.step, complex):
+        return xp.linspace(start, item.stop, int(abs(item.step)))
+    return xp.arange(start, item.stop, 1 if item.step is None else item.step)
+
+
+class _Grid:
+    def __init__(self, sparse: bool) -> None:
+        self._sparse = sparse
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            return _range_of(key)
+        ranges = [*map(_range_of, key)]
+        dtype = xp.result_type(*ranges)
+        grids = meshgrid(
+            *(cast_to(x, dtype) for x in ranges), copy=False, sparse=self._sparse, indexing="ij"
+        )
+        return grids if self._sparse else xp.stack(grids)
+
+
+class _Joiner:
+    """A leading string, "axis,rank,place", changes how the items are joined."""
+
+    def __init__(self, axis: int, rank: int, place: int) -> None:
+        self._settings = axis, rank, place
+
+    def __getitem__(self, key: Any) -> Tensor:
+        items, settings = [*key] if isinstance(key, tuple) else [key], self._settings
+        if items and isinstance(items[0], str):
+            if (text := items.pop(0)) in ("r", "c"):
+                raise UnsupportedError("there is no matrix class; leave the 'r' or 'c' out")
+            named = [*map(int, text.split(","))]
+            settings = (*named, *settings[len(named) :])  # type: ignore[assignment]
+        axis, rank, place = settings
+        parts = []
+        for x in weak_tensors(*(_range_of(x) if isinstance(x, slice) else x for x in items)):
+            # The item's own axes start at `place`, or end there if it is negative.
+            first = place if place >= 0 else place + rank + 1 - x.ndim
+            new = [each for each in range(rank) if not first <= each < first + x.ndim]
+            parts.append(xp.expand_dims(x, new) if x.ndim < rank else x)
+        return xp.concat(parts, axis)
+
+
+mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)
+r_, c_ = _Joiner(0, 1, -1), _Joiner(-1, 2, 0)
+s_, index_exp = np.s_, np.index_exp
+
+
+def tril_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Tensor, ...]:
+    """The indices on and below the `k`th diagonal."""
+    return xp.nonzero(tri(n, m, k, bool))
+
+
+def triu_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Tensor, ...]:
+    """The indices on and above the `k`th diagonal."""
+    return xp.nonzero(~tri(n, m, k - 1, bool))
+
+
+def tril_indices_from(arr: Any, k: Any = 0) -> tuple[Tensor, ...]:
+    """`tril_indices` for the shape of this matrix."""
+    rows, columns = _matrix_shape(arr)
+    return tril_indices(rows, k, columns)
+
+
+def triu_indices_from(arr: Any, k: Any = 0) -> tuple[Tensor, ...]:
+    """`triu_indices` for the shape of this matrix."""
+    rows, columns = _matrix_shape(arr)
+    return triu_indices(rows, k, columns)
+
+
+def _matrix_shape(arr: Any) -> tuple[int, ...]:
+    if (x := tensor(arr)).ndim != 2:
+        raise InvalidValueError(f"expected a matrix, not {describe(x)}")
+    return x.shape
+
+
+def mask_indices(n: Any, mask_func: Any, k: Any = 0) -> tuple[Tensor, ...]:
+    """The indices that a function such as `triu` keeps of a square matrix."""
+    return xp.nonzero(tensor(mask_func(xp.ones((n, n), int), k)))
+
+
+def diag_indices(n: Any, ndim: Any = 2) -> tuple[Tensor, ...]:
+    """The indices of the main diagonal."""
+    return (xp.arange(n),) * integer(ndim)
+
+
+def diag_indices_from(arr: Any) -> tuple[Tensor, ...]:
+    """`diag_indices` for the shape of this tensor."""
+    x = tensor(arr)
+    if x.ndim < 2 or not shapes_hold(lambda shape: len({*shape}) == 1, x):
+        raise InvalidValueError(f"{describe(x)} must have two or more axes, all of one length")
+    return diag_indices(x.shape[0], x.ndim)
+
+
+def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Tensor, ...]:
+    """From places in the flattened tensor to indices along each axis."""
+    places, lengths = _whole(indices), shape_from(shape)
+    refuse_any(
+        (places < 0) | (places >= math.prod(lengths)), "an index is out of bounds for the shape"
+    )
+    require_choice("order", order, "C", "F")
+    found = []
+    for length in lengths[::-1] if order == "C" else lengths:
+        places, rest = divmod(places, length)
+        found.append(rest)
+    return tuple(found[::-1] if order == "C" else found)
+
+
+def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Tensor:
+    """From indices along each axis to places in the flattened tensor."""
+    lengths, parts = shape_from(dims), [*map(_whole, multi_index)]
+    if len(parts) != len(lengths):
+        raise InvalidValueError(f"there are {len(parts)} indices for {len(lengths)} axes")
+    require_choice("order", order, "C", "F")
+    axes = [*zip(parts, lengths, mode if is_listed(mode) else [mode] * len(parts), strict=True)]
+    place: Any = 0
+    for index, length, how in axes if order == "C" else axes[::-1]:
+        refuse_any(how == "raise" and (index < 0) | (index >= length), "an index is out of bounds")
+        place = place * length + in_range(index, length, how)
+    return tensor(place)
+
+
+def _whole(indices: Any) -> Tensor:
+    if (x := tensor(indices)).dtype in dt.INEXACT:
+        raise InvalidTypeError(f"indices must be integers, not {x.dtype}")
+    return cast_to(x, dt.int64)
+
+
+def ndenumerate(arr: Any) -> Iterator[tuple[tuple[int, ...], Tensor]]:
+    """Each element with its index, in row-major order."""
+    x = tensor(arr)
+    return zip(np.ndindex(x.shape), x.flat, strict=True)

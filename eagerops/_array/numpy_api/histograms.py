@@ -1,0 +1,218 @@
+"""Counting by value and by bin."""
+
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from typing import Any
+
+from eagerops import _array as xp
+from eagerops import _dtypes as dt
+from eagerops._array.composite import (
+    composite,
+    tensor,
+    tensors,
+)
+from eagerops._array.data_types import (
+    averaged,
+    promoted,
+    weak_tensors,
+)
+from eagerops._array.numpy_api.arguments import (
+    cast_to,
+    laid_along,
+    refuse_any,
+    require_choice,
+)
+from eagerops._array.numpy_api.averages import weights_for
+from eagerops._array.numpy_api.creation import linspace
+from eagerops._array.numpy_api.quantiles import percentile
+from eagerops._array.sizes import (
+    integers,
+    is_listed,
+    shape_from,
+    shapes_fit,
+)
+from eagerops._array.sizes import size as as_size
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core.access import element_count
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    UnsupportedError,
+)
+
+__all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
+
+
+@composite("bincount")
+def _counted(g: Graph, bins: Value, weights: Value, least: Value) -> Value:
+    highest = g.ReduceMax(g.Concat(bins, least - 1, axis=0), keepdims=1)
+    totals = g.Expand(g.constant(0, weights.dtype), highest + 1)
+    return g.ScatterElements(totals, bins, g.Expand(weights, g.Shape(bins)), reduction="add")
+
+
+def _totals(bins: Tensor, weights: Tensor | None, least: int) -> Tensor:
+    each = integers(1, bins.device) if weights is None else weights
+    return _counted(cast_to(bins, dt.int64), each, integers([least], bins.device))
+
+
+def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Tensor:
+    """How often each whole number occurs, or the sum of its weights."""
+    bins = tensor(x)
+    if bins.ndim != 1:
+        raise InvalidValueError(f"bincount takes a vector, not {describe(bins)}")
+    if bins.dtype in dt.INEXACT and element_count(bins):
+        raise InvalidTypeError(f"bincount takes integers, not {bins.dtype}")
+    refuse_any(bins < 0, "bincount takes no negative numbers")
+    w = None if weights is None else cast_to(weights_for(bins, weights, 0), dt.float64, "safe")
+    return _totals(bins, w, shape_from(minlength)[0])
+
+
+def digitize(x: Any, bins: Any, right: bool = False) -> Tensor:
+    """The number of the bin that each value is in. The edges may rise or fall."""
+    values, edges = tensors(x, bins)
+    if edges.ndim != 1:
+        raise InvalidValueError(f"the edges must be a vector, not {describe(edges)}")
+    falls = xp.any(edges[1:] < edges[:-1])
+    refuse_any(falls & xp.any(edges[1:] > edges[:-1]), "the edges must rise or fall throughout")
+    places = xp.searchsorted(
+        xp.where(falls, edges[::-1], edges), values, "left" if right else "right"
+    )
+    return xp.where(falls, edges.size - places, places)
+
+
+def _limits(x: Tensor, bounds: Any) -> tuple[Any, Any]:
+    if bounds is None:
+        # With no data the range is from 0 to 1.
+        stand_ins = xp.asarray([0, 1], x.dtype, device=x.device)[: 2 * (x.size == 0)]
+        data = xp.concat([x, stand_ins])
+        low, high = xp.min(data), xp.max(data)
+    else:
+        low, high = bounds
+    refuse_any(low > high, "the range must not fall")
+    refuse_any(~(xp.isfinite(low) & xp.isfinite(high)), "the range must be finite")
+    if not any(type(each) is Tensor for each in (low, high)):
+        return low - (low == high) / 2, high + (low == high) / 2
+    low, high = (cast_to(each, averaged(each.dtype)) for each in weak_tensors(low, high))
+    return xp.where(low == high, low - 0.5, low), xp.where(low == high, high + 0.5, high)
+
+
+def _estimated_width(x: Tensor, rule: str) -> Tensor:
+    n, extent = (
+        xp.asarray(x.size, dt.float64, device=x.device),
+        cast_to(xp.max(x), dt.float64) - xp.min(x),
+    )
+    if rule == "auto":
+        least = _estimated_width(x, "sqrt") / 2
+        return xp.minimum(
+            xp.maximum(_estimated_width(x, "fd"), least), _estimated_width(x, "sturges")
+        )
+    if rule == "fd":
+        return 2 * xp.diff(percentile(x, [25, 75]))[0] * n ** (-1 / 3)
+    if rule == "scott":
+        return (24 * math.sqrt(math.pi) / n) ** (1 / 3) * xp.std(x)
+    if rule == "doane":
+        skew = xp.mean(((x - xp.mean(x)) / xp.std(x)) ** 3)
+        return extent / (
+            1 + xp.log2(n) + xp.log2(1 + abs(skew) / xp.sqrt(6 * (n - 2) / ((n + 1) * (n + 3))))
+        )
+    if rule == "stone":
+        raise UnsupportedError("the estimator 'stone' is left out")
+    require_choice("bins", rule, "auto", "doane", "fd", "rice", "scott", "sqrt", "sturges")
+    return extent / (
+        xp.sqrt(n) if rule == "sqrt" else 2 * n ** (1 / 3) if rule == "rice" else xp.log2(n) + 1
+    )
+
+
+def _edges(x: Tensor, bins: Any, bounds: Any) -> Tensor:
+    if is_listed(bins):
+        edges = xp.asarray(bins, device=x.device)
+        refuse_any(
+            edges.ndim != 1 or edges[1:] < edges[:-1], "the edges must be a vector that rises"
+        )
+        return edges
+    low, high = _limits(x, bounds)
+    if isinstance(bins, str):
+        inside = x[(x >= low) & (x <= high)]
+        width = _estimated_width(
+            xp.concat([inside, xp.zeros(inside.size == 0, x.dtype, device=x.device)]), bins
+        )
+        wide = xp.maximum(width, 1) if x.dtype in dt.INTEGERS else width
+        bins = cast_to(xp.where(width > 0, xp.ceil((high - low) / wide), 1), dt.int64)
+    count = as_size(bins, "bins")
+    if not shapes_fit(lambda n: n > 0, count):
+        raise InvalidValueError("there must be at least one bin")
+    return linspace(low, high, count + 1, device=x.device)  # type: ignore[no-any-return]
+
+
+def _bin_numbers(x: Tensor, edges: Tensor) -> Tensor:
+    """From 1, with 0 for what is below the edges and one more for what is above them."""
+    return xp.searchsorted(edges, x, "right") - (x == edges[-1])
+
+
+def _as_data(a: Any) -> Tensor:
+    x = tensor(a)
+    return cast_to(x, dt.uint8) if x.dtype == dt.bool_ else x
+
+
+def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Tensor:
+    """The edges that `histogram` would use."""
+    if weights is not None and isinstance(bins, str):
+        raise InvalidTypeError("the number of bins cannot be estimated for weighted data")
+    x = xp.ravel(_as_data(a))
+    edges = _edges(x, bins, range)
+    return edges if is_listed(bins) else cast_to(edges, averaged(x.dtype))
+
+
+def histogram(
+    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> tuple[Tensor, Tensor]:
+    """How many values are in each bin, and the bins' edges."""
+    x = _as_data(a)
+    edges = histogram_bin_edges(x, bins, range, weights)
+    w = None if weights is None else weights_for(x, weights, None)
+    wide = None if w is None else cast_to(xp.ravel(w), promoted(w.dtype, dt.int64))
+    counts = _totals(_bin_numbers(xp.ravel(x), edges), wide, edges.size + 1)[1:-1]
+    if density:
+        return counts / cast_to(xp.diff(edges), dt.float64) / xp.sum(counts), edges
+    return counts if w is None else cast_to(counts, w.dtype), edges
+
+
+def histogramdd(
+    sample: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> tuple[Tensor, list[Tensor]]:
+    """`histogram` of points, which are the rows of a matrix or else a list of coordinates."""
+    points = _as_data(sample)
+    columns = (
+        xp.unstack(points, axis=1)
+        if hasattr(sample, "shape") and points.ndim == 2
+        else xp.unstack(xp.atleast_2d(points))
+    )
+    each_bins = bins if is_listed(bins) else [bins] * len(columns)
+    ranges = [None] * len(columns) if range is None else range
+    if not len(each_bins) == len(ranges) == len(columns):
+        raise InvalidValueError("bins and range need an entry for each coordinate")
+    edges = [*map(_edges, columns, each_bins, ranges)]
+    cells: Any = 0
+    for x, own in zip(columns, edges, strict=True):
+        cells = cells * (own.size + 1) + _bin_numbers(x, own)
+    shape = [own.size + 1 for own in edges]
+    counts = cast_to(bincount(cells, weights, math.prod(shape)), dt.float64).reshape(shape)
+    counts = counts[(slice(1, -1),) * len(shape)]
+    if density:
+        widths = (laid_along(xp.diff(own), axis, len(shape)) for axis, own in enumerate(edges))
+        counts = functools.reduce(operator.truediv, widths, counts) / xp.sum(counts)
+    return counts, edges
+
+
+def histogram2d(
+    x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> tuple[Tensor, ...]:
+    """`histogram` of points in the plane."""
+    both = [bins, bins] if is_listed(bins) and len(bins) != 2 else bins
+    counts, edges = histogramdd(tensors(x, y), both, range, density, weights)
+    return counts, *edges

@@ -1,0 +1,163 @@
+"""Interpolation, convolution and windows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from eagerops import _array as xp
+from eagerops import _dtypes as dt
+from eagerops._array.composite import (
+    composite,
+    tensors,
+)
+from eagerops._array.data_types import (
+    in_common,
+    promoted,
+    working,
+)
+from eagerops._array.numpy_api.arguments import (
+    cast_to,
+    refuse_any,
+    require_choice,
+)
+from eagerops._array.numpy_api.elementwise import conjugated
+from eagerops._array.numpy_api.mathematics import i0
+from eagerops._array.sizes import (
+    shapes_hold,
+)
+from eagerops._array.sizes import size as as_size
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
+from eagerops._core.symbolic import larger, smaller
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import (
+    InvalidValueError,
+)
+
+__all__ = [
+    "bartlett",
+    "blackman",
+    "convolve",
+    "correlate",
+    "hamming",
+    "hanning",
+    "interp",
+    "kaiser",
+]
+
+
+def interp(
+    x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None
+) -> Tensor:
+    """The line through the points (`xp`, `fp`), at `x`. `xp` must rise."""
+    places, knots, values = tensors(x, xp, fp)
+    return _interpolated(places, knots, values, left, right, period)
+
+
+def _interpolated(
+    x: Tensor, knots: Tensor, values: Tensor, left: Any, right: Any, period: Any
+) -> Tensor:
+    if knots.ndim != 1 or not shapes_hold(lambda one, other: one == other != (0,), knots, values):
+        raise InvalidValueError("xp and fp must be vectors of one length, and not empty")
+    x, knots = cast_to(x, dt.float64, "safe"), cast_to(knots, dt.float64, "safe")
+    values = cast_to(values, promoted(values.dtype, dt.float64))
+    if period is not None:
+        refuse_any(period == 0, "the period cannot be zero")
+        period, left, right = abs(period), None, None
+        x, order = x % period, xp.argsort(knots % period)
+        knots, values = (knots % period)[order], values[order]
+        knots = xp.concat([knots[-1:] - period, knots, knots[:1] + period])
+        values = xp.concat([values[-1:], values, values[:1]])
+    after = xp.searchsorted(knots, x, "right")
+    low, high = xp.maximum(after - 1, 0), xp.minimum(after, knots.size - 1)
+    x0, x1, y0, y1 = (xp.take(each, index) for each in (knots, values) for index in (low, high))
+    slope = (y1 - y0) / (x1 - x0)
+    y = slope * (x - x0) + y0
+    # Beside an infinite value, the line is only defined from its other end.
+    y = xp.where(xp.isnan(y), slope * (x - x1) + y1, y)
+    y = xp.where((x == x0) | (y0 == y1), y0, y)
+    y = xp.where(x < knots[0], values[0] if left is None else left, y)
+    y = xp.where(x > knots[-1], values[-1] if right is None else right, y)
+    return xp.where(xp.isnan(x) & (knots.size > 1), math.nan, y)
+
+
+@composite("convolve")
+def _convolution(g: Graph, x: Value, y: Value) -> Value:
+    x, y = in_common(x, y)
+    dtype = x.dtype
+    x, y = (each.astype(dt.int64 if dtype == dt.bool_ else working(dtype)) for each in (x, y))
+    is_first_longer = g.Squeeze(g.Shape(x) >= g.Shape(y))
+    return g.branch(
+        is_first_longer, lambda g: _tap_by_tap(g, x, y), lambda g: _tap_by_tap(g, y, x)
+    ).astype(dtype)
+
+
+def _tap_by_tap(g: Graph, signal: Value, taps: Value) -> Value:
+    """Conv has only float32, and its padding would make NaN of an infinite tap."""
+    last = g.Shape(taps) - 1
+
+    def step(g: Graph, total: Value, at: Value) -> list[Value]:
+        shifted = g.Pad(signal * g.Gather(taps, at), g.Concat(at, last - at, axis=0)).known_as(
+            signal.type
+        )
+        return [g.Squeeze(at < last), total + shifted, at + 1]
+
+    start = g.Expand(g.constant(0, signal.dtype), g.Shape(signal) + last).known_as(signal.type)
+    return g.repeat(step, start, g.constant([0]))[0]
+
+
+def _convolved(x: Tensor, y: Tensor, mode: str, leans_right: Any = 0) -> Tensor:
+    require_choice("mode", mode, "full", "same", "valid")
+    if x.ndim != 1 or y.ndim != 1 or not shapes_hold(lambda one, other: one[0] and other[0], x, y):
+        raise InvalidValueError(
+            f"expected two vectors that are not empty, not {describe(x)} and {describe(y)}"
+        )
+    full, short, long = _convolution(x, y), smaller(x.size, y.size), larger(x.size, y.size)
+    if mode == "same":
+        return full[(short - 1 + leans_right) // 2 :][:long]
+    return full if mode == "full" else full[short - 1 : long]
+
+
+def convolve(a: Any, v: Any, mode: Any = "full") -> Tensor:
+    """The convolution of two vectors."""
+    x, y = map(xp.atleast_1d, tensors(a, v))
+    return _convolved(x, y, mode)
+
+
+def correlate(a: Any, v: Any, mode: Any = "valid") -> Tensor:
+    """The cross-correlation of two vectors."""
+    x, y = tensors(a, v)
+    return _convolved(x, xp.flip(conjugated(y)), mode, leans_right=y.size > x.size)
+
+
+def _window(length: Any, shape: Callable[[Tensor], Tensor]) -> Tensor:
+    """`shape` is a function of places from -1 to 1."""
+    length = as_size(length)
+    return shape(xp.arange(1 - length, length, 2, dt.float64) / larger(length - 1, 1))
+
+
+def hanning(M: Any) -> Tensor:
+    """The symmetric Hann window."""
+    return xp.hanning(M)
+
+
+def hamming(M: Any) -> Tensor:
+    """The symmetric Hamming window."""
+    return _window(M, lambda t: 0.54 + 0.46 * xp.cos(math.pi * t))
+
+
+def blackman(M: Any) -> Tensor:
+    """The symmetric Blackman window."""
+    return _window(M, lambda t: 0.42 + 0.5 * xp.cos(math.pi * t) + 0.08 * xp.cos(2 * math.pi * t))
+
+
+def bartlett(M: Any) -> Tensor:
+    """The triangular window whose ends are zero."""
+    return _window(M, lambda t: 1 - abs(t))
+
+
+def kaiser(M: Any, beta: Any) -> Tensor:
+    """The symmetric Kaiser window."""
+    return _window(M, lambda t: i0(beta * xp.sqrt(1 - t * t)) / i0(xp.asarray(beta, dt.float64)))

@@ -1,0 +1,84 @@
+"""Windows over a tensor."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from eagerops import _array as xp
+from eagerops import _dtypes as dt
+from eagerops._array.composite import (
+    axis_in,
+    tensor,
+)
+from eagerops._array.manipulation import as_view
+from eagerops._array.numpy_api.arguments import (
+    refuse_any,
+)
+from eagerops._array.sizes import (
+    is_listed,
+    shape_from,
+    shapes_hold,
+)
+from eagerops._array.sizes import size as as_size
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import (
+    InvalidIndexError,
+    InvalidValueError,
+)
+
+__all__ = ["as_strided", "sliding_window_view"]
+
+
+def sliding_window_view(
+    x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
+) -> Tensor:
+    """Every window of this shape, with the windows' own axes last."""
+    x, widths = tensor(x), shape_from(window_shape)
+    named = range(x.ndim) if axis is None else axis if is_listed(axis) else [axis]
+    axes = tuple(axis_in(each, x.ndim) for each in named)
+    if len(axes) != len(widths):
+        raise InvalidValueError(f"the window has {len(widths)} lengths for {len(axes)} axes")
+    if not shapes_hold(functools.partial(_windows_fit, axes), x, widths):
+        raise InvalidValueError(f"a window of {widths} is larger than {describe(x)}")
+
+    def gathered(x: Tensor) -> Tensor:
+        for each, width in zip(axes, widths, strict=True):
+            starts = xp.arange(x.shape[each] - width + 1, device=x.device)
+            x = xp.moveaxis(
+                xp.take(x, starts[:, None] + xp.arange(width, device=x.device), each), each + 1, -1
+            )
+        return x
+
+    return as_view(x, _window_view, (widths, axes), gathered)
+
+
+def _window_view(array: dt.Array, windows: Any) -> dt.Array:
+    return np.lib.stride_tricks.sliding_window_view(array, *windows)
+
+
+def _windows_fit(axes: tuple[int, ...], shape: tuple[int, ...], widths: tuple[int, ...]) -> bool:
+    left = [*shape]
+    for axis, width in zip(axes, widths, strict=True):
+        left[axis] -= width - 1
+    return all(left[axis] > 0 for axis in axes)
+
+
+def as_strided(
+    x: Any, shape: Any = None, strides: Any = None, subok: bool = False, writeable: bool = True
+) -> Tensor:
+    """The elements at these steps, in bytes, through the row-major layout of `x.strides`."""
+    x = tensor(x)
+    lengths = x.shape if shape is None else shape_from(shape)
+    steps = x.strides if strides is None else tuple(map(as_size, strides))
+    if len(steps) != len(lengths) or not shapes_hold(
+        lambda each: not any(n % x.itemsize for n in each), steps
+    ):
+        raise InvalidValueError(f"strides must be a multiple of {x.itemsize} for each axis")
+    places = xp.zeros((), int, device=x.device)
+    for length, step in zip(lengths, steps, strict=True):
+        places = places[..., None] + xp.arange(length, device=x.device) * (step // x.itemsize)
+    refuse_any(places < 0, "these strides lead out of the tensor", InvalidIndexError)
+    return xp.take(x, places)
