@@ -62,8 +62,8 @@ class Program:
         # The first is traced, and mostly has ordinary lengths.
         lengths.insert(0, lengths.pop(rng.choice([0, 0, 0, 0, 2, 3])))
         self.calls = [Call(each) for each in lengths]
-        # Calls in which a step raises.
-        self.refused = []
+        # Calls in which a step raises. It stays a result, since a graph leaves out unused ones.
+        self.refused, self._raising = [], set()
         self.inputs, self.lines = [], []
         # The tensors that later steps may use, on which every way must agree exactly.
         self.exact = []
@@ -116,13 +116,16 @@ class Program:
                 self.inputs.append(each)
                 self.exact += [each] * (each in fields.tensors)
             # An optimizer leaves a result alone, so most values are none once they are used.
-            elif each in self.results and self.rng.random() < (0.3 if self.results[each] else 0.8):
-                del self.results[each]
+            elif each in self.results:
+                is_dropped = self.rng.random() < (0.3 if self.results[each] else 0.8)
+                if is_dropped and each not in self._raising:
+                    del self.results[each]
         for call, names, value in zip([*self.calls], fields.values, values, strict=True):
             call.values.update({each: names[each] for each in used} | {name: value})
             if value is None:
                 self.calls = [each for each in self.calls if each is not call]
                 self.refused.append(call)
+                self._raising.add(name)
         values = [each for each in values if each is not None]
         is_rounded = values[0].dtype.kind == "f" and (rounds or not all(map(_is_plain, values)))
         self.results[name] = is_rounded
