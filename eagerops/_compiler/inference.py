@@ -6,6 +6,7 @@ import re
 
 import onnx
 
+from eagerops import _dtypes as dt
 from eagerops._compiler.node import Node
 from eagerops._compiler.schemas import CONTROL_FLOW
 from eagerops._compiler.types import Type
@@ -22,6 +23,10 @@ def output_types(node: Node, proto: onnx.NodeProto, opset: int) -> list[onnx.Typ
         return [each.to_proto() for each in _from_body(node, node["body"] or node["then_branch"])]
     if not (schema and schema.definition) or any(x.type.dtype is None for x in node.present):
         return [each.to_proto() for each in from_type_variables(node)]
+    if node.op_type in ("GreaterOrEqual", "LessOrEqual") and schema.version < 16:
+        # Until then they have no inference of their own.
+        ranks = [x.type.rank for x in node.present if x.type.rank is not None]
+        return [Type(dt.bool_, max(ranks) if len(ranks) == 2 else None).to_proto()]
     data = {
         value.name: onnx.numpy_helper.from_array(value.constant)
         for value in node.present

@@ -147,4 +147,5 @@ def _rotation(g: Graph, t: Value) -> Value:
 
 def _rotated(g: Graph, rotation: Value, paired: Value) -> Value:
     rotated = paired + g.MatMul(rotation, paired)
-    return g.Reshape(rotated, g.Concat([0, -1], g.size_of(rotated, 3), axis=0))
+    rows = g.Reshape(rotated, g.Concat([0, -1], g.size_of(rotated, 3), axis=0))
+    return rows.known_as(rows.type._replace(rank=3))

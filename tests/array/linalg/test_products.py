@@ -40,7 +40,7 @@ def test_diagonals_and_traces(dtype):
     for shape in [(2, 3, 5), (2, 4, 2), (1, 1, 1), *EMPTY, (3,)]:
         for offset in -9, -3, -1, 0, 1, 4, 9:
             assert_like_numpy(both, whole(*shape, dtype=dtype), offset)
-    assert_like_numpy(lambda xp, x: xp.linalg.trace(x, dtype="c16"), whole(1, 2, 2, dtype=dtype))
+    assert_like_numpy(lambda xp, x: xp.linalg.trace(x, dtype="c8"), whole(1, 2, 2, dtype=dtype))
 
 
 @pytest.mark.parametrize("dtype", [np.int32, np.float64, np.complex128])

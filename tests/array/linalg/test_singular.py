@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import eagerops as eo
 from eagerops import linalg
 from tests.array.linalg.matrices import (
     EMPTY,
@@ -12,7 +13,7 @@ from tests.array.linalg.matrices import (
     normal,
 )
 from tests.helpers import assert_like_numpy, assert_same
-from tests.trace.ways import assert_all_ways_agree
+from tests.trace.ways import assert_all_ways_agree, stock
 
 
 @pytest.mark.parametrize("dtype", KINDS)
@@ -66,6 +67,11 @@ def test_nan_is_refused_and_infinity_gives_nan():
     a[0, 1, 1] = np.nan
     with pytest.raises(linalg.LinAlgError, match="contains NaN"):
         linalg.svd(a)
+
+
+def test_an_export_at_an_old_opset():
+    model, a = eo.export(linalg.svd, normal(2, 2), opset=13), normal(3, 5)
+    assert_same(linalg.svd(a), stock(model, a), atol=1e-14)
 
 
 def test_all_ways_agree():
