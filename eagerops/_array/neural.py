@@ -222,6 +222,8 @@ def nms(
         raise InvalidValueError(
             f"nms takes [N, 4] and [N], not {describe(boxes)} and {describe(scores)}"
         )
+    if boxes.dtype in dt.COMPLEX or scores.dtype in dt.COMPLEX:
+        raise InvalidTypeError("nms is not defined for complex numbers")
     most = integers([2**31 - 1 if max_boxes is None else sizes.size(max_boxes)], boxes.device)
     limits = [iou_threshold] if score_threshold is None else [iou_threshold, score_threshold]
     return _nms(boxes, scores, most, *(tensor_from([x], dt.float32, boxes.device) for x in limits))

@@ -1,4 +1,4 @@
-"""Elementary functions of complex values, with C's branch cuts and special values.
+"""Elementary functions of complex values, with the Array API's branch cuts and special values.
 
 Each works on the magnitudes `a` and `b` of the two parts and puts the signs back by symmetry, since
 Where keeps the sign of a zero only in its last input.
@@ -173,8 +173,7 @@ def cosh(g: Graph, z: Value) -> Value:
 
 def tanh(g: Graph, z: Value) -> Value:
     a, b = _magnitudes(z)
-    has_no_angle, is_steep = ~(b < math.inf), a > _STEEP
-    angle = g.Where(has_no_angle & a.equals(math.inf), 0, b)
+    angle, is_steep = g.Where(a.equals(math.inf), 0, b), a > _STEEP
     sin, cos, gentle = g.Sin(angle), g.Cos(angle), g.Min(a, _STEEP)
     rise = g.Sinh(gentle)
     divisor = rise * rise + cos * cos

@@ -179,6 +179,11 @@ def test_a_traced_number_does_not_lose_its_imaginary_part():
 
 def test_raw_ops_and_real_functions_refuse_them():
     z = eo.asarray(numbers(2))
-    for call in lambda: ops.Add(z, z), lambda: ops.Mul(z.real, 1j), lambda: z // z:
+    for call in (
+        lambda: ops.Add(z, z),
+        lambda: ops.Mul(z.real, 1j),
+        lambda: eo.softmax(z),
+        lambda: eo.nms(eo.ones((2, 4)), z),
+    ):
         with pytest.raises(TypeError, match="complex"):
             call()

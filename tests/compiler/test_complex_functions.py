@@ -74,6 +74,7 @@ def test_special_values_that_c_does_not_define():
     for function, z, expected in cases:
         got = complex(function(z))
         np.testing.assert_equal((got.real, got.imag), (expected.real, expected.imag))
+    assert not np.signbit(complex(eo.tanh(complex(inf, 2))).imag)  # C has the sign of sin(4).
 
 
 @pytest.mark.cpu_only
