@@ -120,6 +120,18 @@ FALLBACKS = {
             cause=r"its kernel failed.*(not supported|NOT implemented|Only Conv2d)",
         ),
         Fallback(
+            "the kernel does not broadcast its scale or bias",
+            "LayerNormalization RMSNormalization",
+            cause="Size of scale",
+        ),
+        Fallback(
+            "the kernel fails where there is no element or no axis to work on",
+            "MaxPool Tile",
+            cause="Invalid dispatch group size|uniform variable must be greater than 0",
+        ),
+        Fallback("the kernel takes only a small k", "Trilu", cause="k is out of range"),
+        Fallback("optionals stay on the host", "Optional", cause=_NO_KERNEL),
+        Fallback(
             "before opset 13, the kernel fails on an axis that is not the last",
             "Softmax",
             cause="Cannot reduce shape",
