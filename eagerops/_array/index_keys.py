@@ -19,6 +19,7 @@ from eagerops._array.sizes import (
 from eagerops._compiler.rules.explanations import out_of_bounds
 from eagerops._core.access import (
     array_of,
+    is_on_host,
 )
 from eagerops._core.symbolic import (
     has_symbols,
@@ -32,6 +33,10 @@ from eagerops._runtime.device import CPU
 WHOLE, NEW, INDEX, GAP = "whole", "new", "index", "gap"
 # Slices, by the sign of their step. That of a symbolic step is not known.
 FORWARDS, BACKWARDS, EITHER_WAY = "forwards", "backwards", "either way"
+# A slice whose step is 1.
+RUN = "run"
+
+PLAIN_ITEMS = frozenset((int, slice, type(None), type(...)))
 
 # Beyond any length, and short of the values that Slice gives a meaning of their own.
 _FAR = 2**62
@@ -53,8 +58,26 @@ def is_basic(item: object) -> bool:
     )
 
 
-def has_open_bounds(items: tuple[Any, ...]) -> bool:
-    return any(has_symbols(x.start, x.stop, x.step) for x in items if type(x) is slice)
+def is_single_or_basic(item: Any) -> bool:
+    """NumPy gives a view for these."""
+    if type(item) is Tensor:
+        return not item.ndim and item.dtype in dt.INTEGERS
+    return is_basic(item) or item.__class__ is int
+
+
+def plain_key(items: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """The same key in Python's own values, if it is basic and the host knows them."""
+    plain = []
+    for item in items:
+        if type(item) is Tensor and is_single_or_basic(item) and is_on_host(item):
+            plain.append(item.item())
+        elif not is_basic(item) or (
+            type(item) is slice and has_symbols(item.start, item.stop, item.step)
+        ):
+            return None
+        else:
+            plain.append(item)
+    return tuple(plain)
 
 
 def parse(x: Tensor, key: Any) -> Key:
@@ -163,4 +186,6 @@ def _slice(x: Tensor, item: slice, bounds: list[Tensor]) -> str:
         if type(bound) is int:
             bound = max(-_FAR, min(bound + (bound == _INT32_MAX), _FAR))
         bounds.append(integers([bound], x.device))
-    return EITHER_WAY if is_symbolic(step) else FORWARDS if forwards else BACKWARDS
+    if is_symbolic(step):
+        return EITHER_WAY
+    return RUN if step == 1 else FORWARDS if forwards else BACKWARDS

@@ -1,25 +1,23 @@
-"""NumPy's indexing, for reading and for assigning."""
+"""NumPy's indexing."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import (
+    Composite,
     axis_in,
     composite,
-    flat,
-    from_python,
     permuted,
-    reshaped,
-    scalar,
     tensors,
 )
-from eagerops._array.data_types import astype, cast_target
+from eagerops._array.data_types import astype
 from eagerops._array.index_keys import (
     BACKWARDS,
     EITHER_WAY,
@@ -27,15 +25,17 @@ from eagerops._array.index_keys import (
     GAP,
     INDEX,
     NEW,
+    PLAIN_ITEMS,
+    RUN,
     WHOLE,
-    has_open_bounds,
-    is_basic,
+    as_tuple,
+    is_single_or_basic,
     parse,
+    plain_key,
 )
 from eagerops._array.manipulation import broadcast_values, ravel
 from eagerops._array.sizes import (
     require_fit,
-    shapes_hold,
 )
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
@@ -49,19 +49,21 @@ from eagerops._core.access import (
     signature_of,
     unwatched,
 )
+from eagerops._core.dispatch import dispatch
+from eagerops._core.host_memory import host_part
 from eagerops._core.recording import observers
+from eagerops._core.signature import TensorSignature
 from eagerops._core.symbolic import (
     has_symbols,
 )
-from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
+from eagerops._runtime.device import CPU
 
 Pattern = tuple[str | int, ...]
 
-_PLAIN_ITEMS = frozenset((int, slice, type(None), type(...)))
 
-
-class _Selection:
+class Selection:
     """A pattern and its operands, by the axes of `x` once it has its new ones."""
 
     def __init__(
@@ -89,9 +91,9 @@ class _Selection:
             elif item == INDEX:
                 index = next(indices)
                 self.arrays[axis] = index if index.dtype == dt.int32 else index.astype(dt.int64)
-            elif item in (FORWARDS, BACKWARDS, EITHER_WAY):
+            elif item in (RUN, FORWARDS, BACKWARDS, EITHER_WAY):
                 self.slices[axis] = [next(bounds) for _ in range(3)]
-                if item != FORWARDS:
+                if item in (BACKWARDS, EITHER_WAY):
                     backwards[axis] = item
             axis += max(item, 1) if isinstance(item, int) else item != GAP
         self.x = g.Unsqueeze(x, new_axes) if new_axes else x
@@ -113,7 +115,10 @@ class _Selection:
 def _read(
     g: Graph, x: Value, *operands: Value, pattern: Pattern, on_host: tuple[bool, ...]
 ) -> Value:
-    chosen = _Selection(g, x, operands, pattern, on_host)
+    return selected(g, Selection(g, x, operands, pattern, on_host))
+
+
+def selected(g: Graph, chosen: Selection) -> Value:
     y, arrays = chosen.x, chosen.arrays
     if chosen.slices:
         starts, stops, steps = (
@@ -139,11 +144,41 @@ def _read(
 
 
 def read(x: Tensor, key: Any) -> Tensor:
-    items = key if isinstance(key, tuple) else (key,)
-    if _PLAIN_ITEMS.issuperset(map(type, items)) or all(map(_is_single_or_basic, items)):
-        part = _view_on_host(x, items)
-        part = _selected(unwatched(x), items) if part is None else part
-        if signature_of(part).rank or any(item is ... for item in items):
+    if not observers:
+        kind = type(key)
+        if (
+            kind is int
+            or kind is slice
+            or (kind is tuple and PLAIN_ITEMS.issuperset(map(type, key)))
+        ):
+            if (part := host_part(x, key)) is not None:
+                return part
+        elif kind is Tensor and (gather := _gather_for(signature_of(x), signature_of(key))):
+            try:
+                if element_count(x):
+                    return dispatch(gather, (x, key))  # type: ignore[no-any-return]
+            except Error:
+                pass  # Parsing raises the error in NumPy's terms.
+    return _read_any(x, key)
+
+
+@cache
+def _gather_for(x: TensorSignature, index: TensorSignature) -> Composite | None:
+    """For `x[indices]` on the CPU, where ORT checks all that parsing would."""
+    is_plain = x.device is index.device is CPU and not (x.is_watched or x.traced or index.traced)
+    if not (is_plain and x.rank and index.rank and index.dtype in dt.INTEGERS):
+        return None
+    return _read.with_settings(pattern=(INDEX, *[WHOLE] * (x.rank - 1)), on_host=(True,))
+
+
+def _read_any(x: Tensor, key: Any) -> Tensor:
+    items = as_tuple(key)
+    if all(map(is_single_or_basic, items)):
+        plain = plain_key(items)
+        if plain is not None and (part := host_part(x, plain)) is not None:
+            return part
+        part = _selected(unwatched(x), items)
+        if part.ndim or any(item is ... for item in items):
             return views.viewed(x, part, operator.getitem, key)
     else:
         part = _selected(unwatched(x), items)
@@ -151,34 +186,9 @@ def read(x: Tensor, key: Any) -> Tensor:
     return part
 
 
-def _is_single_or_basic(item: Any) -> bool:
-    """NumPy gives a view for these."""
-    if type(item) is Tensor:
-        return not item.ndim and item.dtype in dt.INTEGERS
-    return is_basic(item) or item.__class__ is int
-
-
-def _view_on_host(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
-    if (array := array_of(x)) is None or (observers and has_open_bounds(items)):
-        return None
-    if not _PLAIN_ITEMS.issuperset(map(type, items)):
-        if has_symbols(items) or not all(is_basic(item) or _is_host_tensor(item) for item in items):
-            return None
-        items = tuple(item.item() if type(item) is Tensor else item for item in items)
-    try:
-        part = array[items]  # A single element comes as a scalar of NumPy's own.
-    except (IndexError, OverflowError, TypeError, ValueError):
-        return None  # Parsing raises the error in our own terms.
-    return wrap(part if type(part) is np.ndarray else np.array(part, array.dtype), x.device)
-
-
-def _is_host_tensor(item: Any) -> bool:
-    return type(item) is Tensor and is_on_host(item)
-
-
 def _selected(x: Tensor, items: tuple[Any, ...]) -> Tensor:
     pattern, indices, bounds = parse(x, items)
-    _check_indices_broadcast(indices)
+    check_indices_broadcast(indices)
     try:
         return _read(x, *indices, *bounds, pattern=pattern, on_host=(*map(is_on_host, indices),))
     except InvalidValueError as error:
@@ -187,95 +197,13 @@ def _selected(x: Tensor, items: tuple[Any, ...]) -> Tensor:
         raise InvalidIndexError(f"the indices do not broadcast together ({error})") from None
 
 
-def _check_indices_broadcast(indices: list[Tensor]) -> None:
+def check_indices_broadcast(indices: list[Tensor]) -> None:
     def cause(*shapes: tuple[int, ...]) -> Error | None:
         error = explanations.broadcasting(shapes)
         return error and InvalidIndexError(f"the indices' {error}")
 
     if len(indices) > 1:
         require_fit(cause, *(index for index in indices if index.dtype != dt.bool_))
-
-
-@composite("assign", data_inputs=2)
-def _assign(
-    g: Graph, x: Value, value: Value, *operands: Value, pattern: Pattern, on_host: tuple[bool, ...]
-) -> Value:
-    """Scatters to the flat positions of the selection, which are a sum over its axes."""
-    chosen = _Selection(g, x, operands, pattern, on_host)
-    rank = chosen.index_rank + len(chosen.kept)
-    positions = g.constant(np.zeros((1,) * rank, dt.int64))
-    stride = g.constant(1, dt.int64)
-    for axis in reversed(range(chosen.x.rank)):
-        length = scalar(g, g.size_of(chosen.x, axis))
-        offsets = g.index_range(0, length) * stride
-        stride = stride * length
-        if axis in chosen.arrays:
-            offsets = g.Gather(offsets, chosen.arrays[axis])
-            trailing = rank - chosen.place - chosen.index_rank
-        else:
-            if axis in chosen.slices:
-                start, stop, step = chosen.slices[axis]
-                offsets = g.Slice(offsets, start, stop, [0], step).known_as(offsets.type)
-            at = chosen.kept.index(axis)
-            trailing = rank - 1 - at - (chosen.index_rank if at >= chosen.place else 0)
-        positions = positions + (
-            g.Unsqueeze(offsets, list(range(-trailing, 0))) if trailing else offsets
-        )
-    updates = g.Expand(value.astype(x.dtype), g.Shape(positions))
-    # Reshape fails if the value has broadcast the selection instead of the other way round.
-    updates = reshaped(g, updates, g.Reshape(g.Size(positions), [1]))
-    scattered = g.ScatterElements(flat(g, x), flat(g, positions), updates)
-    return reshaped(g, scattered, g.Shape(x))
-
-
-@composite("assign")
-def _assign_where(g: Graph, x: Value, value: Value, mask: Value, *, trailing: int) -> Value:
-    condition = g.Unsqueeze(mask, list(range(-trailing, 0))) if trailing else mask
-    return g.Where(condition, value.astype(x.dtype), x, strict=True)
-
-
-def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
-    """A new tensor: `x` after `x[key] = value`."""
-    x = unwatched(x)
-    pattern, indices, bounds = parse(x, key)
-    _check_indices_broadcast(indices)
-    if isinstance(value, int | float | complex | str | list | tuple) and not isinstance(
-        value, np.generic
-    ):
-        value = from_python(value, x.dtype, x.device)
-    update = tensors(x, value)[1]
-    cast_target(update.dtype, x.dtype)
-    others = [item for item in pattern if item not in (WHOLE, GAP)]
-    fills_a_mask = not update.ndim and len(others) == 1 and isinstance(others[0], int)
-    if fills_a_mask:
-        trailing = pattern[pattern.index(others[0]) + 1 :].count(WHOLE)
-        axes = slice(x.ndim - trailing - indices[0].ndim, x.ndim - trailing)
-        # An empty mask fits an axis of any length, but does not broadcast to it.
-        if shapes_hold(lambda mask, shape: mask == shape[axes], indices[0], x):
-            return _assign_where(x, update, indices[0], trailing=trailing)
-    try:
-        return _assign(
-            x, update, *indices, *bounds, pattern=pattern, on_host=(*map(is_on_host, indices),)
-        )
-    except InvalidValueError as error:
-        if type(error) is not InvalidValueError:
-            raise
-        selection = read(x, key)
-        raise InvalidValueError(
-            f"cannot broadcast {describe(update)} to the selection, {list(selection.shape)}"
-        ) from None
-
-
-def updated(x: Tensor, result: Tensor) -> Tensor:
-    """The `result` of an operator as `x += y` keeps it: in the dtype and shape of `x`."""
-    if not shapes_hold(operator.eq, result, x):
-        raise InvalidValueError(f"cannot store {describe(result)} in {describe(x)} in place")
-    if result.dtype == x.dtype:
-        return result
-    rounds = x.dtype in dt.FLOATS and result.dtype not in dt.COMPLEX
-    if not rounds and not np.can_cast(result.dtype, x.dtype, "same_kind"):
-        raise InvalidTypeError(f"cannot store {result.dtype} in {x.dtype} in place; cast it first")
-    return astype(result, x.dtype)
 
 
 def _indices(x: Any, indices: Any) -> list[Tensor]:

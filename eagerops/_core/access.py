@@ -74,6 +74,11 @@ def is_alias(x: Tensor, other: Tensor) -> bool:
     return x._storage is other._storage and x._signature.plain is other._signature.plain
 
 
+def become(x: Tensor, value: Tensor) -> None:
+    """Make `x` hold what `value` holds. The caller notes which part of it was written."""
+    x._become(value)
+
+
 def rebind(x: Tensor, value: Tensor) -> None:
     """Make `x` hold what `value` holds, as an assignment does."""
     x._become(value)

@@ -26,32 +26,25 @@ class Layers(NamedTuple):
 class View:
     """How a tensor was cut from the first of its family."""
 
-    __slots__ = (
-        *("argument", "born", "depth", "handle", "known_loss"),
-        *("layers", "parent", "seen", "step"),
-    )
-
-    def __init__(
-        self,
-        parent: View | None = None,
-        step: Callable[..., Any] | None = None,
-        argument: Any = None,
-        born: int = 0,
-    ) -> None:
-        self.parent, self.step, self.argument = parent, step, argument
-        self.depth: int = parent.depth + 1 if parent else 0
-        # In the family's count of writes: when it was cut, and up to when it has missed none.
-        self.born = born
-        self.seen: int = parent.seen if parent else 0
-        self.handle: weakref.ref[Any] | None = None
-        self.known_loss: LostWrite | None = None
-        # The root's layers, and its own view of them.
-        self.layers: tuple[Layers, Layers] | None = None
+    # These are the first tensor's. `views.viewed` sets those that differ, as that is quicker.
+    parent: View | None = None
+    step: Callable[..., Any] | None = None
+    argument: Any = None
+    depth = 0
+    # In the family's count of writes: when it was cut, and up to when it has missed none.
+    born = seen = 0
+    handle: weakref.ref[Any] | None = None
+    known_loss: LostWrite | None = None
+    # The root's layers, and its own view of them.
+    layers: tuple[Layers, Layers] | None = None
 
     def ancestors(self) -> Iterator[View]:
         view = self
         while view.parent is not None:
             yield (view := view.parent)
+
+    def is_cut_by(self, parent: View, key: Any) -> bool:
+        return self.parent is parent and _is_same_key(self.argument, key)
 
     def has_seen(self, write: Write) -> bool:
         if write.number <= self.seen or write.view is self:
@@ -94,17 +87,10 @@ class Shadow:
             key = _concrete(key)
             part = after if key is ... else np.array(after[key], after.dtype)
         if key is ... and self._pending and self._pending[-1][0].view is write.view:
-            # It covers the last one, whose number says from when the view differs.
-            write = write._replace(number=self._pending.pop()[0].number)
+            self._pending.pop()  # This write covers it.
         self._pending.append((write, key, part))
         if len(self._pending) > _MOST_PENDING and not isinstance(after, Traced):
             self._apply_pending()
-
-    def withdraw(self, view: View, count: int) -> int:
-        """Drop the latest writes, if they are this view's. Gives the count of the others."""
-        while self._pending and self._pending[-1][0].view is view:
-            count = self._pending.pop()[0].number - 1
-        return count
 
     def difference(self, view: View, storage: Storage, key: Any) -> LostWrite | None:
         """A write that NumPy would have made to these elements of a view, and that they lack."""
@@ -175,13 +161,13 @@ def _concrete(key: Any) -> Any:
     return key.example if hasattr(kind, "example") else key
 
 
-def is_same_key(one: Any, other: Any) -> bool:
+def _is_same_key(one: Any, other: Any) -> bool:
     """Without comparing anything that is symbolic."""
     kind = type(one)
     if one is other or kind is not type(other):
         return one is other
     if kind is slice:
-        return is_same_key((one.start, one.stop, one.step), (other.start, other.stop, other.step))
+        return _is_same_key((one.start, one.stop, one.step), (other.start, other.stop, other.step))
     if kind is tuple:
-        return len(one) == len(other) and all(map(is_same_key, one, other))
+        return len(one) == len(other) and all(map(_is_same_key, one, other))
     return kind is int and one == other

@@ -10,10 +10,20 @@ from eagerops._dtypes import DType
 from eagerops._runtime.device import Device
 
 
+class _ByRank(dict[int, "TensorSignature"]):
+    """The signatures of one dtype and device. It is quicker to ask than `tensor_signature`."""
+
+    def __init__(self, dtype: DType, device: Device) -> None:
+        self._dtype, self._device = dtype, device
+
+    def __missing__(self, rank: int) -> TensorSignature:
+        return self.setdefault(rank, tensor_signature(self._dtype, rank, self._device))
+
+
 class TensorSignature:
     """There is one of each, so a cache key is hashed and compared by identity alone."""
 
-    __slots__ = ("device", "dtype", "is_watched", "plain", "rank", "traced", "type")
+    __slots__ = ("by_rank", "device", "dtype", "is_watched", "plain", "rank", "traced", "type")
 
     def __init__(self, declared: Type | None, device: Device, traced: bool) -> None:
         self.type = declared  # None for an omitted input.
@@ -23,6 +33,7 @@ class TensorSignature:
         self.traced = traced
         # A watched tensor's next use is checked for lost writes; see `views`.
         self.is_watched, self.plain = False, self
+        self.by_rank = _ByRank(self.dtype, device)
 
     def watched(self) -> TensorSignature:
         return _watched(self.plain)

@@ -27,10 +27,11 @@ from eagerops._runtime.memory import on_host
 
 if TYPE_CHECKING:
     from eagerops import _array as xp
-    from eagerops._array import indexing
+    from eagerops._array import assignment, indexing
     from eagerops._array.numpy_api import protocols
 else:
     xp = DeferredModule("eagerops._array")
+    assignment = DeferredModule("eagerops._array.assignment")
     indexing = DeferredModule("eagerops._array.indexing")
     protocols = DeferredModule("eagerops._array.numpy_api.protocols")
 
@@ -65,7 +66,7 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
         result = getattr(xp, name)(self, other)
         if self._family is None and not self._signature.rank:
             return result  # NumPy has a scalar here, which nothing can change.
-        self._become(indexing.updated(self, result))
+        self._become(assignment.updated(self, result))
         views.note_write(self)
         return self
 
@@ -215,8 +216,7 @@ class Tensor(ArrayMethods):
         return indexing.read(self, key)
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        self._become(indexing.assigned(self, key, value))
-        views.note_write(self, key, value)
+        assignment.assign(self, key, value)
 
     def __len__(self) -> int:
         if not self.ndim:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eagerops._core import lost_writes
-from eagerops._core.shadow import LostWrite, Shadow, View, Write, is_same_key
+from eagerops._core.shadow import LostWrite, Shadow, View, Write
 from eagerops._core.storage import Traced
 from eagerops._core.user_code import Place
 
@@ -37,6 +37,7 @@ class Family:
         "most_unwatched",
         "shadow",
         "shape",
+        "streak",
         "unread",
         "unwatched",
     )
@@ -45,7 +46,7 @@ class Family:
         storage = root._storage
         self.shape = storage if isinstance(storage, Traced) else storage.shape
         self.unwatched = [weakref.ref(root)]
-        self.most_unwatched = 16
+        self.most_unwatched = 64
         # The number of writes so far. The other fields are set by the first.
         self.count = 0
         self.shadow: Shadow | None = None
@@ -57,21 +58,22 @@ class Family:
             self.members: deque[weakref.ref[Tensor]] = deque()
             # For each view that has not been read since it was written, what notices its death.
             self.unread: dict[View, object] = {}
-        self._watch_all()
-        if not self._has_member_besides(x):
-            self.shadow.clear()
-            view.seen = self.count
-            return
-        is_put_back = getattr(source, "_family", None) is self and source._view.parent is view
-        is_put_back = is_put_back and is_same_key(source._view.argument, key)
-        if is_put_back:  # As in `x[key] += 1`.
-            self.count = self.shadow.withdraw(source._view, self.count)
-        view.seen += view.seen == self.count
+            # The view that wrote last, and the count before it began to.
+            self.streak: tuple[View | None, int] = None, 0
+        writer, before = self.streak
+        is_put_back = getattr(source, "_family", None) is self and source._view is writer
+        if is_put_back := is_put_back and source._view.is_cut_by(view, key):  # As in `x[key] += 1`.
+            view.seen = self.count if view.seen >= before else view.seen
+            source._view.seen = self.count + 1
+        is_current = view.seen == self.count
+        self.streak = view, before if writer is view else self.count
         self.count += 1
-        if is_put_back:
-            source._view.seen = self.count
-        storage = x._storage
-        self.shadow.add(Write(view, self.count, Place.of_user()), key, storage)
+        view.seen += is_current
+        self._watch_all()
+        if is_current and not self._has_member_besides(x, source if is_put_back else None):
+            self.shadow.clear()
+            return
+        self.shadow.add(Write(view, self.count, Place.of_user()), key, x._storage)
         if view.parent is not None:
             self.unread[view] = weakref.ref(x, partial(_died_unread, weakref.ref(self), view))
 
@@ -107,13 +109,13 @@ class Family:
                     x._view.handle = reference
                     self.members.append(reference)
 
-    def _has_member_besides(self, x: Tensor) -> bool:
+    def _has_member_besides(self, x: Tensor, other: Tensor | None) -> bool:
         """It goes round the members, so that the dead ones are dropped in time."""
         for _ in range(len(self.members)):
             reference = self.members.popleft()
             if (member := reference()) is not None:
                 self.members.append(reference)
-                if member is not x:
+                if member is not x and member is not other:
                     return True
         return False
 
@@ -131,16 +133,21 @@ def viewed(x: Tensor, result: Tensor, step: Callable[..., Any], argument: Any) -
     assert family is not None
     parent = x._view
     if parent.depth == _DEEPEST:
+        result._family = None
         return result
-    result._view, result._family = View(parent, step, argument, family.count), family
+    result._view = view = View()
+    result._family, view.parent, view.depth = family, parent, parent.depth + 1
+    view.step, view.argument = step, argument
+    if family.count:
+        view.born, view.seen = family.count, parent.seen
     unwatched = family.unwatched
     unwatched.append(weakref.ref(result))
     if len(unwatched) > family.most_unwatched:
         unwatched[:] = [each for each in unwatched if each() is not None]
-        family.most_unwatched = 2 * len(unwatched) + 16
+        family.most_unwatched = 2 * len(unwatched) + 64
     if x._signature.is_watched:
         family.unread.pop(parent, None)
-        result._view.known_loss = parent.known_loss
+        view.known_loss = parent.known_loss
         result._signature = result._signature.watched()
     return result
 

@@ -18,7 +18,7 @@ import onnx
 import eagerops as eo
 from eagerops import _dtypes as dt
 from eagerops import generation
-from eagerops._array import indexing
+from eagerops._array import assignment, indexing
 from eagerops._compiler import schemas
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import Array, DType
@@ -58,7 +58,7 @@ def adapter(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 _adapters.update(
-    assigned=indexing.assigned,
+    assigned=assignment.assigned,
     attribute=getattr,
     describe=describe,
     index=indexing.read,

@@ -1,10 +1,12 @@
+import contextlib
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import eagerops as eo
-from eagerops._array import index_keys, indexing
+from eagerops._array import assignment, index_keys, indexing
 from tests.array.strategies import arrays, shapes
 from tests.helpers import assert_like_numpy, assert_same
 
@@ -172,3 +174,55 @@ def test_a_mask_may_have_no_length_at_all(shape):
     x, mask = np.arange(24.0).reshape(2, 3, 4), np.zeros(shape, bool)
     assert_like_numpy(lambda xp, x, mask: x[mask], x, mask)
     assert_like_numpy(assigned, x, mask)
+
+
+@settings(max_examples=settings().max_examples * 5)
+@given(st.data())
+def test_basic_assignment_by_graph_equals_the_copy(data):
+    x = numbered(data.draw(shapes()))
+    key = tuple(item for item in data.draw(keys(x.shape)) if index_keys.is_basic(item))
+    value = -numbered(data.draw(st.sampled_from([(), x.shape[-1:], x.shape])))
+
+    def by_graph(xp, x, value):
+        if xp is not np:
+            return assignment.assigned(x, key, value)
+        x = x.copy()
+        x[(*key, ...) if ... not in key else key] = value
+        return x
+
+    # ORT lets a value that is too large pass if the selection is empty along another axis.
+    with contextlib.suppress(IndexError):
+        value = value if x[key].size else np.float32(-1)
+    assert_like_numpy(by_graph, x, np.asarray(value))
+
+
+def address(x):
+    return x.numpy().ctypes.data
+
+
+@pytest.mark.cpu_only
+def test_a_buffer_that_nothing_else_sees_is_filled_in_place():
+    out = eo.zeros(100)
+    out[0] = 1
+    first = address(out)
+    for start in range(0, 90, 10):
+        out[start : start + 20] += eo.ones(20)
+        assert address(out) == first
+    assert out.sum() == 181
+
+
+@pytest.mark.cpu_only
+@pytest.mark.filterwarnings("ignore::eagerops.LostWriteWarning")
+@pytest.mark.parametrize(
+    "seen",
+    [
+        *(eo.Tensor.numpy, np.asarray, np.from_dlpack, eo.ravel),
+        *(lambda x: x[:1], lambda x: x.to("cpu"), eo.fuse(lambda x: x)),
+    ],
+)
+def test_whatever_sees_a_buffer_keeps_its_values(seen):
+    x = eo.zeros(3)
+    x[0] = 1
+    other = seen(x)
+    x[0] = 2
+    assert (other[0], x[0]) == (1, 2)

@@ -1,0 +1,56 @@
+"""Viewing a host tensor's memory and copying into it, which take no run of ORT."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from typing import Any
+
+import numpy as np
+
+from eagerops._core import views
+from eagerops._core.tensor import Tensor, new_object
+
+# The tensor's own, and the argument of `getrefcount`.
+_REFERENCES_TO_A_PRIVATE_ARRAY = 2
+
+
+def host_part(x: Tensor, key: Any) -> Tensor | None:
+    """`x[key]` for a basic key. None if `x` is not on the host, or if the key is at fault."""
+    array = x._storage
+    if type(array) is not np.ndarray:
+        return None
+    try:
+        data = array[key]
+    except (IndexError, OverflowError, TypeError, ValueError):
+        return None
+    is_view = type(data) is np.ndarray
+    # This is `wrap`, spelt out for the hot path.
+    part: Tensor = new_object(Tensor)
+    part._storage = data = data if is_view else np.array(data, array.dtype)
+    part._signature, part._size = x._signature.by_rank[data.ndim], data.size
+    if is_view:
+        return views.viewed(x, part, operator.getitem, key)
+    part._family = None
+    if x._signature.is_watched:
+        views.note_read(x, key)
+    return part
+
+
+def copy_into(x: Tensor, key: Any, values: Any) -> bool:
+    """`x[key] = values`, for a basic key and values of its dtype. False if they do not fit.
+
+    Every view, alias and run that can see an array holds a reference to it. With none, the write
+    is made in place. Otherwise it goes to a copy, which the next write then finds private.
+    """
+    is_private = sys.getrefcount(x._storage) == _REFERENCES_TO_A_PRIVATE_ARRAY
+    array: Any = x._storage
+    # ORT's results have a base, and may be a session's own constants.
+    if not (is_private and array.base is None and array.flags.writeable):
+        array = array.copy()
+    try:
+        array[key] = values
+    except (IndexError, OverflowError, TypeError, ValueError):
+        return False
+    x._storage = array
+    return True
