@@ -76,8 +76,8 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
 class Tensor(ArrayMethods):
     """An array on a device. Make one with `asarray`.
 
-    `x[i] = v` and `x += 1` give `x` new data; they never write into the old, which other
-    tensors or NumPy arrays may share.
+    `x[i] = v` and `x += 1` change `x` alone. They never write into memory that other tensors or
+    NumPy arrays share.
     """
 
     __slots__ = ("__weakref__", "_family", "_signature", "_size", "_storage", "_view")
