@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import eagerops as eo
+import eagerops.numpy
 from eagerops import ops
 from tests.helpers import COMPLEX, assert_like_numpy, assert_same
 from tests.trace.ways import assert_all_ways_agree
@@ -175,6 +176,18 @@ def test_beside_symbolic_lengths():
 def test_a_traced_number_does_not_lose_its_imaginary_part():
     with pytest.raises(eo.TraceError, match="complex tensor"):
         eo.fuse(lambda z: eo.full(2, [z[0], 1]))(eo.asarray(numbers(2)))
+
+
+@pytest.mark.cpu_only
+def test_there_is_a_median_but_no_quantile():
+    z = numbers(3, 4)
+    assert_same(eagerops.numpy.median(z, 1), np.median(z, 1), ulps=2)
+    z[0, 0] = complex(1, np.nan)
+    assert_same(eagerops.numpy.median(z, 0), np.median(z, 0), ulps=2)
+    assert_same(eagerops.numpy.nanmedian(z), np.nanmedian(z), ulps=2)
+    for call in lambda: eagerops.numpy.quantile(z, 0.5), lambda: eagerops.numpy.i0(z):
+        with pytest.raises(TypeError, match="complex"):
+            call()
 
 
 def test_raw_ops_and_real_functions_refuse_them():

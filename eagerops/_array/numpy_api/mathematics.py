@@ -135,7 +135,7 @@ def sinc(x: Any) -> Tensor:
     return xp.where(turned == 0, 1, xp.sin(turned) / turned)
 
 
-@unary(averaged)
+@unary(averaged, real=True)
 def _bessel_i0(g: Graph, x: Value) -> Value:
     size = abs(x.astype(dt.float64))
     # Its power series, and its asymptotic series from where that is exact.

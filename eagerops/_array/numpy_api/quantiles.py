@@ -63,12 +63,10 @@ class _Ordered:
     """The rows in order. NaN sorts last, so leaving it out only shortens a row."""
 
     def __init__(self, x: Tensor, axis: Any, skips_nan: bool) -> None:
-        if x.dtype in dt.COMPLEX:
-            raise InvalidTypeError("quantiles are not defined for complex numbers")
         self.rows = xp.sort(in_rows(x, axis))
         self.count = xp.asarray([self.rows.shape[-1]], device=x.device)
         self._missing: Tensor | None = None
-        if x.dtype in dt.FLOATS:
+        if x.dtype in dt.INEXACT:
             nans = xp.count_nonzero(xp.isnan(self.rows), -1, keepdims=True)
             self.count = self.count - nans if skips_nan else self.count
             self._missing = None if skips_nan else nans > 0
@@ -115,6 +113,8 @@ def _quantile(
 ) -> Tensor:
     require_choice("method", method, *_METHODS)
     x, shares = tensors(a, q)
+    if x.dtype in dt.COMPLEX:
+        raise InvalidTypeError("quantiles are not defined for complex numbers")
     shares = shares if whole == 1 else shares / whole
     refuse_any(~((shares >= 0) & (shares <= 1)), f"q must be from 0 to {whole}")
     if not skips_nan and not none_is_empty(x, axes_in(axis, x.ndim)):
