@@ -190,10 +190,10 @@ class ArrayMethods:
         return np.round(self, decimals, out)
 
     def conj(self: Any) -> Tensor:
-        return xp.conj(self)
+        # NumPy's method keeps bools, which its function makes int8.
+        return self.copy() if self.dtype == dt.bool_ else xp.conj(self)
 
-    def conjugate(self: Any) -> Tensor:
-        return xp.conj(self)
+    conjugate = conj
 
     def dot(self: Any, other: Any, /, out: Any = None) -> Tensor:
         return np.dot(self, other, out)

@@ -36,8 +36,13 @@ def in_place(name, x, y):
     return getattr(operator, f"i{name}")(x.copy(), y)
 
 
+def changed(x, change):
+    change(x := x.copy())
+    return x
+
+
 def globals_for(xp):
-    helpers = {"assigned": assigned, "in_place": in_place}
+    helpers = {"assigned": assigned, "changed": changed, "in_place": in_place}
     return {"xp": xp, "np": np, "s_": np.s_, "math": math, **helpers}
 
 
@@ -98,7 +103,8 @@ class Program:
                 return
             if values[0] is None or any(each is _UNDEFINED for each in values):
                 continue
-            while self.rng.random() < 0.2:
+            # A length cannot be pinned in a body that does not run, or whose turns change it.
+            while form not in steps.PINNING and self.rng.random() < 0.2:
                 wrapped = fields.in_control_flow(expression, values)
                 outcomes = [_evaluated(wrapped, each) for each in fields.values]
                 if all(isinstance(each, np.ndarray) for each in outcomes):

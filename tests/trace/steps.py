@@ -83,6 +83,7 @@ _ELEMENTWISE = """
     +{x}
     {x}.real + {x}.imag
     {x}.conj()
+    ({x} > 0).conj()
     ~{x}
     abs({x})
     divmod({x}, {operand})[{bit}]
@@ -103,7 +104,7 @@ _ELEMENTWISE = """
 """
 _SHAPES = """
     xp.reshape({x}, ({x}.size,))
-    {x1}.reshape({x1}.shape[0], -1)
+    {x1}.reshape({x1}.shape[0] + ({x1}.shape[0] == 0), -1)
     {x}.reshape({x}.shape[::-1])
     {x2}.reshape({x2}.shape[0] * {x2}.shape[1], *{x2}.shape[2:], 1)
     {x}.flatten()
@@ -235,9 +236,27 @@ _BETWEEN_MODELS = """
     xp.resize({x1}, ({n} + 1,), "nearest", axes=({axis},))
     xp.nms(xp.stack([{v}, {v}, {v} + 2, {v} + 3], 1), xp.arange({v}.size), 0.3, max_boxes={n})
 """
+_ARRAY_METHODS = """
+    {x}.conjugate() * {x}.itemsize
+    {x}.flat[{slice}]
+    {x}.astype(xp.int32).view(xp.uint32)
+    {x2}.diagonal({int}, 0, -1)
+    {x2}.trace({bit})
+    ({x} > 0).astype(xp.int64).choose([{like}, {narrow}])
+    {x1}.compress({x1}.any(tuple(range(1, {x1}.ndim))), 0)
+    xp.sort({v}).searchsorted({any})
+    {v}[{v}.argpartition(0)[:1]]
+    changed({x}, lambda y: y.fill({n}))
+    changed({x1}, lambda y: y.put([0, -1], {n}))
+    changed({x1}, lambda y: y.sort({axis}))
+    changed({v}, lambda y: y.partition(0))[:1]
+    divmod({number}, {x})[{bit}]
+    {x1}[: math.trunc(({x1} > 0).sum() / 2)]
+"""
 _ROUNDING = """
     {x} ** {operand}
     xp.round({x} / 3, 1)
+    round(({x} > 0).sum() / 3, 1)
     xp.linspace({int}, {number}, {n}, {flag})
     xp.hanning({n})
     xp.mean({x}, {axes}, keepdims={flag})
@@ -293,6 +312,7 @@ GENERAL = [
     *_lines(_SEARCHING),
     *_lines(_PRODUCTS),
     *_lines(_BETWEEN_MODELS),
+    *_lines(_ARRAY_METHODS),
     *ROUNDING,
 ]
 # These give Python a tensor's values, which a trace does not have.
@@ -303,13 +323,13 @@ NEEDING_VALUES = _lines("""
     x.numpy()
     x.tolist()
     x.tobytes()
+    x.tofile(None)
     x.__contains__(1)
     x.__bool__()
     x.__int__()
     x.__float__()
     x.__complex__()
     x.astype(int).__index__()
-    x.__round__(1)
     x.__format__(".1f")
     x.__array__()
     x.__dlpack__()

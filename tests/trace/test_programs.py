@@ -109,15 +109,17 @@ def test_there_is_a_step_for_every_public_name():
     functions = {name for name in _array.__all__ if not name.startswith("_")}
     assert functions - {*re.findall(r"xp\.(\w+)", text)} == set()
     operators = [side + name for name in (*steps.OPERATORS, "matmul") for side in ("", "r", "i")]
-    in_syntax = "neg pos abs invert divmod floor ceil getitem setitem len iter"
+    in_syntax = "neg pos abs invert divmod rdivmod round floor ceil trunc getitem setitem len iter"
     by_numpy = "array_ufunc", "array_function"
-    no_steps = "str hash deepcopy trunc rdivmod array_interface array_struct "
+    no_steps = "str hash deepcopy array_interface array_struct "
     no_steps += "new repr copy array_namespace dlpack_device weakref"
     special = [*operators, *steps.COMPARISONS, *in_syntax.split(), *by_numpy, *no_steps.split()]
     methods = {
         name
-        for name, member in vars(eo.Tensor).items()  # Those of ndarray are in tests/numpy.
+        for kind in eo.Tensor.__mro__[:-1]
+        for name, member in vars(kind).items()
         if not re.match("_[a-z]", name) and (callable(member) or isinstance(member, property))
     }
     used = {*re.findall(r"(?<!xp)\.(\w+)", text), *(f"__{name}__" for name in special)}
-    assert methods - used == {"to"}  # NumPy has only `to_device`, which calls it.
+    # NumPy has only `to_device`, which calls `to`. The others describe memory, not values.
+    assert methods - used == {"to", "flags", "strides"}
