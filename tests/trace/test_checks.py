@@ -189,8 +189,8 @@ def test_a_shape_that_c_code_reads_is_pinned():
 
 
 def test_a_numpy_function_that_we_lack_is_named():
-    with pytest.raises(eo.TraceError, match="no median"):
-        eo.fuse(np.median)(eo.ones(3))
+    with pytest.raises(eo.TraceError, match="no roots"):
+        eo.fuse(np.roots)(eo.ones(3))
 
 
 @pytest.mark.cpu_only
