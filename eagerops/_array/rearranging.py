@@ -33,7 +33,7 @@ from eagerops._array.sizes import (
     size,
     size_table,
 )
-from eagerops._compiler.formulas import search_sorted
+from eagerops._compiler.formulas import count_of, search_sorted
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import shapes
@@ -115,7 +115,7 @@ def tile(x: Any, /, reps: Any) -> Tensor:
 
 def _within_reach(g: Graph, counts: Value, x: Value) -> Value:
     """Counts whose total cannot wrap around. One that is cut down still fits in no memory."""
-    size = g.Size(x)
+    size = count_of(g, x, [*range(x.rank)])
     return g.Where(size > 0, g.Min(counts, 2**56 / g.Max(size, 1)), counts)
 
 
