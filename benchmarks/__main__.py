@@ -2,7 +2,17 @@ import argparse
 import subprocess
 import sys
 
-DEFAULT = ("dispatch", "memory", "rewrites", "glue", "fusion", "one_file", "generation", "java")
+DEFAULT = (
+    "dispatch",
+    "memory",
+    "rewrites",
+    "expressions",
+    "glue",
+    "fusion",
+    "one_file",
+    "generation",
+    "java",
+)
 ON_REQUEST = ("conformance", "gpu")
 
 
