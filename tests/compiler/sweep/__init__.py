@@ -14,3 +14,8 @@ GENERATORS = {
         importlib.import_module(f"{__name__}.{module.name}"), "GENERATORS", {}
     ).items()
 }
+LEFT_OUT = {
+    "DequantizePacked": "GGUF blocks have no kernel or function body",
+    "ImageDecoder": "ORT has no image codecs",
+    "Scatter": "it is deprecated, and is ScatterElements under its older name",
+}

@@ -143,4 +143,3 @@ GENERATORS = {
     "Pack": pack,
     "Unpack": unpack,
 }
-LEFT_OUT = {"ImageDecoder": "ORT has no image codecs"}

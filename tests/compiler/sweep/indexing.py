@@ -222,4 +222,3 @@ GENERATORS = {
     "TensorScatter": tensor_scatter,
     "Trilu": trilu,
 }
-LEFT_OUT = {"Scatter": "it is deprecated, and is ScatterElements under its older name"}

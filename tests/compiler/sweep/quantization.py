@@ -103,4 +103,3 @@ GENERATORS = {
     "DynamicQuantizeLinear": dynamic_quantizing,
     "QuantizeLinear": quantizing,
 }
-LEFT_OUT = {"DequantizePacked": "GGUF blocks have no kernel or function body"}
