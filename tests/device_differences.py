@@ -132,6 +132,12 @@ FALLBACKS = {
         Fallback("the kernel takes only a small k", "Trilu", cause="k is out of range"),
         Fallback("optionals stay on the host", "Optional", cause=_NO_KERNEL),
         Fallback(
+            "the kernel cannot give an empty result",
+            "AveragePool MaxPool",
+            cause=r"Invalid dispatch group size \(0",
+        ),
+        Fallback("its indices are int64", "MaxPool", cause=rf"{_NO_KERNEL} \w+\(int64"),
+        Fallback(
             "before opset 13, the kernel fails on an axis that is not the last",
             "Softmax",
             cause="Cannot reduce shape",

@@ -8,6 +8,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import windows
 from eagerops._compiler.rules.fitting import Shape, must_be, refusing
@@ -15,7 +16,7 @@ from eagerops._compiler.rules.inputs import has_pixels, require, size_limit
 from eagerops._compiler.rules.rule import Rule, check, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
-from eagerops._compiler.widening import Widening
+from eagerops._compiler.widening import Widening, cast_around
 from eagerops._errors import UnsupportedError
 
 
@@ -46,6 +47,12 @@ def _misfit(node: Node, x: Shape, w: Shape, bias: Shape | None = None) -> str:
         return "kernel_shape is not that of the weights"
     too_small = "" if is_transposed else windows.missing_window(node, x, w[2:])
     return too_small or must_be("the bias", bias, filters)
+
+
+@rewrite(dtypes=[dt.float16], on=Providers.WEBGPU)
+def _half_convolution(g: Graph, node: Node) -> list[Value]:
+    # The kernels add up in float16, which overflows and loses digits.
+    return cast_around(g, node, {dt.float16: dt.float32})
 
 
 @rewrite(on=Providers.WEBGPU)
@@ -133,8 +140,8 @@ def _causal_conv(g: Graph, node: Node) -> list[Value]:
         history = g.Pad(x, g.Concat((width - 1) * dilation, [0], axis=0), None, [2])
     taps = g.Unsqueeze(g.positions(x, 2), [1]) + g.positions(weight, 2) * dilation
     wide = dt.float64 if x.dtype == dt.float64 else dt.float32
-    windows = g.Gather(history.astype(wide), taps, axis=2)
-    y = g.Squeeze(g.MatMul(windows, g.Transpose(weight.astype(wide), perm=[0, 2, 1])), [3])
+    spans = g.Gather(history.astype(wide), taps, axis=2)
+    y = g.ReduceSum(spans * weight.astype(wide), [3], keepdims=0, input_class=SHORT)
     if bias:
         y = y + g.Unsqueeze(bias.astype(wide), [1])
     if node["activation"] != "none":
@@ -173,11 +180,20 @@ RULES = {
     "Col2Im": Rule(rewrites=[_dilated_col2im], checks=[size_limit(1)]),
     "Conv": refusing(
         _misfit,
-        Rule(rewrites=[_same_padding_with_dilation], multiplies=True, checks=[_has_channels]),
+        Rule(
+            rewrites=[_same_padding_with_dilation, _half_convolution],
+            multiplies=True,
+            checks=[_has_channels],
+        ),
     ),
     "ConvInteger": refusing(lambda node, x, w, *zeros: _misfit(node, x, w), _ON_INTEGERS),
     "ConvTranspose": refusing(
-        _misfit, Rule(rewrites=[_one_filter_to_a_group], multiplies=True, checks=[has_pixels])
+        _misfit,
+        Rule(
+            rewrites=[_half_convolution, _one_filter_to_a_group],
+            multiplies=True,
+            checks=[has_pixels],
+        ),
     ),
     "DeformConv": Rule(rewrites=[_deform_conv], multiplies=True, checks=[has_pixels]),
     "QLinearConv": refusing(

@@ -119,8 +119,9 @@ def _batch_normalization(g: Graph, node: Node) -> list[Value]:
 
 @rewrite()
 def _batch_statistics(g: Graph, node: Node) -> list[Value] | None:
-    # The kernel's sums drift, and its squares overflow.
-    return _batch_normalization(g, node) if node["training_mode"] else None
+    # The kernel's sums drift, and its squares overflow. WebGPU's fails on mixed dtypes.
+    is_mixed = g.provider_of(node) is Providers.WEBGPU and len({x.dtype for x in node.present}) > 1
+    return _batch_normalization(g, node) if node["training_mode"] or is_mixed else None
 
 
 @rewrite()

@@ -182,12 +182,17 @@ RULES = {
     op_type: refusing(_misfit, rule)
     for op_type, rule in {
         "AveragePool": Rule(
-            rewrites=[_valid_padding, _same_padding, _overhanging_windows],
+            rewrites=[
+                _valid_padding,
+                _same_padding,
+                _overhanging_windows,
+                accumulation.half_sum_on_device,
+            ],
             fallbacks=[_average_pool],
         ),
         "GlobalAveragePool": Rule(
             classify=_AVERAGE_SUMS.classify,
-            rewrites=[_AVERAGE_SUMS.rewrite],
+            rewrites=[_AVERAGE_SUMS.rewrite, accumulation.half_sum_on_device],
             fallbacks=[_IN_FLOAT64],
         ),
         "GlobalLpPool": Rule(

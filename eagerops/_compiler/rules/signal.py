@@ -103,13 +103,28 @@ def _one_frame(g: Graph, node: Node) -> list[Value] | None:
     return g.emit(node.on(x, step, None, g.Squeeze(g.size_of(x, 1)).astype(step.dtype)))
 
 
+@rewrite(before=(1, 32))
+def _complex_frames(g: Graph, node: Node) -> Value | None:
+    # The kernel reads beyond the frames of a complex signal. Only a two-sided call can have one.
+    (x, step), window = node.present[:2], node.optional(2)
+    if node["onesided"]:
+        return None
+    step, size = (g.Squeeze(each.astype(dt.int64)) for each in (step, _transform_length(g, node)))
+    count = g.Squeeze((g.size_of(x, 1) - size) / step + 1)
+    taps = g.Unsqueeze(g.index_range(0, count) * step, [1]) + g.index_range(0, size)
+    frames = g.Gather(x.astype(dt.float32) if x.dtype.itemsize == 2 else x, taps, axis=1)
+    if window:
+        frames = frames * g.Unsqueeze(window.astype(frames.dtype), [1])
+    return g.DFT(frames.known_as(frames.type._replace(rank=4)), None, -2).astype(x.dtype)
+
+
 @check(breaks_fusion=True)
 def _axis_is_long_enough(node: Node, x: Any, length: Any = None, axis: Any = None) -> None:
     # ORT 1.30 divides by a length of 0, or never returns.
     position = node["axis"] if axis is None else number(axis, "axis")
     position = -2 if position is None else position
-    if length is None and -x.ndim <= position < x.ndim:
-        least = 2 if node["inverse"] and node["onesided"] else 1
+    if -x.ndim <= position < x.ndim:
+        least = 2 if length is None and node["inverse"] and node["onesided"] else 1
         require(x.shape[position] >= least, f"the axis must have at least {least} elements")
 
 
@@ -135,5 +150,5 @@ RULES = {
     ),
     "HammingWindow": replace(_WINDOW, changed_in={29: always}),
     "MelWeightMatrix": Rule(checks=[size_limit(0), size_limit(1)]),
-    "STFT": Rule(rewrites=[_one_frame, _uneven_transform], checks=[_frames_fit]),
+    "STFT": Rule(rewrites=[_one_frame, _complex_frames, _uneven_transform], checks=[_frames_fit]),
 }

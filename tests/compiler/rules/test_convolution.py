@@ -17,6 +17,12 @@ def counting(*shape):
 
 FAULTS = [
     fault(
+        convolution._half_convolution,
+        "Conv",
+        Case([np.float16([[[4e4, 4e4]]]), np.float16([[[2, -1]]])], formula=convolve),
+        "webgpu",
+    ),
+    fault(
         convolution._same_padding_with_dilation,
         "Conv",
         Case(

@@ -19,6 +19,16 @@ def transform(x, length, inverse, onesided, magnitude):
 
 FAULTS = [
     fault(
+        signal._complex_frames,
+        "STFT",
+        Case(
+            [np.float32(NOISE[:, :8]), np.array(1), np.float32([1, 2, 3, 4]), None],
+            {"onesided": 0},
+            formula=short_transforms,
+            magnitude=4,
+        ),
+    ),
+    fault(
         signal._window,
         "BlackmanWindow",
         Case(

@@ -51,7 +51,7 @@ def dft(draw):
     case.magnitude = magnitude_of(x, count) / (count if inverse else 1)
     if length is None and shape[axis] <= (inverse and onesided):
         case.invalid = "the transform has no length"
-    case.may_refuse = "greater than zero" * (not shape[axis])
+    case.may_refuse = "at least 1" * (not shape[axis])
     return case
 
 
