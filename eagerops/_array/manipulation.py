@@ -35,6 +35,7 @@ from eagerops._core.access import (
     lengths_of,
     unwatched,
 )
+from eagerops._core.recording import observers
 from eagerops._core.symbolic import (
     has_symbols,
 )
@@ -60,13 +61,24 @@ def _reshape(g: Graph, x: Value, shape: Value, *, has_zero: bool) -> Value:
 
 def reshape(x: Any, /, shape: Any, *, copy: bool | None = None) -> Tensor:
     """The same elements in another shape, in which one length may be -1."""
-    x, lengths = tensor(x), shape_from(shape, wildcard=True)
+    x = tensor(x)
+    is_plain = type(shape) is tuple and copy is None and not observers
+    if is_plain and (array := array_of(x)) is not None and all(map(_is_plain_length, shape)):
+        try:
+            return views.viewed(x, wrap(array.reshape(shape), x.device), np.reshape, shape)
+        except (OverflowError, ValueError):
+            pass  # The error is raised below, in our own terms.
+    lengths = shape_from(shape, wildcard=True)
     if not shapes_fit(_can_reshape, x, lengths):
         raise InvalidValueError(f"cannot reshape {describe(x)} to {list(lengths)}")
     if copy:
         views.note_read(x)
         return _reshaped(x, lengths, copy)
     return views.viewed(x, _reshaped(unwatched(x), lengths, copy), np.reshape, lengths)
+
+
+def _is_plain_length(length: object) -> bool:
+    return type(length) is int and length >= -1
 
 
 def _reshaped(x: Tensor, lengths: tuple[int, ...], copy: bool | None) -> Tensor:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import onnx
@@ -11,8 +11,10 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.function import Function
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN, InputClass
+from eagerops._compiler.op_function import OpFunction
+from eagerops._compiler.schemas import CONTROL_FLOW
 from eagerops._compiler.types import Type
-from eagerops._compiler.value import Value
+from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core.tensor import Tensor
 from eagerops._trace import numbers
 from eagerops._trace.graph import Cond, Loop, Node, TraceGraph, Transfer, Variable
@@ -24,11 +26,14 @@ class Emitter:
     def nodes(self, g: Graph, nodes: Sequence[Node], values: dict[Variable, Value]) -> None:
         """Add the nodes to `g`, and their outputs to `values`."""
         g.root.rounds_each_node = True
+        built: dict[Hashable, Sequence[Value]] = {}
         for node in nodes:
             inputs = [
                 values[x] if type(x) is Variable else self.constant(g, x) for x in node.inputs
             ]
-            for variable, value in zip(node.outputs, self.node(g, node, inputs), strict=True):
+            if (key := _computation_of(node, inputs)) not in built:
+                built[key] = self.node(g, node, inputs)
+            for variable, value in zip(node.outputs, built[key], strict=True):
                 values[variable] = value.known_as(variable.type)
 
     def graph(self, g: Graph, graph: TraceGraph, inputs: Sequence[Value]) -> list[Value]:
@@ -78,3 +83,15 @@ class Emitter:
             results = self.graph(inner, loop.body, [turn, *carried, *captures])
             body: onnx.GraphProto = inner.finish(results)
         return g.control_flow("Loop", [most, start, *state], {"body": body}, len(node.outputs))
+
+
+def _computation_of(node: Node, inputs: Sequence[Value | None]) -> Hashable:
+    """Equal for two nodes only if they give the same values."""
+    action = node.action
+    if not isinstance(action, Function) or action.is_random:
+        return object()
+    if isinstance(action, OpFunction) and (action.node.domain or action.name in CONTROL_FLOW):
+        return object()  # A custom op or a body may be random too.
+    # A complex value has the name of its real part.
+    parts = ((x.name, x.imag.name) if isinstance(x, ComplexValue) else x and x.name for x in inputs)
+    return action.key, *parts

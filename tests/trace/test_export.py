@@ -1,10 +1,12 @@
 import sys
+from collections import Counter
 
 import numpy as np
 import onnx
 import pytest
 
 import eagerops as eo
+from eagerops import ops
 from eagerops._trace.portable import PortableEmitter
 from tests.helpers import assert_same, model_from
 from tests.trace.ways import stock
@@ -163,3 +165,14 @@ def test_an_export_that_differs_in_a_stock_session_is_reported(monkeypatch):
     with pytest.warns(eo.ExportWarning, match=r"'output' differs in 2 of 2 .* 4\.0, not 3\.0"):
         eo.export(lambda x: x * 3, eo.ones(2))
     eo.export(lambda x: x * 3, eo.ones(2), verify=False)
+
+
+def test_what_is_written_twice_is_computed_once_unless_it_is_random():
+    def glue(x):
+        draws = ops.RandomUniformLike(x), ops.RandomUniformLike(x)
+        return eo.exp(x[1:] / 2) + eo.exp(x[1:] / 2), eo.exp(x[1:] / 3), draws
+
+    model = eo.export(glue, x := np.float32([1, 2]))
+    counts = Counter(node.op_type for node in model.graph.node)
+    assert [counts[op] for op in ("Slice", "Exp", "RandomUniformLike")] == [1, 2, 2]
+    assert_same(glue(eo.asarray(x))[:2], stock(model, x)[:2], ulps=2)
