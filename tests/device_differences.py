@@ -136,6 +136,9 @@ FALLBACKS = {
             "AveragePool MaxPool",
             cause=r"Invalid dispatch group size \(0",
         ),
+        Fallback(
+            "what the kernel cannot take is a Loop", "GRU LSTM", cause=rf"{_NO_KERNEL} \w+\(int64"
+        ),
         Fallback("its indices are int64", "MaxPool", cause=rf"{_NO_KERNEL} \w+\(int64"),
         Fallback(
             "before opset 13, the kernel fails on an axis that is not the last",
