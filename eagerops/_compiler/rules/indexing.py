@@ -227,6 +227,12 @@ def _explain_index(node: Node, inputs: Inputs) -> Error | None:
     return explanations.out_of_bounds(indices, axis, x.shape[axis])
 
 
+@rewrite(dtypes=FLOATS, on=Providers.CPU, before=(1, 32))
+def _one_hot_of_fractions(g: Graph, node: Node) -> list[Value]:
+    # The kernel counts -0.5 from the end, where it is to be truncated to 0 first.
+    return g.emit(node.on(node.present[0].astype(dt.int64), *node.inputs[1:]))
+
+
 @fallback()
 def _one_hot(g: Graph, node: Node) -> Value:
     # ORT has kernels for only a few of the combinations of its three dtypes.
@@ -274,6 +280,7 @@ RULES = {
         needs_cpu=_index_is_out_of_range,
     ),
     "OneHot": Rule(
+        rewrites=[_one_hot_of_fractions],
         fallbacks=[_one_hot],
         widening=Widening.MOVES,
         checks=[size_limit(1), shapes_fit(_one_hot_misfit)],

@@ -109,6 +109,15 @@ def _unsigned_matmul(g: Graph, node: Node) -> Value:
     return g.MatMul(*(x.astype(signed) for x in node.present)).astype(node.dtype)
 
 
+@rewrite(on=Providers.CPU, before=(1, 32))
+def _product_with_a_vector(g: Graph, node: Node) -> Value | None:
+    # If the vector is empty, the kernel leaves a part of its result unwritten.
+    a, b = node.present
+    if b.type.rank != 1 or (a.type.rank or 0) < 2:
+        return None
+    return g.Squeeze(g.emit(node.on(a, g.Unsqueeze(b, [1])))[0], [-1])
+
+
 @rewrite(on=Providers.WEBGPU)
 def _scalar_addend(g: Graph, node: Node) -> list[Value] | None:
     # Over a long inner axis, a C of rank 0 kills the process.
@@ -254,7 +263,7 @@ RULES = {
     ),
     "MatMul": Rule(
         classify=lambda node, inputs: product_class(inputs),
-        rewrites=[_unsigned_matmul, _long_product, _half_product],
+        rewrites=[_unsigned_matmul, _long_product, _half_product, _product_with_a_vector],
         widening=Widening.MODULAR,
         multiplies=True,
         explain=lambda node, inputs: explanations.matrix_product(*(x.shape for x in inputs)),

@@ -143,7 +143,7 @@ def _any_or_all(g: Graph, node: Node) -> Value:
 def _extreme_with_nan(g: Graph, node: Node) -> Value:
     # The kernels skip a NaN or not, by where it stands. A sum of magnitudes is NaN only with one.
     x, *axes = node.present
-    total = g.ReduceSum(abs(x), *axes, input_class=SHORT, **node.attributes)
+    total = g.ReduceSum(abs(x), *axes, input_class=InputClass(long=False), **node.attributes)
     return g.Where(g.IsNaN(total), total, g.emit(node)[0])
 
 
@@ -202,6 +202,23 @@ def _steps_around_no_sum(g: Graph, node: Node) -> Value | None:
     return last(total) if last else total
 
 
+@rewrite(on=Providers.CPU, before=(1, 32))
+def _axes_from_the_front(g: Graph, node: Node) -> list[Value] | None:
+    # For an empty input, the kernels pass over an axis that counts from the end.
+    x, axes = node.present[0], node.optional(1)
+    if node.input_class.empty is False or axes is None:
+        return None
+    if (known := axes.constant) is None or x.type.rank is None:
+        rank = g.Size(g.Shape(x))
+        return g.emit(node.on(x, g.Where((axes < 0) & (axes >= -rank), axes + rank, axes)))
+    from_the_end = (known < 0) & (known >= -x.rank)
+    return (
+        g.emit(node.on(x, g.constant(known + x.rank * from_the_end)))
+        if from_the_end.any()
+        else None
+    )
+
+
 SUMS_IN_LANES = accumulation.Sums(
     lambda node, rank: _static_axes(node), in_lanes=True, wide_in_exports=True
 )
@@ -229,7 +246,13 @@ def _adding_up(sums: accumulation.Sums, *first: Rewrite) -> Rule:
     last = [] if sums.in_lanes else [_steps_around_no_sum]
     return Rule(
         classify=functools.partial(_classify, sums),
-        rewrites=[*first, sums.rewrite, accumulation.half_sum_on_device, *last],
+        rewrites=[
+            *first,
+            sums.rewrite,
+            accumulation.half_sum_on_device,
+            *last,
+            _axes_from_the_front,
+        ],
     )
 
 
@@ -243,12 +266,15 @@ RULES = {
     ),
     **dict.fromkeys(
         ("ReduceMax", "ReduceMin"),
-        Rule(rewrites=[_int64_reduction, _any_or_all, _extreme_with_nan], widening=Widening.ORDERS),
+        Rule(
+            rewrites=[_int64_reduction, _any_or_all, _extreme_with_nan, _axes_from_the_front],
+            widening=Widening.ORDERS,
+        ),
     ),
     "ReduceMean": _adding_up(SUMS_IN_LANES, _exact_integer_mean, _mean_of_nothing),
     "ReduceProd": Rule(
         classify=functools.partial(_classify, _SUMS),
-        rewrites=[_exact_integer_reduction, accumulation.half_sum_on_device],
+        rewrites=[_exact_integer_reduction, accumulation.half_sum_on_device, _axes_from_the_front],
     ),
     "ReduceSum": _adding_up(SUMS_IN_LANES, _exact_integer_reduction, _weighted_sum_of_rows),
 }

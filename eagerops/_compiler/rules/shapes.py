@@ -141,6 +141,25 @@ def _wrap_nothing(g: Graph, node: Node) -> list[Value] | None:
     return [g.branch(is_empty, lambda g: g.emit(by_edge)[0], lambda g: g.emit(node)[0])]
 
 
+@rewrite(on=Providers.CPU, before=(1, 32))
+def _wrap_many_times(g: Graph, node: Node) -> Value | None:
+    # The kernel reads outside its input where a width is longer than the axis.
+    (x, pads), axes = node.present[:2], node.optional(3)
+    if node["mode"] != "wrap" or not x.type.rank:
+        return None
+    widths = g.Reshape(pads, [2, x.rank if axes is None else -1])
+    if axes is not None:
+        places = g.Expand(axes.astype(dt.int64), [2, 1])
+        widths = g.ScatterElements(np.zeros((2, x.rank), np.int64), places, widths, axis=1)
+    for axis in range(x.rank):
+        before, after = (g.Gather(g.Gather(widths, side), axis) for side in (0, 1))
+        cut = g.Max(-before, 0)
+        length = g.Squeeze(g.size_of(x, axis)) - cut + g.Min(after, 0)
+        steps = g.index_range(-g.Max(before, 0), length + g.Max(after, 0))
+        x = g.Gather(x, g.Mod(steps, g.Max(length, 1)) + cut, axis=axis).known_as(x.type)
+    return x
+
+
 def _depth_misfit(node: Node, shapes: Shapes) -> str:
     # WebGPU drops the channels that are left over.
     area = node["blocksize"] ** 2
@@ -251,7 +270,7 @@ RULES = {
     ),
     "Pad": Rule(
         classify=_pad_class,
-        rewrites=[_wrap_nothing],
+        rewrites=[_wrap_nothing, _wrap_many_times],
         changed_in={19: when("mode", "wrap")},
         fallbacks=[_pad_some_axes],
         widening=Widening.MOVES,

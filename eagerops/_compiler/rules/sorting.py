@@ -55,6 +55,13 @@ def _position_of_nan(g: Graph, node: Node) -> Value:
     return by_top_k(g)
 
 
+@rewrite(on=Providers.CPU, before=(1, 32))
+def _axis_from_the_front(g: Graph, node: Node) -> list[Value] | None:
+    # For an empty input, the kernels pass over an axis that counts from the end.
+    rank, axis = node.present[0].type.rank or 0, node["axis"]
+    return g.emit(node.on(*node.inputs, axis=axis + rank)) if -rank <= axis < 0 else None
+
+
 @rewrite()
 def _hardmax(g: Graph, node: Node) -> Value:
     # The kernel marks no place, or a wrong one, beside a NaN.
@@ -117,6 +124,11 @@ def _top_k_of_nothing_or_nan(g: Graph, node: Node) -> list[Value]:
     return [g.GatherElements(x, indices, axis=axis), indices]
 
 
+@check(before=(1, 32))
+def _axis_is_not_empty(node: Node, x: Any) -> None:
+    require(x.size or x.shape[node["axis"] :][:1] != (0,), "an empty axis has no extreme")
+
+
 @check()
 def _k_fits(node: Node, x: Any, k: Any = None) -> None:
     # ORT reads k as 32 bits.
@@ -169,8 +181,9 @@ RULES = {
         ("ArgMax", "ArgMin"),
         Rule(
             classify=lambda node, inputs: size_class(inputs),
-            rewrites=[_position_of_nan],
+            rewrites=[_position_of_nan, _axis_from_the_front],
             widening=Widening.ORDERS,
+            checks=[_axis_is_not_empty],
         ),
     ),
     "Hardmax": Rule(changed_in={13: is_not_on_last_axis}, rewrites=[_hardmax]),

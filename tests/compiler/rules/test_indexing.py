@@ -7,7 +7,12 @@ from eagerops import ops
 from eagerops._compiler.rules import indexing
 from tests.compiler.rules.faults import assert_corrects, fault, stock_model, witness
 from tests.compiler.sweep.case import Case
-from tests.compiler.sweep.indexing import scatter_case, scatter_elements_formula, scatter_nd_formula
+from tests.compiler.sweep.indexing import (
+    one_hot_formula,
+    scatter_case,
+    scatter_elements_formula,
+    scatter_nd_formula,
+)
 from tests.helpers import assert_same
 
 ROWS = np.arange(20_000)[:, None] % 4
@@ -76,6 +81,14 @@ _NANS = np.float32([np.nan, 1]), np.float32([1, np.nan])
 _ALL_AT_ONCE = np.float32([1, 2]), np.zeros((1, 0), np.int64), np.float32([[3, 4]])
 
 FAULTS = [
+    fault(
+        indexing._one_hot_of_fractions,
+        "OneHot",
+        Case(
+            [np.float32([-0.5]), np.array(3, np.float32), np.float32([0, 1])],
+            formula=one_hot_formula,
+        ),
+    ),
     fault(
         indexing._half_precision_scatter,
         "ScatterElements",

@@ -1,9 +1,17 @@
 import numpy as np
 import pytest
 
+import eagerops as eo
 from eagerops import ops
 from eagerops._compiler.rules import products
-from tests.compiler.rules.faults import assert_corrects, assert_makes_it_load, fault
+from tests.compiler.rules.faults import (
+    assert_corrects,
+    assert_makes_it_load,
+    fault,
+    stock_model,
+    witness,
+)
+from tests.compiler.sweep.case import Case
 from tests.compiler.sweep.products import einsum_formula, gemm_formula, product_case
 
 
@@ -18,6 +26,18 @@ def einsum_case(equation, *operands):
 def test_ellipses_broadcast():
     case = einsum_case("...i,...i->...", ramp(2, 2, 3), ramp(2, 3))
     assert_makes_it_load(products._spelt_out_einsum, "Einsum", case)
+
+
+@witness(products._product_with_a_vector)
+def test_stock_ort_leaves_a_product_with_an_empty_vector_unwritten():
+    a, b = ramp(64, 0), ramp(0)
+    assert not ops.MatMul(a, b).numpy().any()
+    model, feeds = stock_model("MatMul", Case([a, b]))
+    stock, seen = eo.load(model), []
+    for _ in range(20):  # Each result takes the place of an earlier one, which was not zero.
+        stock.run(dict(zip(feeds, (ramp(64, 1), ramp(1)), strict=True)))
+        seen.append(stock.run(feeds)["y0"].numpy().any())
+    assert any(seen)
 
 
 def test_integer_gemm_with_a_negative_scale_is_exact():

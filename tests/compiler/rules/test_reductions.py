@@ -50,6 +50,7 @@ def _fault(rewrite, op_type, *inputs, on="cpu", **attributes):
 
 
 FAULTS = [
+    _fault(reductions._axes_from_the_front, "ReduceSum", np.ones((3, 0), np.float32), [-1]),
     _fault(reductions._exact_integer_reduction, "ReduceSum", np.int64([2**53 + 1, 2])),
     _fault(reductions._exact_integer_mean, "ReduceMean", np.int64([2**62 + 1, 2**62 + 1])),
     _fault(reductions._int64_reduction, "ReduceMax", np.int64([1] * 15 + [2**31])),

@@ -93,6 +93,11 @@ def backwards(start, end):
 
 FAULTS = [
     fault(
+        shapes._wrap_many_times,
+        "Pad",
+        Case([np.float32([[1.5, 2.5]]), [3, 0, 0, 0]], {"mode": "wrap"}, formula=pad_formula),
+    ),
+    fault(
         shapes._wrap_nothing,
         "Pad",
         Case([np.ones((2, 0), np.float32), [1, 0, 1, 0]], {"mode": "wrap"}, formula=pad_formula),

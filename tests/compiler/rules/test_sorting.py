@@ -23,6 +23,11 @@ _WITH_NAN = np.float32([1, np.nan, 3, 2, np.nan, 0])
 
 FAULTS = [
     fault(
+        sorting._axis_from_the_front,
+        "ArgMax",
+        Case([np.ones((0, 3), np.int32)], {"axis": -1}, formula=partial(position, np.argmax)),
+    ),
+    fault(
         sorting._position_of_nan,
         "ArgMax",
         Case([_WITH_NAN.reshape(3, 2)], formula=partial(position, np.argmax)),

@@ -3,6 +3,7 @@
 import numpy as np
 
 import eagerops as eo
+from eagerops._runtime.binding import RELEASE
 from tests.compiler.sweep.case import Case
 
 
@@ -39,7 +40,10 @@ def matrix_shapes(draw, least_rank=1):
 
 def mat_mul(draw):
     dtype = draw.dtype()
-    return product_case(np.matmul, *(operand(draw, each, dtype) for each in matrix_shapes(draw)))
+    case = product_case(np.matmul, *(operand(draw, each, dtype) for each in matrix_shapes(draw)))
+    if RELEASE < (1, 32) and any(0 in x.shape[:-2] for x in case.inputs):
+        case.may_refuse = "operand cannot broadcast"
+    return case
 
 
 def gemm_formula(a, b, c=None, alpha=1.0, beta=1.0, **flags):

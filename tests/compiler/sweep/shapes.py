@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from eagerops._runtime.binding import RELEASE
 from tests.compiler.sweep.case import Case
 from tests.compiler.sweep.indexing import moved
 
@@ -208,7 +209,10 @@ def split(draw):
     def formula(x, *_, **__):
         return tuple(np.split(x, np.cumsum(lengths)[:-1], axis))
 
-    return moved([x, *given], attributes, outputs=count, formula=formula)
+    refusal = "Invalid (num_outputs|value in)" * (
+        not given and longest * (count - 1) >= length and RELEASE < (1, 32)
+    )
+    return moved([x, *given], attributes, outputs=count, formula=formula, may_refuse=refusal)
 
 
 def squeeze(draw):
