@@ -6,6 +6,7 @@ DEFAULT = (
     "dispatch",
     "memory",
     "rewrites",
+    "corpus",
     "expressions",
     "glue",
     "fusion",

@@ -40,7 +40,8 @@ def test_one_op(capsys):
     "name", "Cast Constant ConstantOfShape Gather Range Reshape Resize Split TopK FastGelu".split()
 )
 def test_ops_with_unusual_signatures(capsys, name):
-    assert outcomes(capsys, name)[1]["float32"] == "native"
+    # The float kernel of Range drifts, and so is not used.
+    assert outcomes(capsys, name)[1]["int64" if name == "Range" else "float32"] == "native"
 
 
 def test_a_misspelt_op(capsys):

@@ -64,6 +64,8 @@ def has_kernel(device, op_type, inputs):
 
 @pytest.mark.parametrize("op_type", sorted(GENERATORS))
 def test_op_agrees_with_its_oracle(op_type, device, request):
+    if str(device) != "cpu":
+        eo.clear_cache()  # So that `has_kernel` does not depend on the tests before.
     failures = []
     for number in range(request.config.getoption("--sweep")):
         case = make_case(GENERATORS[op_type], op_type, number)

@@ -87,8 +87,12 @@ def test_a_device_tensor_can_stand_for_a_number(other, function):
 def test_a_list_of_device_tensors_is_not_copied_to_the_host(other):
     x = eo.asarray(X, device=other)
     assert eo.asarray([x, X]).device is other
+    with eo.profile() as report:
+        total = eo.sum([x, x], 0)
+    assert not any(row.bytes_to_host for row in report.rows)
+    assert_same(total, X + X)
     with pytest.raises(eo.DeviceError, match=r"eo\.stack"):
-        eo.mean([x, x])
+        ops.Relu([x, x])
 
 
 @pytest.mark.parametrize(

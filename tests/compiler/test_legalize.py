@@ -1,4 +1,4 @@
-"""Calls that stock ORT answers wrongly, without a word."""
+"""What holds for the graphs of all ops: their refusals, layouts, opsets and sizes."""
 
 import numpy as np
 import pytest
