@@ -136,7 +136,9 @@ def norm_of(
     g: Graph, x: Value, order: float, axes: Positions, keepdims: bool, input_class: InputClass
 ) -> Value:
     if math.isinf(order):
-        return extreme(g, "ReduceMax" if order > 0 else "ReduceMin", abs(x), axes, keepdims)
+        return extreme(
+            g, "ReduceMax" if order > 0 else "ReduceMin", abs(x), axes, keepdims, input_class
+        )
     if order == 2:
         return g.Sqrt(reduce(g, "ReduceSum", squared_magnitude(x), axes, keepdims, input_class))
     if order in (0, 1):

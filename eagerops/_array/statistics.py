@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,7 +24,9 @@ from eagerops._array.sizes import (
 from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
-from eagerops._compiler.rules.reductions import SUMS_IN_LANES
+from eagerops._compiler.rules.accumulation import LONG_SUM
+from eagerops._compiler.rules.reductions import SUMS_IN_LANES, with_size
+from eagerops._compiler.rules.sorting import size_class
 from eagerops._compiler.value import Value
 from eagerops._core.symbolic import (
     has_symbols,
@@ -36,10 +39,17 @@ from eagerops._errors import InvalidValueError
 Positions = tuple[int, ...]
 
 _FEW_DIFFERENCES = 16
+_TINY = SHORT._replace(large=False)
 
 
 def sum_class(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> InputClass:
-    return SUMS_IN_LANES.class_of(inputs[0].shape, axes)
+    shape = inputs[0].shape
+    size = math.prod(shape)
+    return _TINY if 0 < size <= LONG_SUM else with_size(SUMS_IN_LANES.class_of(shape, axes), size)
+
+
+def _size_class(inputs: Sequence[Any], **settings: Any) -> InputClass:
+    return size_class(inputs)
 
 
 def reduce(
@@ -51,9 +61,12 @@ def reduce(
     input_class: InputClass = SHORT,
 ) -> Value:
     """Over no axes, nothing is reduced."""
-    return (
-        g.op(op_type, x, list(axes), keepdims=keepdims, input_class=input_class)[0] if axes else x
-    )
+    if not axes:
+        return x
+    strict = op_type == "ReduceSum" and input_class is not SHORT
+    return g.op(op_type, x, list(axes), keepdims=keepdims, input_class=input_class, strict=strict)[
+        0
+    ]
 
 
 def reduced_axes(x: Tensor, axis: Axes) -> Positions:
@@ -96,7 +109,7 @@ def prod(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
 
 def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
     # Not ReduceMean, whose mean of nothing is 0.
-    count = count_of(g, x, list(axes)).astype(x.real.dtype)
+    count = count_of(g, x.widened_from or x, list(axes)).astype(x.real.dtype)
     return reduce(g, "ReduceSum", x, axes, keepdims, input_class) / count
 
 
@@ -172,18 +185,22 @@ def std(
     return _spread(x, axis, correction, ddof, keepdims, root=True)
 
 
-def extreme(g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool) -> Value:
-    return g.op(op_type, x, list(axes), keepdims=keepdims, strict=True)[0] if axes else x
+def extreme(
+    g: Graph, op_type: str, x: Value, axes: Positions, keepdims: bool, input_class: InputClass
+) -> Value:
+    if not axes:
+        return x
+    return g.op(op_type, x, list(axes), keepdims=keepdims, input_class=input_class, strict=True)[0]
 
 
-@composite("max")
-def _max(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
-    return extreme(g, "ReduceMax", x, axes, keepdims)
+@composite("max", classify=_size_class)
+def _max(g: Graph, x: Value, *, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
+    return extreme(g, "ReduceMax", x, axes, keepdims, input_class)
 
 
-@composite("min")
-def _min(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
-    return extreme(g, "ReduceMin", x, axes, keepdims)
+@composite("min", classify=_size_class)
+def _min(g: Graph, x: Value, *, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
+    return extreme(g, "ReduceMin", x, axes, keepdims, input_class)
 
 
 def occupied_axes(x: Tensor, axis: Axes) -> Positions:
@@ -205,8 +222,13 @@ def min(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     return _min(x, axes=occupied_axes(x, axis), keepdims=keepdims)
 
 
-@composite("any")
-def _any(g: Graph, x: Value, *, axes: Positions, keepdims: bool, negated: bool) -> Value:
+@composite("any", classify=_size_class)
+def _any(
+    g: Graph, x: Value, *, axes: Positions, keepdims: bool, negated: bool, input_class: InputClass
+) -> Value:
+    if g.target.is_cpu and not g.target.is_portable:
+        op_type = "ReduceMin" if negated else "ReduceMax"
+        return extreme(g, op_type, x.astype(dt.bool_), axes, keepdims, input_class)
     # A float sum has a kernel on every device, is 0 for an empty axis, and cannot come back to 0.
     flags = ~x.astype(dt.bool_) if negated else x.astype(dt.bool_)
     total = reduce(g, "ReduceSum", flags.astype(dt.float32), axes, keepdims)
@@ -225,9 +247,11 @@ def all(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)
 
 
-@composite("count_nonzero")
-def _count_nonzero(g: Graph, x: Value, *, axes: Positions, keepdims: bool) -> Value:
-    return reduce(g, "ReduceSum", x.astype(dt.bool_).astype(dt.int64), axes, keepdims)
+@composite("count_nonzero", classify=_size_class)
+def _count_nonzero(
+    g: Graph, x: Value, *, axes: Positions, keepdims: bool, input_class: InputClass
+) -> Value:
+    return reduce(g, "ReduceSum", x.astype(dt.bool_).astype(dt.int64), axes, keepdims, input_class)
 
 
 def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:

@@ -78,14 +78,14 @@ class Sums:
         def long_sum(g: Graph, node: Node) -> list[Value] | None:
             long = node.input_class.long
             if long is None:
-                long = self._is_always_long(node)
+                long = self.is_always_long(node)
             if long is None and g.target.is_portable:
                 long = self.wide_in_exports
             return widened_if(g, node, self.is_long(g, node) if long is None else long)
 
         return long_sum
 
-    def _is_always_long(self, node: Node) -> bool | None:
+    def is_always_long(self, node: Node) -> bool | None:
         """None unless the graph fixes the lengths that decide."""
         x = node.present[0]
         try:

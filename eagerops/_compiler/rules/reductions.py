@@ -15,7 +15,7 @@ from eagerops._compiler.formulas import (
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import accumulation
+from eagerops._compiler.rules import accumulation, blocks, large_extremes, large_sums
 from eagerops._compiler.rules.inputs import shape_at
 from eagerops._compiler.rules.rule import (
     FLOATS,
@@ -32,6 +32,7 @@ from eagerops._errors import (
     UnsupportedError,
 )
 from eagerops._runtime.memory import Buffer, on_host
+from eagerops._runtime.pool import LARGE
 
 
 @rewrite(dtypes=dt.INTEGERS)
@@ -111,6 +112,27 @@ def _weighted_sum_of_rows(g: Graph, node: Node) -> Value | None:
     count = g.size_of(rows, -2)
     fits = count.equals(g.size_of(weights, -2)) & (count <= accumulation.LONG_SUM)
     return g.branch(fits, as_matmul, lambda g: g.emit(node.on(rows * weights, axes))[0])
+
+
+@rewrite(dtypes=[dt.float32, dt.float64, *dt.INTEGERS], on=Providers.CPU, fault=False)
+def _large_sum(g: Graph, node: Node) -> Value | None:
+    span = _large_span(node)
+    return large_sums.total(g, node, span, SUMS_IN_LANES) if span else None
+
+
+@rewrite(dtypes=[*large_extremes.VECTORIZED, dt.int64], on=Providers.CPU, fault=False)
+def _large_extreme(g: Graph, node: Node) -> Value | None:
+    span = _large_span(node)
+    return large_extremes.extreme(g, node, span) if span else None
+
+
+def _large_span(node: Node) -> blocks.Span | None:
+    if not blocks.may_be_large(node):
+        return None
+    try:
+        return blocks.Span.of(node.present[0], _static_axes(node), node["keepdims"])
+    except UnsupportedError:
+        return None
 
 
 def _is_column(x: Value) -> bool:
@@ -231,15 +253,39 @@ def _classify(sums: accumulation.Sums, node: Node, inputs: Inputs) -> InputClass
     exact = bool(inputs) and getattr(inputs[0], "dtype", None) in dt.INTEGERS
     if not exact and 0 < math.prod(shape) <= accumulation.LONG_SUM:
         return SHORT
-    axes = node["axes"] or ()
-    if len(inputs) > 1:
-        if not isinstance(inputs[1], np.ndarray | Buffer) or inputs[1].dtype != dt.int64:
-            return UNKNOWN
-        axes = tuple(on_host(inputs[1]).ravel().tolist())
+    if (axes := _given_axes(node, inputs)) is None:
+        return UNKNOWN
     if exact:
         return InputClass(axes=axes)
     everything = () if node["noop_with_empty_axes"] else range(len(shape))
     return sums.class_of(shape, axes or everything)
+
+
+def _given_axes(node: Node, inputs: Inputs) -> tuple[int, ...] | None:
+    if len(inputs) < 2:
+        return node["axes"] or ()
+    if not isinstance(inputs[1], np.ndarray | Buffer) or inputs[1].dtype != dt.int64:
+        return None
+    return tuple(on_host(inputs[1]).ravel().tolist())
+
+
+@functools.lru_cache(maxsize=64)
+def _as_small(known: InputClass) -> InputClass:
+    return known._replace(large=False)
+
+
+def with_size(known: InputClass, size: int) -> InputClass:
+    return _as_small(known) if size < LARGE else known._replace(large=True)
+
+
+def _size_class(node: Node, inputs: Inputs, known: InputClass = UNKNOWN) -> InputClass:
+    """The graphs for large inputs depend on the axes."""
+    sized = with_size(known, math.prod(shape_at(inputs, 0)))
+    return sized._replace(axes=_given_axes(node, inputs)) if sized.large else sized
+
+
+def _sum_class(node: Node, inputs: Inputs) -> InputClass:
+    return _size_class(node, inputs, _classify(SUMS_IN_LANES, node, inputs))
 
 
 def _adding_up(sums: accumulation.Sums, *first: Rewrite) -> Rule:
@@ -267,7 +313,14 @@ RULES = {
     **dict.fromkeys(
         ("ReduceMax", "ReduceMin"),
         Rule(
-            rewrites=[_int64_reduction, _any_or_all, _extreme_with_nan, _axes_from_the_front],
+            classify=_size_class,
+            rewrites=[
+                _large_extreme,
+                _int64_reduction,
+                _any_or_all,
+                _extreme_with_nan,
+                _axes_from_the_front,
+            ],
             widening=Widening.ORDERS,
         ),
     ),
@@ -276,5 +329,8 @@ RULES = {
         classify=functools.partial(_classify, _SUMS),
         rewrites=[_exact_integer_reduction, accumulation.half_sum_on_device, _axes_from_the_front],
     ),
-    "ReduceSum": _adding_up(SUMS_IN_LANES, _exact_integer_reduction, _weighted_sum_of_rows),
+    "ReduceSum": replace(
+        _adding_up(SUMS_IN_LANES, _weighted_sum_of_rows, _large_sum, _exact_integer_reduction),
+        classify=_sum_class,
+    ),
 }

@@ -12,6 +12,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.node import Node
+from eagerops._compiler.rules import large_extremes
 from eagerops._compiler.rules.inputs import number, require, shape_at
 from eagerops._compiler.rules.normalization import is_not_on_last_axis
 from eagerops._compiler.rules.rule import (
@@ -181,7 +182,7 @@ RULES = {
         ("ArgMax", "ArgMin"),
         Rule(
             classify=lambda node, inputs: size_class(inputs),
-            rewrites=[_position_of_nan, _axis_from_the_front],
+            rewrites=[large_extremes.position_by_blocks, _position_of_nan, _axis_from_the_front],
             widening=Widening.ORDERS,
             checks=[_axis_is_not_empty],
         ),

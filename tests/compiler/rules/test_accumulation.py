@@ -183,7 +183,7 @@ FAULTS = [
     fault(
         reductions.SUMS_IN_LANES.rewrite,
         "ReduceSum",
-        reduction_case("ReduceSum", tenths(LONG, 2), [0]),
+        reduction_case("ReduceSum", tenths(30_000, 2), [0]),
     ),
     fault(reductions._SUMS.rewrite, "ReduceL1", reduction_case("ReduceL1", _LONG)),
     fault(scans._long_cum_sum, "CumSum", cum_sum_case(tenths(5000), 0)),
