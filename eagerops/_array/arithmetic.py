@@ -9,7 +9,16 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array import floats
-from eagerops._array.broadcasting import binary, counted, numeric, same, unary
+from eagerops._array.broadcasting import (
+    Spreading,
+    binary,
+    counted,
+    numeric,
+    same,
+    spread,
+    spreading,
+    unary,
+)
 from eagerops._array.composite import composite, tensor, unbroadcastable
 from eagerops._array.data_types import averaged, in_common, inexact, weak_tensors, working
 from eagerops._array.floats import is_float
@@ -161,10 +170,10 @@ def minimum(g: Graph, x: Value, y: Value) -> Value:
     return g.Min(x, y)
 
 
-@composite("clip", explain=unbroadcastable)
-def _clip(g: Graph, *operands: Value, ops: tuple[str, ...]) -> Value:
+@composite("clip", explain=unbroadcastable, tune=spreading)
+def _clip(g: Graph, *operands: Value, ops: tuple[str, ...], hint: Spreading | None = None) -> Value:
     # Not Clip, which ignores a NaN bound and takes only scalars.
-    x, *bounds = in_common(*operands)
+    x, *bounds = in_common(*spread(g, operands, hint))
     for op_type, bound in zip(ops, bounds, strict=True):
         (x,) = g.op(op_type, x, bound)
     return x

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,10 +29,18 @@ from eagerops._array.index_keys import (
     parse,
     plain_key,
 )
-from eagerops._array.indexing import Pattern, Selection, check_indices_broadcast, read, selected
+from eagerops._array.indexing import (
+    Pattern,
+    Selection,
+    check_indices_broadcast,
+    read,
+    selected,
+    short_rows_axis,
+)
 from eagerops._array.sizes import (
     shapes_hold,
 )
+from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import views
@@ -50,39 +59,77 @@ from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
 
 
-@composite("assign", data_inputs=2)
+def _assign_hint(inputs: Sequence[dt.Array], *, pattern: Pattern, **_: Any) -> int | None:
+    x = inputs[0]
+    return short_rows_axis(x.shape, inputs[2:], pattern) if x.dtype.kind in "biuf" else None
+
+
+@composite("assign", data_inputs=2, tune=_assign_hint)
 def _assign(
-    g: Graph, x: Value, value: Value, *operands: Value, pattern: Pattern, on_host: tuple[bool, ...]
+    g: Graph,
+    x: Value,
+    value: Value,
+    *operands: Value,
+    pattern: Pattern,
+    on_host: tuple[bool, ...],
+    hint: int | None = None,
 ) -> Value:
     chosen = Selection(g, x, operands, pattern, on_host)
     is_a_box = {*pattern} <= {WHOLE, GAP, NEW, RUN, INDEX} and not chosen.index_rank
     # A device's Concat may not take the empty parts that a box at an edge has.
-    build = _by_joining if is_a_box and g.target.is_cpu else _by_scattering
-    return build(g, x, value.astype(x.dtype), chosen)
+    if is_a_box and g.target.is_cpu:
+        return _by_joining(g, x, value.astype(x.dtype), chosen, hint)
+    fills_rows = pattern[0] in (INDEX, 1) and {*pattern[1:]} == {WHOLE}
+    if fills_rows and g.target.is_tuned_for_cpu and x.dtype.kind in "biuf":
+        return _by_rows(g, x, value.astype(x.dtype), chosen.arrays[0])
+    return _by_scattering(g, x, value.astype(x.dtype), chosen)
 
 
-def _by_joining(g: Graph, x: Value, value: Value, chosen: Selection) -> Value:
+def _by_joining(g: Graph, x: Value, value: Value, chosen: Selection, front: int | None) -> Value:
     """Along each axis in turn: what is before the selection, the selection, and what is after."""
     bounds = {axis: (start, stop) for axis, (start, stop, _) in chosen.slices.items()}
     for axis, index in chosen.arrays.items():
         start = g.Mod(index.astype(dt.int64), g.Max(g.size_of(chosen.x, axis), 1))
         bounds[axis] = start, start + 1
     # Selecting also fails for an index that is out of bounds.
-    values = g.Expand(value, g.Shape(selected(g, chosen)))
+    values = g.Expand(value, g.Shape(selected(g, chosen, front)))
 
     def filled(part: Value, axes: list[int]) -> Value:
         if not axes:
             return reshaped(g, values, g.Shape(part)).known_as(part.type)
-        axis, (start, stop) = axes[0], bounds[axes[0]]
+        if axes[0] == front:
+            return short_rows.at_front(g, axes[0], lambda y: joined(y, 0, axes[0], turned), part)
+        return joined(part, axes[0], axes[0], lambda inside: filled(inside, axes[1:]))
+
+    def turned(inside: Value) -> Value:
+        matrix = reshaped(g, values, g.Gather(g.Shape(g.Flatten(inside, axis=-1)), [1, 0]))
+        return reshaped(g, g.Transpose(matrix, perm=[1, 0]), g.Shape(inside)).known_as(inside.type)
+
+    def joined(part: Value, axis: int, original: int, fill: Callable[[Value], Value]) -> Value:
+        start, stop = bounds[original]
         before, inside = (g.Slice(part, *ends, [axis]) for ends in (([0], start), (start, stop)))
         end = g.size_of(before.known_as(part.type), axis) + g.size_of(
             inside := inside.known_as(part.type), axis
         )
         after = g.Slice(part, end, [2**62], [axis])
-        return g.Concat(before, filled(inside, axes[1:]), after, axis=axis).known_as(part.type)
+        return g.Concat(before, fill(inside), after, axis=axis).known_as(part.type)
 
     whole = filled(chosen.x, sorted(bounds))
     return whole if chosen.x is x else reshaped(g, whole, g.Shape(x))
+
+
+def _by_rows(g: Graph, x: Value, value: Value, index: Value) -> Value:
+    """Whole rows at a time, with no position for each element."""
+    rows, row_shape = flat(g, index).astype(dt.int64), g.Shape(x, start=1)
+    updates = g.Expand(value, g.Concat(g.Shape(index), row_shape, axis=0))
+    # Reshape fails if the value has broadcast the selection instead of the other way round.
+    updates = reshaped(g, updates, g.Shape(rows), row_shape).known_as(x.type)
+    if value.rank >= x.rank:
+        # Threads write in any order, so each update of a row becomes the last one, which is to win.
+        blank = g.Expand(g.constant(0, dt.int64), g.size_of(x, 0))
+        last = g.ScatterElements(blank, rows, g.positions(rows, 0))
+        updates = g.Gather(updates, g.Gather(last, rows))
+    return g.ScatterND(x, g.Unsqueeze(rows, [1]), updates)
 
 
 def _by_scattering(g: Graph, x: Value, value: Value, chosen: Selection) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, Protocol, TypeAlias, cast
 
@@ -11,6 +11,7 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Composite, tensor, tensors, unbroadcastable
 from eagerops._array.data_types import PYTHON_SCALARS, inexact, promoted, with_scalar, working
+from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
@@ -28,6 +29,8 @@ from eagerops._errors import IntegerOverflowError, InvalidTypeError
 
 # From the operands' common dtype to the one that the function works in.
 Promotion: TypeAlias = Callable[[DType], DType]
+# The position of the largest operand, and how each is to be spread out to its shape, if at all.
+Spreading: TypeAlias = tuple[int, tuple[str | None, ...]]
 
 
 class Unary(Protocol):
@@ -92,7 +95,7 @@ def binary(
 
     def decorate(build: Callable[[Graph, Value, Value], Value]) -> Binary:
         if promotion is None:
-            function = Composite(build.__name__, build, explain=unbroadcastable)
+            function = _broadcasting(build.__name__, build)
         else:
             function = _elementwise(build, promotion, one_op, real)
 
@@ -139,7 +142,37 @@ def _elementwise(
         result = build(g, *(x.astype(dtype).astype(inner) for x in operands))
         return result.astype(dtype) if result.dtype == inner else result
 
-    return Composite(build.__name__, promote_and_build, explain=unbroadcastable)
+    return _broadcasting(build.__name__, promote_and_build)
+
+
+def _broadcasting(name: str, build: Callable[..., Value]) -> Composite:
+    def spread_and_build(g: Graph, *operands: Value, hint: Spreading | None = None) -> Value:
+        return build(g, *spread(g, operands, hint))
+
+    return Composite(name, spread_and_build, explain=unbroadcastable, tune=spreading)
+
+
+def spreading(inputs: Sequence[dt.Array], **_: Any) -> Spreading | None:
+    """Which operands the kernels would broadcast slowly, as in `image - mean`."""
+    if len(inputs) < 2:
+        return None
+    sizes = [x.size for x in inputs]
+    largest = sizes.index(max(sizes))
+    whole = inputs[largest].shape
+    kinds = [short_rows.broadcast_kind(x.shape, whole) for x in inputs]
+    if not any(kinds) or any(x.dtype.kind not in "biuf" for x in inputs):
+        return None
+    return largest, tuple(kinds)
+
+
+def spread(g: Graph, operands: Sequence[Value], hint: Spreading | None) -> Sequence[Value]:
+    if hint is None:
+        return operands
+    largest, kinds = hint
+    return [
+        short_rows.spread(g, x, operands[largest], kind) if kind else x
+        for x, kind in zip(operands, kinds, strict=True)
+    ]
 
 
 def _weak(number: Any, beside: TensorSignature, promotion: Promotion | None) -> Tensor:

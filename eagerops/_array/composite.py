@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
@@ -41,11 +42,30 @@ class Composite(Function):
         classify: Callable[[Sequence[Any]], InputClass] | None = None,
         key: Hashable = None,
         breaks_fusion: bool = False,
+        tune: Callable[[Sequence[Any]], Hashable] | None = None,
     ) -> None:
-        """The inputs after the first `data_inputs` are lengths and bounds, kept on the host."""
+        """The inputs after the first `data_inputs` are lengths and bounds, kept on the host.
+
+        `tune` maps large host arrays to None, or to one of a few values that `build` then gets as
+        `hint`. The graph for a hint must be right for any input; see `Function.tuned`.
+        """
         self.name, self.key, self.classify = name, key or build, classify
         self.breaks_fusion = breaks_fusion
         self._build, self._data_inputs, self._explain = build, data_inputs, explain
+        self.tuned = tune and partial(self._tuned_by, tune)
+        self._by_hint: dict[Hashable, Composite] = {}
+
+    def _tuned_by(
+        self, tune: Callable[[Sequence[Any]], Hashable], inputs: Sequence[Any]
+    ) -> Composite | None:
+        if (hint := tune(inputs)) is None:
+            return None
+        if hint not in self._by_hint:
+            twin = copy.copy(self)
+            twin.key, twin.tuned = _Key((self.key, hint)), None
+            twin._build = partial(self._build, hint=hint)
+            self._by_hint[hint] = twin
+        return self._by_hint[hint]
 
     def build(self, graph: Graph, inputs: Sequence[Any], input_class: InputClass) -> list[Value]:
         extra = {"input_class": input_class} if self.classify else {}
@@ -79,6 +99,7 @@ def composite(
     explain: Explain | None = None,
     classify: Callable[..., InputClass] | None = None,
     breaks_fusion: bool = False,
+    tune: Callable[..., Hashable] | None = None,
 ) -> Callable[[Build], Family]:
     """Turns `build(g, *values, **settings)` into a function of `(*tensors, **settings)`.
 
@@ -91,7 +112,10 @@ def composite(
             key = _Key((build, *settings.items()))
             class_of = classify and partial(classify, **settings)
             bound = partial(build, **settings)
-            return Composite(name, bound, data_inputs, explain, class_of, key, breaks_fusion)
+            hint_of = tune and partial(tune, **settings)
+            return Composite(
+                name, bound, data_inputs, explain, class_of, key, breaks_fusion, hint_of
+            )
 
         return Family(with_settings)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from eagerops._array.composite import (
     Composite,
     axis_in,
     composite,
+    flat,
     permuted,
     tensors,
 )
@@ -37,15 +38,19 @@ from eagerops._array.manipulation import broadcast_values, ravel
 from eagerops._array.sizes import (
     require_fit,
 )
+from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations
+from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._core import views
 from eagerops._core.access import (
     array_of,
+    data_of,
     element_count,
     is_on_host,
+    lengths_of,
     signature_of,
     unwatched,
 )
@@ -111,27 +116,80 @@ class Selection:
         self.index_rank = max((index.rank for index in self.arrays.values()), default=0)
 
 
-@composite("index", data_inputs=1)
+def short_rows_axis(
+    shape: tuple[int, ...], operands: Sequence[dt.Array], pattern: Pattern
+) -> int | None:
+    """The last axis that is cut or indexed, if it is best moved to the front for that."""
+    items = [item for item in pattern if item != GAP]
+    used = [axis for axis, item in enumerate(items) if item != WHOLE]
+    if not used or any(item == NEW or isinstance(item, int) for item in items):
+        return None
+    axis, runs = used[-1], 1
+    if items[axis] == INDEX:
+        if items.count(INDEX) > 1:
+            return None
+        runs = operands[0].size
+    elif items[axis] != RUN and axis < len(shape) - 1:
+        runs = shape[axis] // max(abs(operands[-1].item()), 1)
+    return axis if short_rows.gains_from_front(shape, axis, runs) else None
+
+
+def _read_hint(inputs: Sequence[dt.Array], *, pattern: Pattern, **_: Any) -> int | None:
+    x = inputs[0]
+    return short_rows_axis(x.shape, inputs[1:], pattern) if x.dtype.kind in "biuf" else None
+
+
+@composite("index", data_inputs=1, tune=_read_hint)
 def _read(
-    g: Graph, x: Value, *operands: Value, pattern: Pattern, on_host: tuple[bool, ...]
+    g: Graph,
+    x: Value,
+    *operands: Value,
+    pattern: Pattern,
+    on_host: tuple[bool, ...],
+    hint: int | None = None,
 ) -> Value:
-    return selected(g, Selection(g, x, operands, pattern, on_host))
+    if g.target.is_tuned_for_cpu and x.dtype not in dt.COMPLEX and _is_leading_mask(pattern, x):
+        # NonZero and Gather take three times as long.
+        if (mask := operands[0]).rank == x.rank:
+            return g.Compress(x, flat(g, mask)).known_as(Type(x.dtype, 1))
+        return g.Compress(x, mask, axis=0).known_as(x.type)
+    return selected(g, Selection(g, x, operands, pattern, on_host), hint)
 
 
-def selected(g: Graph, chosen: Selection) -> Value:
-    y, arrays = chosen.x, chosen.arrays
-    if chosen.slices:
-        starts, stops, steps = (
-            g.Concat(*parts, axis=0) if len(parts) > 1 else parts[0]
-            for parts in zip(*chosen.slices.values(), strict=True)
+def _is_leading_mask(pattern: Pattern, x: Value) -> bool:
+    return x.rank > 0 and pattern[0] in (1, x.rank) and {*pattern[1:]} <= {WHOLE, GAP}
+
+
+def _sliced(g: Graph, x: Value, slices: dict[int, list[Value]], slice_class: InputClass) -> Value:
+    if not slices:
+        return x
+    starts, stops, steps = (
+        g.Concat(*parts, axis=0) if len(parts) > 1 else parts[0]
+        for parts in zip(*slices.values(), strict=True)
+    )
+    return g.Slice(x, starts, stops, list(slices), steps, input_class=slice_class).known_as(x.type)
+
+
+def selected(g: Graph, chosen: Selection, front: int | None = None) -> Value:
+    """`front` is an axis that `short_rows_axis` has given."""
+    arrays, slices = chosen.arrays, dict(chosen.slices)
+    bounds = None if front is None else slices.pop(front, None)
+    y = _sliced(g, chosen.x, slices, chosen.slice_class)
+    if front is not None and bounds:
+        y = short_rows.at_front(
+            g, front, lambda x: _sliced(g, x, {0: bounds}, chosen.slice_class), y
         )
-        y = g.Slice(
-            y, starts, stops, list(chosen.slices), steps, input_class=chosen.slice_class
-        ).known_as(y.type)
     spread = [axis for axis, index in arrays.items() if index.rank]
     if len(spread) <= 1:
-        for axis in reversed(arrays):
-            y = g.Gather(y, arrays[axis], axis=axis)
+        # Single indices go first, since they leave less to copy.
+        single = [axis for axis in arrays if axis not in spread]
+        for axis in (*single, *spread):
+            index, now = arrays[axis], axis - sum(other < axis for other in single)
+            if axis == front:
+                rank = y.rank + index.rank - 1
+                y = short_rows.at_front(g, now, lambda x, i=index: g.Gather(x, i), y, rank=rank)
+            else:
+                y = g.Gather(y, index, axis=now)
         at = sum(axis < spread[0] for axis in chosen.kept) if spread else chosen.place
     else:
         columns = broadcast_values(g, [index.astype(dt.int64) for index in arrays.values()])
@@ -153,22 +211,63 @@ def read(x: Tensor, key: Any) -> Tensor:
         ):
             if (part := host_part(x, key)) is not None:
                 return part
-        elif kind is Tensor and (gather := _gather_for(signature_of(x), signature_of(key))):
+        elif kind is Tensor or kind is tuple:
             try:
-                if element_count(x):
-                    return dispatch(gather, (x, key))  # type: ignore[no-any-return]
+                part = _by_tensor(x, key) if kind is Tensor else _by_tensors(x, key)
             except Error:
-                pass  # Parsing raises the error in NumPy's terms.
+                part = None  # Parsing raises the error in NumPy's terms.
+            if part is not None:
+                return part
     return _read_any(x, key)
 
 
-@cache
-def _gather_for(x: TensorSignature, index: TensorSignature) -> Composite | None:
-    """For `x[indices]` on the CPU, where ORT checks all that parsing would."""
-    is_plain = x.device is index.device is CPU and not (x.is_watched or x.traced or index.traced)
-    if not (is_plain and x.rank and index.rank and index.dtype in dt.INTEGERS):
+def _by_tensor(x: Tensor, index: Tensor) -> Tensor | None:
+    signature = signature_of(index)
+    function = _reader_for(signature_of(x), signature)
+    if function is None or not element_count(x):
         return None
-    return _read.with_settings(pattern=(INDEX, *[WHOLE] * (x.rank - 1)), on_host=(True,))
+    if not signature.rank:
+        return host_part(x, int(data_of(index)))  # type: ignore[arg-type]
+    if signature.dtype.kind == "b" and lengths_of(index) != lengths_of(x)[: signature.rank]:
+        return None
+    return dispatch(function, (x, index))  # type: ignore[no-any-return]
+
+
+def _by_tensors(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
+    operands = [x]
+    form: list[TensorSignature | None] = []
+    for item in items:
+        if type(item) is Tensor and item.ndim and item.dtype.kind == "i" and element_count(item):
+            operands.append(item)
+            form.append(signature_of(item))
+        elif type(item) is slice and item.start is item.stop is item.step is None:
+            form.append(None)
+        else:
+            return None
+    function = _reader_for(signature_of(x), *form)
+    return dispatch(function, operands) if function and element_count(x) else None
+
+
+@lru_cache(maxsize=1024)
+def _reader_for(x: TensorSignature, *form: TensorSignature | None) -> Composite | None:
+    """For tensors and whole axes on the CPU, where ORT checks the indices as parsing would."""
+    indices = [each for each in form if each]
+    if any(each.device is not CPU or each.is_watched or each.traced for each in (x, *indices)):
+        return None
+    if any(
+        each.dtype not in dt.INTEGERS and not (each.dtype == dt.bool_ and each.rank)
+        for each in indices
+    ):
+        return None
+    pattern = [
+        WHOLE if not each else each.rank if each.dtype == dt.bool_ else INDEX for each in form
+    ]
+    spare = x.rank - sum(item if isinstance(item, int) else 1 for item in pattern)
+    if spare < 0 or not indices:
+        return None
+    return _read.with_settings(
+        pattern=(*pattern, *([WHOLE] * spare or [GAP])), on_host=(True,) * len(indices)
+    )
 
 
 def _read_any(x: Tensor, key: Any) -> Tensor:

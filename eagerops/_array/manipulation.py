@@ -141,6 +141,10 @@ def permute_dims(x: Any, /, axes: Sequence[int] | None = None) -> Tensor:
     order = tuple(range(x.ndim))[::-1] if axes is None else axes_in(axes, x.ndim)
     if len(order) != x.ndim:
         raise InvalidValueError(f"the axes {axes} do not match {describe(x)}")
+    array = array_of(x)
+    view = None if array is None or array.flags.c_contiguous else array.transpose(order)
+    if view is not None and view.flags.c_contiguous:  # It undoes a transposition.
+        return views.viewed(x, wrap(view, x.device), np.transpose, order)
     return views.viewed(x, _transpose(unwatched(x), axes=order), np.transpose, order)
 
 

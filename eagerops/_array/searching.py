@@ -6,6 +6,7 @@ import math
 from typing import Any, overload
 
 from eagerops import _dtypes as dt
+from eagerops._array.broadcasting import Spreading, spread, spreading
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors, unbroadcastable
 from eagerops._array.data_types import in_common, weak_tensors
 from eagerops._array.indexing import take
@@ -66,8 +67,11 @@ def nonzero(x: Any, /) -> tuple[Tensor, ...]:
     return _nonzero.several(x)
 
 
-@composite("where", explain=unbroadcastable)
-def _where(g: Graph, condition: Value, x: Value, y: Value, *, plain: tuple[bool, bool]) -> Value:
+@composite("where", explain=unbroadcastable, tune=spreading)
+def _where(
+    g: Graph, *operands: Value, plain: tuple[bool, bool], hint: Spreading | None = None
+) -> Value:
+    condition, x, y = spread(g, operands, hint)
     x, y = in_common(x, y)
     for side, is_plain in zip((x, y), plain, strict=True):
         if is_plain:

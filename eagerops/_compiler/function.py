@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import onnx
 
 from eagerops._compiler import schemas
@@ -21,6 +22,8 @@ from eagerops._runtime.device import Device
 OPSETS = (21, *range(22, schemas.NEWEST + 1), *range(20, 17, -1))
 
 MOST_INPUTS = 4096
+# From this many input elements on, a look at the shapes costs little beside the work.
+WORTH_TUNING = 1 << 14
 
 Feeds = dict[str, Any]
 
@@ -32,6 +35,9 @@ class Function:
     key: Hashable
     # Maps the input data to the few classes of input that need models of their own.
     classify: Callable[[Sequence[Any]], InputClass] | None = None
+    # Maps large host arrays to a function that is faster for them, if there is one. That gives the
+    # same results for any input, so a fused graph may take the one that suits the traced call.
+    tuned: Callable[[Sequence[Any]], Function | None] | None = None
     is_random = False
     # Whether it has nodes enough to gain from laying their results out in advance.
     plans_memory = False
@@ -65,6 +71,11 @@ class Function:
     def explain(self, inputs: Sequence[Any]) -> Error | None:
         """The cause of a failed run, where it can be told better than ORT tells it."""
         return None
+
+    def tuned_for(self, inputs: Sequence[Any]) -> Function | None:
+        if self.tuned is None or any(type(x) is not np.ndarray for x in inputs):
+            return None
+        return self.tuned(inputs)
 
 
 def input_name(position: int) -> str:

@@ -49,6 +49,8 @@ class Target:
         """A `portable` graph has what it takes to be right, and none of one provider's tuning."""
         self.device, self.is_portable = device, portable
         self.is_cpu = device._is_cpu
+        # Whether a graph may be shaped for the speed of the CPU's kernels.
+        self.is_tuned_for_cpu = self.is_cpu and not portable
         self.provider = _PROVIDERS.get(device.provider, Providers.OTHERS)
         self._last_probe: tuple[onnx.ModelProto, Session] | None = None
 

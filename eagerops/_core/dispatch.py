@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from eagerops._compiler.function import MOST_INPUTS, Function, input_name
+import numpy as np
+
+from eagerops._compiler.function import MOST_INPUTS, WORTH_TUNING, Function, input_name
 from eagerops._compiler.input_class import UNKNOWN
-from eagerops._core import placement, recording, views
+from eagerops._core import placement, recording, strided, views
 from eagerops._core.operand import Operand, describe_operand
 from eagerops._core.plan import Plan, make_plan
 from eagerops._core.recording import observers
 from eagerops._core.signature import tensor_signature
 from eagerops._core.symbolic import recorder_among
-from eagerops._core.tensor import Tensor, new_object
+from eagerops._core.tensor import Tensor, new_object, wrap
 from eagerops._errors import DeviceError, Error, InvalidValueError
 from eagerops._runtime import events
-from eagerops._runtime.device import current_default
+from eagerops._runtime.device import CPU, current_default
 from eagerops._runtime.pool import LARGE
 
 _NAMES = [input_name(position) for position in range(MOST_INPUTS)]
@@ -49,6 +51,11 @@ def dispatch(
         key += (function.classify([*feeds.values()]),)
     device = function.device or (inputs[0]._signature.device if inputs else current_default.get())
     pool = device._pool
+    if elements >= WORTH_TUNING and device is CPU:
+        if faster := function.tuned_for([*feeds.values()]):
+            return dispatch(faster, inputs, observed=True)
+        if plan := plan or pool.entries.get(key):
+            _put_in_order(feeds)
     plan = plan or pool.entries.get(key)
     if plan is None:
         return _compile_and_run(function, inputs, key)
@@ -73,6 +80,16 @@ def dispatch(
         return tensor
     values = [placement.result(data, device) for data in results]
     return values[0] if len(values) == 1 else tuple(values)
+
+
+def _put_in_order(feeds: dict[str, Any]) -> None:
+    for name, data in feeds.items():
+        if type(data) is np.ndarray and not data.flags.c_contiguous and data.size >= WORTH_TUNING:
+            if strided.is_transposed(data):
+                base = wrap(data.T, CPU)
+                feeds[name] = dispatch(strided.TRANSPOSITION, (base,), observed=True)._storage
+            else:
+                feeds[name] = strided.in_order(data)
 
 
 def _record_or_time(function: Function, inputs: Sequence[Operand]) -> Any:

@@ -45,7 +45,8 @@ class Emitter:
     def node(self, g: Graph, node: Node, inputs: list[Any]) -> Sequence[Value]:
         match action := node.action:
             case Function():
-                return action.build(g, inputs, self.input_class(node))
+                tuned = node.tuned if g.target.is_tuned_for_cpu else None
+                return (tuned or action).build(g, inputs, self.input_class(node))
             case numbers.NumberOp():
                 return [action.build(g, *inputs)]
             case Transfer():

@@ -94,6 +94,8 @@ class Node(NamedTuple):
     outputs: tuple[Variable, ...] = ()
     # For a function: whether a sum in the traced call was long.
     was_long: bool = False
+    # For a function: the same one, as tuned for the traced call's shapes.
+    tuned: Function | None = None
 
     @property
     def variables(self) -> list[Variable]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.data_types import cast
-from eagerops._compiler.function import Function
+from eagerops._compiler.function import WORTH_TUNING, Function
 from eagerops._compiler.op_function import OpFunction
 from eagerops._core import recording, symbolic, views
 from eagerops._core.access import alias, array_of, data_of, traced_of, unwatched
@@ -197,7 +197,7 @@ class Tracer:
         if self.runs_examples or outputs is None:
             values = [*map(example_of, inputs)]
             examples = run(values)
-            node = node._replace(was_long=_adds_many(action, values))
+            node = node._replace(was_long=_adds_many(action, values), tuned=_tuned(action, values))
         if outputs is None:
             if not all(isinstance(y, Tensor) for y in examples):
                 raise failure(ONLY_TENSORS)
@@ -298,6 +298,14 @@ def _pin_lengths(operands: Sequence[Any]) -> None:
 def _regrouped(test: Callable[..., Any], counts: list[int | None], *values: Any) -> Any:
     rest = iter(values)
     return test(*(next(rest) if n is None else tuple(next(rest) for _ in range(n)) for n in counts))
+
+
+def _tuned(action: Action, values: Sequence[Any]) -> Function | None:
+    if not isinstance(action, Function) or action.tuned is None:
+        return None
+    data: list[Any] = [data_of(x) if isinstance(x, Tensor) else None for x in values]
+    is_large = sum(getattr(x, "size", 0) for x in data) >= WORTH_TUNING
+    return action.tuned_for(data) if is_large else None
 
 
 def _adds_many(action: Action, values: Sequence[Any]) -> bool:

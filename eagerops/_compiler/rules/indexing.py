@@ -74,6 +74,18 @@ def _addressed(g: Graph, node: Node, data: Value) -> Value:
     return data if _depth(node) == 0 else g.GatherND(data, indices)
 
 
+@rewrite(on=Providers.CPU, fault=False)
+def _gather_from_vector(g: Graph, node: Node) -> Value | None:
+    # Gather calls memcpy for each element, and takes eight times as long as GatherElements.
+    x, indices = node.present
+    if x.on_host or x.type.rank != 1 or not indices.type.rank or node["axis"] not in (0, -1):
+        return None
+    if indices.rank == 1:
+        return g.GatherElements(x, indices)
+    found = g.GatherElements(x, g.Reshape(indices, [-1]))
+    return g.Reshape(found, g.Shape(indices), allowzero=1).known_as(Type(x.dtype, indices.rank))
+
+
 def _scatter_class(node: Node, inputs: Inputs) -> InputClass:
     if node["reduction"] in (None, "none"):
         return UNKNOWN
@@ -271,7 +283,7 @@ RULES = {
     "Compress": Rule(
         widening=Widening.MOVES, checks=[_selects_within_axis], shape_misfit=_mask_misfit
     ),
-    "Gather": _GATHER,
+    "Gather": replace(_GATHER, rewrites=[_gather_from_vector]),
     "GatherElements": replace(_GATHER, needs_cpu=_elements_need_cpu, shape_misfit=_elements_misfit),
     "GatherND": Rule(
         widening=Widening.MOVES,

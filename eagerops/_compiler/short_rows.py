@@ -1,0 +1,74 @@
+"""Graphs for tensors whose last axes are short, as those of pixels and boxes are.
+
+The CPU's kernels spend 8 to 25 ns on each run of adjacent elements, however short it is. Only the
+transposition of a matrix, and Expand along leading axes, are free of that cost.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.types import Type
+from eagerops._compiler.value import Value
+
+# How an operand is broadcast: whole rows are repeated, or one element fills each row.
+ROW, COLUMN = "row", "column"
+
+_LONGEST_REPEATED_ROW = 32
+_LONGEST_FILLED_ROW = 8
+# Two transpositions move about this many elements in the time that a kernel takes for one run.
+_ELEMENTS_PER_RUN = 8
+
+
+def broadcast_kind(own: tuple[int, ...], whole: tuple[int, ...]) -> str | None:
+    """How a shape is broadcast to another, if that is done in runs so short as to be slow."""
+    if own == whole or len(whole) < 2 or len(own) > len(whole) or math.prod(own) < 2:
+        return None
+    if own[-1] == 1 < whole[-1]:
+        return COLUMN if whole[-1] <= _LONGEST_FILLED_ROW and own[-2] > 1 else None
+    size = math.prod(own)
+    return ROW if size == own[-1] == whole[-1] and size <= _LONGEST_REPEATED_ROW else None
+
+
+def spread(g: Graph, x: Value, like: Value, kind: str) -> Value:
+    """`x` broadcast against `like`, whose rank is at least its own."""
+    if kind == ROW:
+        return g.Expand(x, g.Shape(like)).known_as(Type(x.dtype, like.rank))
+    if x.rank < like.rank:
+        x = g.Unsqueeze(x, list(range(like.rank - x.rank)))
+    last_first = [x.rank - 1, *range(x.rank - 1)]
+    planes = g.Expand(g.Transpose(x, perm=last_first), g.Gather(g.Shape(like), last_first))
+    return g.Transpose(planes.known_as(x.type), perm=[*range(1, x.rank), 0])
+
+
+def gains_from_front(shape: Sequence[int], axis: int, runs: int) -> bool:
+    """Whether `at_front` is the faster way to copy this many runs from along an axis."""
+    length, inner = shape[axis], math.prod(shape[axis + 1 :])
+    return (
+        math.prod(shape[:axis]) >= _ELEMENTS_PER_RUN
+        and inner <= _ELEMENTS_PER_RUN
+        and length * inner <= 2 * runs * _ELEMENTS_PER_RUN
+    )
+
+
+def at_front(
+    g: Graph, axis: int, along_first: Callable[..., Value], *values: Value, rank: int | None = None
+) -> Value:
+    """A function of the first axis, applied along `axis`. The axes before it become one last axis.
+
+    The values agree in those axes. `rank` is the result's, if it is not that of the first value.
+    """
+
+    def turned(x: Value) -> Value:
+        rows = g.Flatten(x, axis=axis)
+        shape = g.Concat(g.Shape(x, start=axis), g.size_of(rows, 0), axis=0)
+        moved = g.Reshape(g.Transpose(rows), shape, allowzero=1)
+        return moved.known_as(Type(x.dtype, x.rank - axis + 1))
+
+    first = values[0]
+    result = Type(first.dtype, first.rank if rank is None else rank)
+    y = along_first(*map(turned, values))
+    shape = g.Concat(g.Shape(first, end=axis), g.Shape(y, end=-1), axis=0)
+    return g.Reshape(g.Transpose(g.Flatten(y, axis=-1)), shape, allowzero=1).known_as(result)

@@ -1,0 +1,150 @@
+"""The graphs that large inputs take for speed. A fused one is then given small and empty inputs."""
+
+import numpy as np
+import pytest
+
+import eagerops as eo
+import eagerops.numpy as enp
+from eagerops._compiler import short_rows
+from tests.helpers import assert_same
+
+pytestmark = pytest.mark.cpu_only
+
+
+def drawn(shape, dtype):
+    x = np.random.default_rng(0).integers(0, 200, shape)
+    if np.dtype(dtype).kind == "f":
+        return np.select([x == 1, x == 2, x == 3], [np.nan, -0.0, np.inf], x / 7 - 9).astype(dtype)
+    return x > 99 if dtype == "bool" else x.astype(dtype)
+
+
+def assert_agrees(function, *calls):
+    """The first call is the one that is traced."""
+    fused = eo.fuse(lambda *operands: function(enp, *operands))
+    for arrays in calls:
+        with np.errstate(all="ignore"):
+            expected = np.asarray(function(np, *arrays))
+        assert_same(function(enp, *map(eo.asarray, arrays)), expected)
+        assert_same(fused(*map(eo.asarray, arrays)), expected)
+
+
+@pytest.fixture
+def reached(monkeypatch):
+    """The names of the functions of `short_rows` that a graph has been built with."""
+    names = set()
+    for name in "spread", "at_front":
+        original = getattr(short_rows, name)
+
+        def noted(*arguments, name=name, function=original, **options):
+            names.add(name)
+            return function(*arguments, **options)
+
+        monkeypatch.setattr(short_rows, name, noted)
+    eo.clear_cache()
+    return names
+
+
+def assigned(xp, x, key, value):
+    x = x.copy()
+    x[key] = value
+    return x
+
+
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xp, x, y: x - y,
+        lambda xp, x, y: y < x,
+        lambda xp, x, y: xp.where(y > 3, x, y),
+        lambda xp, x, y: xp.clip(x, y, 100) + 0,
+    ],
+)
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        [((91, 67, 3), (3,)), ((2, 1, 1), (5,)), ((0, 2, 3), (3,)), ((2, 2, 1), (0,))],
+        [((91, 67, 3), (67, 1)), ((2, 1, 1), (4, 5)), ((2, 0, 3), (0, 1)), ((2, 2, 0), (2, 1))],
+    ],
+)
+def test_broadcasting_over_short_rows(function, shapes, dtype, reached):
+    assert_agrees(function, *([drawn(x, dtype), drawn(y, dtype) + 1] for x, y in shapes))
+    assert reached == {"spread"}
+
+
+def test_short_rows_that_do_not_broadcast():
+    with pytest.raises(ValueError, match="broadcast"):
+        eo.ones((9000, 3)) + eo.ones((8999, 1))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "uint8", "int64"])
+@pytest.mark.parametrize(
+    "key",
+    [
+        np.s_[..., 1],
+        np.s_[..., -1],
+        np.s_[..., ::-1],
+        np.s_[1:, :, 1:],
+        np.s_[..., 2:1],
+        np.s_[:, ::2],
+        np.s_[..., [2, 0, -1, 0]],
+        np.s_[::2, :, np.int32([[0, 1], [2, 2]])],
+        np.s_[:, np.arange(40) % 4 - 2],
+    ],
+    ids=str,
+)
+def test_indexing_short_rows(key, dtype, reached):
+    calls = [[drawn(shape, dtype)] for shape in [(91, 67, 3), (1, 2, 5), (0, 4, 3)]]
+    assert_agrees(lambda xp, x: x[key], *calls)
+    assert reached == {"at_front"}
+
+
+@pytest.mark.parametrize("key", [np.s_[..., 1], np.s_[1:, :, -2:], np.s_[:, 1, :2]], ids=str)
+def test_assigning_to_short_rows(key, reached):
+    calls = [[drawn(shape, "float32")] for shape in [(91, 67, 3), (1, 2, 5), (0, 4, 3)]]
+    assert_agrees(lambda xp, x: assigned(xp, x, key, -x[key]), *calls)
+    assert_agrees(lambda xp, x: assigned(xp, x, key, 5), *calls)
+    assert reached == {"at_front"}
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bool"])
+@pytest.mark.parametrize("value_shape", [(), (1, 5), (1, 1, 1, 9, 5), (700, 3, 9, 5), (3, 1, 1)])
+def test_the_last_assignment_to_a_row_wins(value_shape, dtype):
+    index = np.random.default_rng(1).integers(-50, 50, (700, 3))
+    call = [drawn((2000, 9, 5), dtype), index, drawn(value_shape, dtype)]
+    assert_agrees(assigned, call, [call[0][:50], *call[1:]])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+@pytest.mark.parametrize("axes", [1, 2, 3])
+def test_masks(axes, dtype):
+    shapes = [(91, 67, 3), (1, 1, 1), (0, 4, 3), (4, 0, 3), (4, 3, 0)]
+    calls = [[drawn(shape, dtype), drawn(shape[:axes], "bool")] for shape in shapes]
+    assert_agrees(lambda xp, x, mask: x[mask], *calls)
+    assert_agrees(lambda xp, x, mask: assigned(xp, x, mask, x[mask] + 1), *calls)
+
+
+@pytest.mark.parametrize(
+    ("shape", "key"),
+    [
+        ((9000, 3), np.s_[:, np.array([3])]),
+        ((9000, 3), np.s_[np.array([0]), np.array([-4])]),
+        ((9000, 3), np.s_[np.array([0, 1]), np.array([0, 1, 2])]),
+        ((9000, 3), np.s_[np.ones(8999, bool),]),
+        ((9000,), np.s_[np.array([[9000]]),]),
+        ((9000,), np.s_[np.array(9000),]),
+        ((0,), np.s_[np.array([0]),]),
+    ],
+)
+def test_bad_tensors_as_indices(shape, key):
+    items = tuple(eo.asarray(item) if type(item) is np.ndarray else item for item in key)
+    with pytest.raises(IndexError):
+        eo.ones(shape)[items if len(items) > 1 else items[0]]
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float64", "bool", "complex64"])
+def test_large_views_as_inputs(dtype):
+    x = drawn((191, 101, 3), dtype)
+    for view in x[..., ::-1], x[::2, :, :2], x.reshape(191, -1).T, x.T, x[..., 0]:
+        assert_agrees(lambda xp, x: xp.concatenate([x, x]), [view])
+        assert_agrees(lambda xp, x: x.T, [view])
