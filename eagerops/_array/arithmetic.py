@@ -92,10 +92,18 @@ def _pow(g: Graph, x: Value, y: Value) -> Value:
     return g.Pow(x, y, strict=True)
 
 
+@unary(same)
+def _cube(g: Graph, x: Value) -> Value:
+    # For integers, whose Pow is a loop over the bits of the exponent.
+    return x * x * x
+
+
 def pow(x1: Any, x2: Any, /) -> Tensor:
     """x1 ** x2."""
     if type(x2) is int and x2 == 2 and tensor(x1).dtype != dt.bool_:
         return square(x1)
+    if type(x2) is int and x2 == 3 and tensor(x1).dtype in dt.INTEGERS:
+        return _cube(x1)
     base, exponent = weak_tensors(x1, x2)
     stays_integer = exponent.dtype in dt.SIGNED and base.dtype not in (*dt.INEXACT, dt.uint64)
     known = array_of(exponent) if stays_integer and element_count(base) else None

@@ -25,6 +25,7 @@ from eagerops._array.sizes import (
     shapes_fit,
     shapes_hold,
 )
+from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
@@ -129,8 +130,15 @@ def squeeze(x: Any, /, axis: Axes = None) -> Tensor:
     return as_view(x, np.ndarray.squeeze, axes, lambda x: _squeeze(x, axes=axes))
 
 
-@composite("transpose")
-def _transpose(g: Graph, x: Value, *, axes: tuple[int, ...]) -> Value:
+def _transpose_hint(inputs: Sequence[Any], *, axes: tuple[int, ...]) -> bool | None:
+    swaps_an_image = axes in ((1, 0, 2), (2, 1, 0)) and short_rows.has_short_rows(inputs[0])
+    return swaps_an_image or None
+
+
+@composite("transpose", tune=_transpose_hint)
+def _transpose(g: Graph, x: Value, *, axes: tuple[int, ...], hint: bool = False) -> Value:
+    if hint:  # The kernel is many times faster where one axis moves past single elements.
+        return g.Transpose(g.Transpose(x, perm=[axes[0], axes[2], axes[1]]), perm=[0, 2, 1])
     return g.Transpose(x, perm=axes) if x.rank > 1 else x
 
 

@@ -33,6 +33,7 @@ from eagerops._array.sizes import (
     size,
     size_table,
 )
+from eagerops._compiler import short_rows
 from eagerops._compiler.formulas import count_of, search_sorted
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
@@ -157,14 +158,30 @@ def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Tensor:
     return _repeat(x, counts, axis=axis)
 
 
-@composite("roll", data_inputs=1)
-def _roll(g: Graph, x: Value, *shifts: Value, axes: tuple[int, ...] | None) -> Value:
-    y = flat(g, x) if axes is None else x
-    for axis, shift in zip(axes or (0,) * len(shifts), shifts, strict=True):
+def _roll_hint(inputs: Sequence[dt.Array], *, axes: tuple[int, ...] | None) -> bool | None:
+    x = inputs[0]
+    return (x.ndim - 1 in (axes or ()) and short_rows.has_short_rows(x)) or None
+
+
+@composite("roll", data_inputs=1, tune=_roll_hint)
+def _roll(
+    g: Graph, x: Value, *shifts: Value, axes: tuple[int, ...] | None, hint: bool = False
+) -> Value:
+    if axes is None:
+        return reshaped(g, _rolled(g, flat(g, x), shifts, [0] * len(shifts)), g.Shape(x))
+    if hint:
+        return short_rows.by_planes(
+            g, x, lambda y, order: _rolled(g, y, shifts, [*map(order.index, axes)])
+        )
+    return _rolled(g, x, shifts, axes)
+
+
+def _rolled(g: Graph, y: Value, shifts: Sequence[Value], axes: Sequence[int]) -> Value:
+    for axis, shift in zip(axes, shifts, strict=True):
         length = g.size_of(y, axis)
         cut = length - g.Mod(shift, g.Max(length, 1))
         y = g.Concat(g.Slice(y, cut, length, [axis]), g.Slice(y, [0], cut, [axis]), axis=axis)
-    return reshaped(g, y, g.Shape(x)) if axes is None else y
+    return y
 
 
 def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
@@ -181,8 +198,19 @@ def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
     return _roll(x, *(integers(each, x.device) for each in shifts.tolist()), axes=axes)
 
 
-@composite("pad", data_inputs=2)
-def _pad_constant(g: Graph, x: Value, fill: Value, widths: Value) -> Value:
+def _pad_hint(inputs: Sequence[dt.Array]) -> bool | None:
+    x, _, widths = inputs
+    return (short_rows.has_short_rows(x) and bool(widths[x.ndim - 1] or widths[-1])) or None
+
+
+@composite("pad", data_inputs=2, tune=_pad_hint)
+def _pad_constant(g: Graph, x: Value, fill: Value, widths: Value, hint: bool = False) -> Value:
+    def padded(planes: Value, order: list[int]) -> Value:
+        moved = g.Gather(widths, [*order, *(x.rank + axis for axis in order)])
+        return g.Pad(planes, moved, fill.astype(x.dtype))
+
+    if hint:
+        return short_rows.by_planes(g, x, padded)
     return g.Pad(x, widths, fill.astype(x.dtype)) if x.rank else x
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
+
 from eagerops import _dtypes as dt
 from eagerops._array.broadcasting import Unary, binary, unary
-from eagerops._array.data_types import inexact
+from eagerops._array.data_types import inexact, working
 from eagerops._compiler import complex_functions, formulas
 from eagerops._compiler.formulas import log_add_exp
 from eagerops._compiler.graph import Graph
@@ -51,16 +53,21 @@ def sigmoid(g: Graph, x: Value) -> Value:
 
 
 def _logarithm(g: Graph, x: Value, base: int) -> Value:
-    return (complex_functions.log if x.dtype in dt.COMPLEX else formulas.logarithm)(g, x, base)
+    if x.dtype in dt.COMPLEX:
+        return complex_functions.log(g, x, base)
+    if working(x.dtype) == x.dtype:
+        return formulas.logarithm(g, x, base)
+    # Rounding to half precision is enough to make a whole number for each power of the base.
+    return (g.Log(x.astype(working(x.dtype))) / math.log(base)).astype(x.dtype)
 
 
-@unary(inexact)
+@unary(inexact, one_op=True)
 def log2(g: Graph, x: Value) -> Value:
     """The logarithm to base 2."""
     return _logarithm(g, x, 2)
 
 
-@unary(inexact)
+@unary(inexact, one_op=True)
 def log10(g: Graph, x: Value) -> Value:
     """The logarithm to base 10."""
     return _logarithm(g, x, 10)

@@ -60,15 +60,23 @@ def search_sorted(g: Graph, rising: Value, targets: Value, right: bool) -> Value
     length = g.size_of(rising, -1)
     # One more element, so that an empty array has something to look at too.
     padded = g.Pad(rising, [0, 1], None, [-1])
+    # As `sorts_before`, with the part that is the same in each step taken out of the loop.
+    is_nan = g.IsNaN(targets) if g.target.is_tuned_for_cpu and targets.dtype in dt.FLOATS else None
 
-    def step(g: Graph, count: Value, stride: Value) -> list[Value]:
-        probe = g.GatherElements(padded, g.Min(count + stride - 1, length), axis=-1)
-        before = ~sorts_before(g, targets, probe) if right else sorts_before(g, probe, targets)
-        advance = (before & (count + stride <= length)).astype(dt.int64) * stride
-        return [g.Squeeze(stride > 1), count + advance, (stride + 1) / 2]
+    def is_before(g: Graph, probe: Value) -> Value:
+        if is_nan is None:
+            return ~sorts_before(g, targets, probe) if right else sorts_before(g, probe, targets)
+        return (
+            (probe <= targets) | is_nan if right else (probe < targets) | (is_nan & ~g.IsNaN(probe))
+        )
 
-    start = g.full_like(targets, 0, dt.int64)
-    return g.repeat(step, start, g.Max(length, 1))[0]
+    def step(g: Graph, last: Value, span: Value) -> list[Value]:
+        """All up to `last` come before the target, and at most `span` more do."""
+        half = (span + 1) / 2
+        before = is_before(g, g.GatherElements(padded, last + half, axis=-1))
+        return [g.Squeeze(span > 1), last + before.astype(dt.int64) * half, span / 2]
+
+    return g.repeat(step, g.full_like(targets, -1, dt.int64), length)[0] + 1
 
 
 def as_bits(g: Graph, x: Value) -> Value:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
+from eagerops._dtypes import Array
 
 # How an operand is broadcast: whole rows are repeated, or one element fills each row.
 ROW, COLUMN = "row", "column"
@@ -20,6 +21,11 @@ _LONGEST_REPEATED_ROW = 32
 _LONGEST_FILLED_ROW = 8
 # Two transpositions move about this many elements in the time that a kernel takes for one run.
 _ELEMENTS_PER_RUN = 8
+
+
+def has_short_rows(x: Array) -> bool:
+    """Whether it is faster to move the last axis away and back than to work row by row."""
+    return x.ndim > 1 and 1 < x.shape[-1] <= _ELEMENTS_PER_RUN and x.dtype.kind in "biuf"
 
 
 def broadcast_kind(own: tuple[int, ...], whole: tuple[int, ...]) -> str | None:
@@ -38,9 +44,14 @@ def spread(g: Graph, x: Value, like: Value, kind: str) -> Value:
         return g.Expand(x, g.Shape(like)).known_as(Type(x.dtype, like.rank))
     if x.rank < like.rank:
         x = g.Unsqueeze(x, list(range(like.rank - x.rank)))
-    last_first = [x.rank - 1, *range(x.rank - 1)]
-    planes = g.Expand(g.Transpose(x, perm=last_first), g.Gather(g.Shape(like), last_first))
-    return g.Transpose(planes.known_as(x.type), perm=[*range(1, x.rank), 0])
+    return by_planes(g, x, lambda planes, axes: g.Expand(planes, g.Gather(g.Shape(like), axes)))
+
+
+def by_planes(g: Graph, x: Value, function: Callable[[Value, list[int]], Value]) -> Value:
+    """A function of `x` with its last axis first, and of the order that its axes then have."""
+    axes = [x.rank - 1, *range(x.rank - 1)]
+    planes = function(g.Transpose(x, perm=axes), axes).known_as(x.type)
+    return g.Transpose(planes, perm=[*range(1, x.rank), 0])
 
 
 def gains_from_front(shape: Sequence[int], axis: int, runs: int) -> bool:

@@ -32,7 +32,7 @@ def assert_agrees(function, *calls):
 def reached(monkeypatch):
     """The names of the functions of `short_rows` that a graph has been built with."""
     names = set()
-    for name in "spread", "at_front":
+    for name in "spread", "at_front", "by_planes":
         original = getattr(short_rows, name)
 
         def noted(*arguments, name=name, function=original, **options):
@@ -69,7 +69,44 @@ def assigned(xp, x, key, value):
 )
 def test_broadcasting_over_short_rows(function, shapes, dtype, reached):
     assert_agrees(function, *([drawn(x, dtype), drawn(y, dtype) + 1] for x, y in shapes))
-    assert reached == {"spread"}
+    assert "spread" in reached
+
+
+@pytest.mark.parametrize("dtype", ["float32", "uint8", "bool"])
+def test_rearranging_short_rows(dtype, reached):
+    calls = [[drawn(shape, dtype)] for shape in [(91, 67, 3), (1, 2, 11), (0, 4, 3), (2, 2, 0)]]
+    for function in (
+        lambda xp, x: xp.roll(x, (1, -5), (2, 0)),
+        lambda xp, x: xp.pad(x, [(0, 1), (2, 0), (3, 4)], constant_values=1),
+    ):
+        reached.clear()
+        assert_agrees(function, *calls)
+        assert reached == {"by_planes"}
+    assert_agrees(lambda xp, x: x.T, *calls)
+    assert_agrees(lambda xp, x: x.swapaxes(0, 1), *calls)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("dtype", ["float32", "int64"])
+def test_searching_every_length(side, dtype):
+    targets = drawn((1000,), dtype)
+    calls = [[np.sort(drawn((length,), dtype)), targets] for length in [3000, *range(35)]]
+    assert_agrees(lambda xp, x, y: xp.searchsorted(x, y, side), *calls)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int64"])
+def test_cubes_wrap_around(dtype):
+    assert_agrees(lambda xp, x: x**3, [(drawn((300,), "int64") * 98_765_431).astype(dtype)])
+
+
+def test_logarithms_of_every_half():
+    x = np.arange(1, 0x7C00, dtype=np.uint16).view(np.float16)
+    for name in "log2", "log10":
+        expected = getattr(np, name)(x.astype(float)).astype(x.dtype)
+        assert_same(getattr(eo, name)(x), expected, ulps=1)
+    assert_same(eo.log10(np.float16([1, 10, 100, 1000, 10000])), np.arange(5, dtype=x.dtype))
+    powers = np.arange(-24, 16, dtype=x.dtype)
+    assert_same(eo.log2(2**powers), powers)
 
 
 def test_short_rows_that_do_not_broadcast():
