@@ -13,6 +13,7 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor, tensors
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
+from eagerops._core.host_memory import host_copy
 from eagerops._core.symbolic import (
     tensor_from,
 )
@@ -20,7 +21,7 @@ from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError
-from eagerops._runtime.device import DeviceLike
+from eagerops._runtime.device import CPU, DeviceLike
 
 # Tested by `__class__`, by which a symbolic number passes for one.
 PYTHON_SCALARS = frozenset((bool, int, float, complex))
@@ -146,7 +147,12 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: DeviceLike | Non
     wanted = cast_target(source.dtype, dtype)
     if device is not None:
         source = source.to(device)
-    return cast(source, dtype=wanted) if copy or wanted != source.dtype else source
+    if wanted == source.dtype:
+        if not copy:
+            return source
+        if source.device is CPU and (copied := host_copy(source)) is not None:
+            return copied
+    return cast(source, dtype=wanted)
 
 
 @dataclass(frozen=True)

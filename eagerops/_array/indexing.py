@@ -39,12 +39,13 @@ from eagerops._array.sizes import (
     require_fit,
 )
 from eagerops._compiler import short_rows
+from eagerops._compiler.function import WORTH_TUNING
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
-from eagerops._core import views
+from eagerops._core import strided, views
 from eagerops._core.access import (
     array_of,
     data_of,
@@ -61,7 +62,7 @@ from eagerops._core.signature import TensorSignature
 from eagerops._core.symbolic import (
     has_symbols,
 )
-from eagerops._core.tensor import Tensor, describe
+from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
 
@@ -245,7 +246,27 @@ def _by_tensors(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
         else:
             return None
     function = _reader_for(signature_of(x), *form)
-    return dispatch(function, operands) if function and element_count(x) else None
+    if function is None or not element_count(x):
+        return None
+    if element_count(x) >= WORTH_TUNING and (part := _from_transposed(x, items)) is not None:
+        return part
+    return dispatch(function, operands)  # type: ignore[no-any-return]
+
+
+def _from_transposed(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
+    """`x[i, j]` or `x[:, j]` from the matrix that `x` is a transposed view of, with no copy."""
+    array = data_of(x)
+    if (
+        type(array) is not np.ndarray
+        or array.flags.c_contiguous
+        or not strided.is_transposed(array)
+    ):
+        return None
+    if len(items) != 2 or type(items[1]) is not Tensor or items[1].ndim != 1:
+        return None
+    part = _by_tensors(wrap(array.T, CPU), items[::-1])
+    found = None if part is None else array_of(part)
+    return part if found is None or type(items[0]) is Tensor else wrap(found.T, CPU)
 
 
 @lru_cache(maxsize=1024)

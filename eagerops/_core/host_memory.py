@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from eagerops._core import views
-from eagerops._core.tensor import Tensor, new_object
+from eagerops._compiler.function import WORTH_TUNING
+from eagerops._core import strided, views
+from eagerops._core.recording import observers
+from eagerops._core.tensor import Tensor, new_object, wrap
 
 # The tensor's own, and the argument of `getrefcount`.
 _REFERENCES_TO_A_PRIVATE_ARRAY = 2
@@ -35,6 +37,19 @@ def host_part(x: Tensor, key: Any) -> Tensor | None:
     if x._signature.is_watched:
         views.note_read(x, key)
     return part
+
+
+def host_copy(x: Tensor) -> Tensor | None:
+    """A copy that can be written in place, unlike ORT's. None if ORT is to make it after all."""
+    array = x._storage
+    if observers or type(array) is not np.ndarray or x._signature.is_watched:
+        return None
+    if array.size < WORTH_TUNING or array.flags.c_contiguous:
+        return wrap(array.copy(), x.device)
+    if strided.is_transposed(array):
+        return None
+    ordered = strided.in_order(array)
+    return wrap(array.copy() if ordered is array else ordered, x.device)
 
 
 def copy_into(x: Tensor, key: Any, values: Any) -> bool:

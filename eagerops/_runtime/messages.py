@@ -97,7 +97,11 @@ _KINDS: tuple[tuple[type[Error], re.Pattern[str]], ...] = (
     ),
     (
         InvalidIndexError,
-        re.compile("(ind(ex|ices?)|idx).*(out of|bounds|range|invalid)|invalid ind(ex|ice)", re.I),
+        re.compile(
+            "(ind(ex|ices?)|idx).*(out of|bounds|range|invalid)|invalid ind(ex|ice)"
+            "|out of range value in index",
+            re.I,
+        ),
     ),
 )
 

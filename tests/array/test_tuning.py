@@ -185,3 +185,21 @@ def test_large_views_as_inputs(dtype):
     for view in x[..., ::-1], x[::2, :, :2], x.reshape(191, -1).T, x.T, x[..., 0]:
         assert_agrees(lambda xp, x: xp.concatenate([x, x]), [view])
         assert_agrees(lambda xp, x: x.T, [view])
+        assert_agrees(lambda xp, x: x.copy(), [view])
+        assert not np.shares_memory(eo.asarray(view).copy().numpy(), x)
+
+
+def test_indexing_a_transposed_view():
+    x, i, j = drawn((101, 191), "float32").T, np.array([[190], [-2]]), np.array([100, 0, -7])
+    assert_agrees(lambda xp, x, j: x[:, j], [x, j])
+    assert_agrees(lambda xp, x, i, j: x[i, j], [x, i, j])
+    with pytest.raises(IndexError, match="axis 1"):
+        eo.asarray(x)[:, eo.asarray([101])]
+
+
+def test_a_bad_index_of_a_vector():
+    fused = eo.fuse(lambda x, index: x[index + 1])
+    assert_same(fused(eo.arange(3), eo.asarray([1])), np.array([2]))
+    for call in fused, eo.ops.Gather:
+        with pytest.raises(IndexError):
+            call(eo.arange(3), eo.asarray([3]))
