@@ -24,13 +24,18 @@ def may_be_large(node: Node) -> bool:
     return bool(x.type.rank) and not x.on_host and (node.strict if large is None else large)
 
 
-def if_large(g: Graph, node: Node, build: Callable[[Graph], Value]) -> Value:
-    """`build` may rely on an input that is not empty."""
+def if_large(
+    g: Graph, node: Node, build: Callable[[Graph], Value], narrow: Value | None = None
+) -> Value:
+    """`build` may rely on an input that is not empty.
+
+    If it reads `narrow`, which the input was widened from, only a small input is widened.
+    """
     if node.input_class.large:
         return build(g)
     x, *others = node.inputs
     assert x is not None
-    source = x.widened_from or x  # So that a large input is not widened for the other branch.
+    source = narrow or x
 
     def small(g: Graph) -> Value:
         return g.emit(node.on(source.astype(x.dtype), *others).knowing(large=False))[0]

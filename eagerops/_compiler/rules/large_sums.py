@@ -14,19 +14,20 @@ from eagerops._compiler.rules import blocks
 from eagerops._compiler.rules.accumulation import Sums
 from eagerops._compiler.value import Value
 
-_NARROW = (dt.bool_, dt.uint8, dt.int8, dt.uint16, dt.int16)
+# A block of these adds up exactly in float32.
+NARROW = (dt.bool_, dt.uint8, dt.int8, dt.uint16, dt.int16)
 
 
 def total(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value | None:
     x = node.present[0]
     if x.dtype == dt.float32:
         return _of_float32(g, node, span, sums)
-    if x.widened_from and x.widened_from.dtype in _NARROW:
+    if x.widened_from and x.widened_from.dtype in NARROW:
         terms, working = x.widened_from, dt.float32
-    elif x.dtype == dt.float64 and span.is_last:
+    elif x.dtype == dt.float64:
         return None
     else:
-        terms, working = x, dt.float64 if x.dtype == dt.float64 else dt.int64
+        terms, working = x, dt.int64
     wide = dt.float64 if x.dtype == dt.float64 else dt.int64
 
     def build(g: Graph) -> Value:
@@ -38,7 +39,7 @@ def total(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value | None:
         )
         return span.result(g, found.astype(x.dtype))
 
-    return blocks.if_large(g, node, build)
+    return blocks.if_large(g, node, build, terms)
 
 
 def _of_float32(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value:

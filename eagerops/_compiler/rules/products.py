@@ -10,7 +10,7 @@ from eagerops._compiler import equations, widening
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import EMPTY, LONG, SHORT, InputClass
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import accumulation, explanations
+from eagerops._compiler.rules import accumulation, explanations, vector_products
 from eagerops._compiler.rules.inputs import shape_at, shapes_fit
 from eagerops._compiler.rules.rule import (
     Inputs,
@@ -23,6 +23,7 @@ from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
 from eagerops._errors import InvalidValueError
+from eagerops._runtime.pool import LARGE
 
 # float64 would cost many times the speed, so products keep float32 over lengths that models use.
 _LONGEST_IN_FLOAT32 = 2**16
@@ -49,15 +50,15 @@ def einsum_class(inputs: Inputs, equation: str) -> InputClass:
     summed = math.prod(length for letter, length in pairs if letter not in result)
     broadcasts = len(dict(pairs)) < len(pairs)
     long = summed > _longest_einsum(len(inputs))
-    return InputClass(long=long, empty=False, broadcasts=broadcasts)
+    large = math.prod(length for _, length in pairs) >= LARGE
+    return InputClass(long=long, empty=False, large=large, broadcasts=broadcasts)
 
 
 def _longest_einsum(operands: int) -> int:
     return accumulation.LONG_SUM if operands == 1 else _LONGEST_IN_FLOAT32
 
 
-@accumulation.long_contraction
-def _long_product(g: Graph, node: Node) -> Value | bool:
+def _is_long_product(g: Graph, node: Node) -> Value | bool:
     a, b = node.present[:2]
     if not a.type.rank:
         return False
@@ -67,6 +68,23 @@ def _long_product(g: Graph, node: Node) -> Value | bool:
         if length is not None:
             return length > _LONGEST_IN_FLOAT32
     return g.Squeeze(g.size_of(a, own)) > _LONGEST_IN_FLOAT32
+
+
+_long_product = accumulation.long_contraction(_is_long_product)
+
+
+@rewrite(dtypes=[dt.float32], on=Providers.CPU, fault=False)
+def _long_product_with_a_vector(g: Graph, node: Node) -> Value | None:
+    if not vector_products.is_matrix_times_vector(node):
+        return None
+    known = node.input_class.long
+    long = _is_long_product(g, node) if known is None and node.strict else bool(known)
+    if isinstance(long, bool):
+        return vector_products.as_long_sum(g, node) if long else None
+    short = node.knowing(long=False)
+    return g.branch(
+        long, lambda g: vector_products.as_long_sum(g, node), lambda g: g.emit(short)[0]
+    )
 
 
 @accumulation.long_contraction
@@ -112,10 +130,8 @@ def _unsigned_matmul(g: Graph, node: Node) -> Value:
 @rewrite(on=Providers.CPU, before=(1, 32))
 def _product_with_a_vector(g: Graph, node: Node) -> Value | None:
     # If the vector is empty, the kernel leaves a part of its result unwritten.
-    a, b = node.present
-    if b.type.rank != 1 or (a.type.rank or 0) < 2:
-        return None
-    return g.Squeeze(g.emit(node.on(a, g.Unsqueeze(b, [1])))[0], [-1])
+    applies = vector_products.is_matrix_times_vector(node)
+    return vector_products.with_a_column(g, node) if applies else None
 
 
 @rewrite(on=Providers.WEBGPU)
@@ -238,6 +254,7 @@ RULES = {
         classify=lambda node, inputs: einsum_class(inputs, node["equation"]),
         rewrites=[
             _spelt_out_einsum,
+            vector_products.elementwise_einsum,
             _empty_einsum,
             _integer_einsum,
             _long_einsum,
@@ -263,7 +280,14 @@ RULES = {
     ),
     "MatMul": Rule(
         classify=lambda node, inputs: product_class(inputs),
-        rewrites=[_unsigned_matmul, _long_product, _half_product, _product_with_a_vector],
+        rewrites=[
+            _unsigned_matmul,
+            _long_product_with_a_vector,
+            _long_product,
+            _half_product,
+            _product_with_a_vector,
+            vector_products.vector_as_column,
+        ],
         widening=Widening.MODULAR,
         multiplies=True,
         explain=lambda node, inputs: explanations.matrix_product(*(x.shape for x in inputs)),

@@ -67,6 +67,11 @@ def test_float_sums(dtype, rtol):
     assert_like_numpy("sum", [*inputs(dtype), np.zeros((0, 5000, 2), dtype)], rtol=rtol)
 
 
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16"])
+def test_means_of_narrow_integers(dtype):
+    assert_like_numpy("mean", inputs(dtype))
+
+
 @pytest.mark.parametrize("name", ["sum", "mean"])
 def test_a_long_float32_sum_does_not_drift(name):
     assert_like_numpy(name, [np.full((1_000_003, 2), 0.1, np.float32)], [None, 0], rtol=5e-6)
