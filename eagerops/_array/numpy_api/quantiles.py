@@ -1,4 +1,4 @@
-"""Medians and quantiles, by sorting."""
+"""Medians and quantiles."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ from eagerops._array.numpy_api.arguments import (
     with_axes_kept,
 )
 from eagerops._array.numpy_api.averages import weights_for
+from eagerops._array.selection import neighbours
 from eagerops._array.sizes import none_is_empty
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
@@ -81,12 +82,36 @@ class _Ordered:
         found = xp.take_along_axis(self.rows, inside)
         return found if self._missing is None else xp.where(self._missing, math.nan, found)
 
+    def pair(self, index: Tensor) -> tuple[Tensor, ...]:
+        """The elements at these indices and at the next ones."""
+        return self.at(index), self.at(index + 1)
+
+
+class _Unordered:
+    """The same for rows of one length, which need no sort."""
+
+    def __init__(self, x: Tensor, axis: Any) -> None:
+        self.rows = in_rows(x, axis)
+        self.count = xp.asarray([self.rows.shape[-1]], device=x.device)
+
+    def at(self, index: Tensor) -> Tensor:
+        return self.pair(index)[0]
+
+    def pair(self, index: Tensor) -> tuple[Tensor, ...]:
+        return neighbours.several(self.rows, cast_to(index, dt.int64))
+
+
+def _rows_of(x: Tensor, axis: Any, skips_nan: bool) -> _Ordered | _Unordered:
+    is_plain = not skips_nan and x.dtype not in dt.COMPLEX
+    return _Unordered(x, axis) if is_plain else _Ordered(x, axis, skips_nan)
+
 
 def _median(a: Any, axis: Any, keepdims: Any, skips_nan: bool) -> Tensor:
     x = tensor(a)
-    ordered = _Ordered(cast_to(x, averaged(x.dtype)), axis, skips_nan)
-    low, high = (ordered.at(index) for index in ((ordered.count - 1) // 2, ordered.count // 2))
-    middle = xp.where(low == high, low, xp.mean(xp.stack([low, high]), 0))
+    ordered = _rows_of(cast_to(x, averaged(x.dtype)), axis, skips_nan)
+    low, high = ordered.pair((ordered.count - 1) // 2)
+    is_single = (low == high) | (ordered.count % 2 == 1)
+    middle = xp.where(is_single, low, xp.mean(xp.stack([low, high]), 0))
     return with_axes_kept(middle[..., 0], x, axis, keepdims)
 
 
@@ -123,19 +148,19 @@ def _quantile(
     if weights is not None:
         found = _weighted(x, wanted, axis, method, weights, skips_nan)
     elif method in _DISCRETE or (method == "linear" and shares.dtype not in dt.FLOATS):
-        ordered = _Ordered(x, axis, skips_nan)
+        ordered = _rows_of(x, axis, skips_nan)
         found = ordered.at(_DISCRETE.get(method, _DISCRETE["lower"])(ordered.count, wanted))
     else:
         is_weak = q.__class__ in PYTHON_SCALARS
         dtype = averaged(x.dtype) if is_weak else promoted(x.dtype, averaged(shares.dtype))
         found = _interpolated(
-            _Ordered(x, axis, skips_nan), cast_to(wanted, dt.float64), method, dtype
+            _rows_of(x, axis, skips_nan), cast_to(wanted, dt.float64), method, dtype
         )
     by_share = xp.moveaxis(found, -1, 0).reshape((*shares.shape, *found.shape[:-1]))
     return with_axes_kept(by_share[()], x, axis, keepdims)
 
 
-def _interpolated(ordered: _Ordered, q: Tensor, method: str, dtype: DType) -> Tensor:
+def _interpolated(ordered: _Ordered | _Unordered, q: Tensor, method: str, dtype: DType) -> Tensor:
     n = ordered.count
     if method in _CONTINUOUS:
         alpha, beta = _CONTINUOUS[method]
@@ -148,7 +173,7 @@ def _interpolated(ordered: _Ordered, q: Tensor, method: str, dtype: DType) -> Te
         share = xp.sign(share) / 2
     elif method == "averaged_inverted_cdf":
         share = (1 + xp.sign(share)) / 2
-    low, high = ordered.at(below), ordered.at(below + 1)
+    low, high = ordered.pair(below)
     if low.dtype not in dt.FLOATS:
         low, high = cast_to(low, dtype), cast_to(high, dtype)
     gap = high - low
