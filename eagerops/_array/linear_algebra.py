@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from eagerops import _dtypes as dt
+from eagerops._array import transposed
 from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import averaged, in_common, working
 from eagerops._array.floats import squared_magnitude
@@ -22,11 +23,13 @@ from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations, products
 from eagerops._compiler.value import Value
 from eagerops._core.access import (
+    element_count,
     lengths_of,
 )
 from eagerops._core.symbolic import tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError, UnsupportedError
+from eagerops._runtime.pool import LARGE
 
 
 def _product(g: Graph, op_type: str, operands: Sequence[Value], **settings: Any) -> Value:
@@ -49,6 +52,12 @@ def matmul(x1: Any, x2: Any, /) -> Tensor:
     """x1 @ x2."""
     if type(x1) is not Tensor or type(x2) is not Tensor:
         x1, x2 = tensors(x1, x2)
+    if element_count(x1) + element_count(x2) >= LARGE and {x1.ndim, x2.ndim} == {1, 2}:
+        # A vector gives the same product on the other side of the matrix's transpose.
+        if transposed.is_transposed(x1) and lengths_of(x1)[1] == element_count(x2):
+            return _matmul(x2, transposed.mirrored(x1))
+        if transposed.is_transposed(x2) and lengths_of(x2)[0] == element_count(x1):
+            return _matmul(transposed.mirrored(x2), x1)
     return _matmul(x1, x2)
 
 

@@ -6,6 +6,7 @@ import math
 from typing import Any, overload
 
 from eagerops import _dtypes as dt
+from eagerops._array import transposed
 from eagerops._array.broadcasting import Spreading, spread, spreading
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors, unbroadcastable
 from eagerops._array.data_types import in_common, weak_tensors
@@ -40,6 +41,9 @@ def _position(x: Any, axis: int | None, keepdims: bool, greatest: bool) -> Tenso
     x = tensor(x)
     axes = occupied_axes(x, None if axis is None else integer(axis, "an axis"))
     along = None if axis is None or not axes else axes[0]
+    if along is not None and transposed.is_transposed(x):
+        found = _position(transposed.mirrored(x), -1 - along, keepdims, greatest)
+        return transposed.mirrored(found)
     return _arg_extreme(x, axis=along, keepdims=keepdims, greatest=greatest)
 
 

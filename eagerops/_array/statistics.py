@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array import indexing
+from eagerops._array import indexing, transposed
 from eagerops._array.arithmetic import subtract
-from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
+from eagerops._array.composite import Axes, Family, axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import averaged, cast_target, working
 from eagerops._array.floats import squared_magnitude
 from eagerops._array.logic import not_equal
@@ -25,6 +26,7 @@ from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.rules.accumulation import LONG_SUM
+from eagerops._compiler.rules.large_sums import NARROW
 from eagerops._compiler.rules.reductions import SUMS_IN_LANES, with_size
 from eagerops._compiler.rules.sorting import size_class
 from eagerops._compiler.value import Value
@@ -69,6 +71,10 @@ def reduce(
     ]
 
 
+def _in_any_layout(function: Family, x: Tensor) -> Callable[..., Tensor]:
+    return partial(transposed.reduced, function) if transposed.is_transposed(x) else function
+
+
 def reduced_axes(x: Tensor, axis: Axes) -> Positions:
     return () if x.ndim == 0 and axis in (0, -1) else tuple(sorted(axes_in(axis, x.ndim)))
 
@@ -93,7 +99,9 @@ def _sum(
 def sum(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
     """The sum over these axes. Narrow integers and bools are added up in 64 bits."""
     x = tensor(x)
-    return _sum(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))
+    return _in_any_layout(_sum, x)(
+        x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype)
+    )
 
 
 @composite("prod")
@@ -117,6 +125,11 @@ def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, input_class: I
 def _mean(
     g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, input_class: InputClass
 ) -> Value:
+    is_tuned = g.target.is_cpu and not g.target.is_portable and input_class.large is not False
+    if is_tuned and x.dtype in NARROW and dtype == dt.float64:
+        # The sum is the same in int64, where a large input needs no copy in 64 bits.
+        total = reduce(g, "ReduceSum", x.astype(dt.int64), axes, keepdims, input_class)
+        return total.astype(dtype) / count_of(g, x, list(axes)).astype(dtype)
     return _mean_of(
         g, x.astype(dtype).astype(working(averaged(dtype))), axes, keepdims, input_class
     ).astype(dtype)
@@ -126,7 +139,7 @@ def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
     """The mean over these axes; NaN where they are empty."""
     x = tensor(x)
     wanted = averaged(x.dtype) if dtype is None else cast_target(x.dtype, dtype)
-    return _mean(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
+    return _in_any_layout(_mean, x)(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
 
 
 @composite("var", data_inputs=1, classify=sum_class)
@@ -156,7 +169,9 @@ def _spread(
         raise InvalidValueError("ddof is NumPy's name for correction; give only one")
     x = tensor(x)
     lost = tensor_from(correction + ddof, dt.float64, x.device)
-    return _variance(x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root)
+    return _in_any_layout(_variance, x)(
+        x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root
+    )
 
 
 def var(
@@ -213,13 +228,13 @@ def occupied_axes(x: Tensor, axis: Axes) -> Positions:
 def max(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The greatest element over these axes, or NaN if there is one."""
     x = tensor(x)
-    return _max(x, axes=occupied_axes(x, axis), keepdims=keepdims)
+    return _in_any_layout(_max, x)(x, axes=occupied_axes(x, axis), keepdims=keepdims)
 
 
 def min(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The least element over these axes, or NaN if there is one."""
     x = tensor(x)
-    return _min(x, axes=occupied_axes(x, axis), keepdims=keepdims)
+    return _in_any_layout(_min, x)(x, axes=occupied_axes(x, axis), keepdims=keepdims)
 
 
 @composite("any", classify=_size_class)
@@ -238,13 +253,13 @@ def _any(
 def any(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """Whether any element over these axes is true."""
     x = tensor(x)
-    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=False)
+    return _in_any_layout(_any, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=False)
 
 
 def all(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """Whether every element over these axes is true."""
     x = tensor(x)
-    return _any(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)
+    return _in_any_layout(_any, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)
 
 
 @composite("count_nonzero", classify=_size_class)
@@ -257,7 +272,7 @@ def _count_nonzero(
 def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """How many elements over these axes are not zero."""
     x = tensor(x)
-    return _count_nonzero(x, axes=reduced_axes(x, axis), keepdims=keepdims)
+    return _in_any_layout(_count_nonzero, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims)
 
 
 @composite("accumulate")
