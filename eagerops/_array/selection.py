@@ -15,6 +15,9 @@ from eagerops._compiler.value import Value
 _SHORTEST_ROW = 32
 # and each further place pays only if the rows are this many times as long again.
 _GROWTH = 8
+# A partition sorts only one side if that is at most one part in this many, of a large enough input.
+_SHARE = 4
+_FEWEST_ELEMENTS = 1024
 
 
 @composite("select")
@@ -74,3 +77,41 @@ def _pair(g: Graph, rows: Value, low: Value, high: Value) -> list[Value]:
         lambda g: innermost(g, high + 1, largest=False),
         lambda g: innermost(g, count - low, largest=True),
     )
+
+
+@composite("partition")
+def partitioning(g: Graph, rows: Value, kth: Value) -> Value:
+    """Indices of real rows with the `kth` in its sorted place, and the others on their side of it.
+
+    Near either end of a long row, only the elements from there to that end are sorted.
+    """
+    count = g.size_of(rows, -1)
+    place = g.Mod(g.Reshape(kth, [1]), g.Max(count, 1))
+
+    def by_sorting(g: Graph) -> Value:
+        return leading(g, rows, None, -1, largest=False)[1]
+
+    def least_first(g: Graph) -> Value:
+        least = leading(g, rows, place + 1, -1, largest=False)[1]
+        return g.Concat(least, _others(g, rows, least), axis=-1)
+
+    def greatest_last(g: Graph) -> Value:
+        backwards = leading(g, rows, count - place, -1, largest=True)[1]
+        greatest = g.Slice(backwards, [-1], [-(2**62)], [-1], [-1])
+        return g.Concat(_others(g, rows, greatest), greatest, axis=-1)
+
+    if not g.target.is_cpu:
+        return by_sorting(g)
+    # An export has this branch too, so that it leaves the others in the same order.
+    pays = (g.Min(place + 1, count - place) * _SHARE <= count) & (g.Size(rows) >= _FEWEST_ELEMENTS)
+    return g.branch(
+        pays, lambda g: g.branch(place * 2 < count, least_first, greatest_last), by_sorting
+    )
+
+
+def _others(g: Graph, rows: Value, taken: Value) -> Value:
+    """For each row, the rising indices that are not among `taken`."""
+    free = g.full_like(rows, True, dt.bool_).known_as(rows.type._replace(dtype=dt.bool_))
+    free = g.ScatterElements(free, taken, g.full_like(taken, False, dt.bool_), axis=-1)
+    positions = g.Compress(g.Expand(g.positions(rows, -1), g.Shape(rows)), g.Reshape(free, [-1]))
+    return g.Reshape(positions, g.Concat(g.Shape(rows, end=-1), [-1], axis=0)).known_as(taken.type)

@@ -1,4 +1,4 @@
-"""Medians and quantiles of rows so long that they are selected from, and not sorted."""
+"""Medians, quantiles and partitions of rows so long that they are selected from, and not sorted."""
 
 import numpy as np
 import pytest
@@ -29,3 +29,25 @@ def test_order_statistics(name, dtype):
         expected = call(np, x)
         for found in call(enp, eo.asarray(x)), fused(eo.asarray(x)):
             np.testing.assert_allclose(found.numpy(), expected, rtol=1e-6, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64", "uint8"])
+@pytest.mark.parametrize("axis", [0, -1, None])
+@pytest.mark.parametrize("kth", [0, 5, 20, -6, -1])
+def test_partitions(kth, axis, dtype):
+    def both(x):
+        return enp.partition(x, kth, axis), enp.argpartition(x, kth, axis)
+
+    fused, rng = eo.fuse(both), np.random.default_rng(0)
+    for shape in (41, 50), (21, 22):
+        x = rng.integers(0, 30, shape).astype(dtype)
+        if x.dtype.kind == "f":
+            x[3, ::5] = np.nan
+        flat, along = (x.ravel(), 0) if axis is None else (x, axis)
+        values, indices = (y.numpy() for y in both(eo.asarray(x)))
+        np.testing.assert_array_equal(fused(eo.asarray(x))[1].numpy(), indices)
+        np.testing.assert_array_equal(np.take_along_axis(flat, indices, along), values, strict=True)
+        assert (np.diff(np.sort(indices, along), axis=along) == 1).all()
+        place = kth % flat.shape[along]
+        sides = [np.sort(side, along) for side in np.split(values, [place, place + 1], along)]
+        np.testing.assert_array_equal(np.concatenate(sides, along), np.sort(flat, along))

@@ -17,6 +17,7 @@ from eagerops._array.numpy_api.arguments import (
     cast_to,
     require_choice,
 )
+from eagerops._array.selection import partitioning
 from eagerops._array.sizes import (
     shapes_hold,
 )
@@ -88,15 +89,32 @@ def _holding(a: Any, kth: Any, axis: Any) -> Tensor:
 def partition(
     a: Any, kth: Any, axis: Any = -1, kind: str = "introselect", order: Any = None
 ) -> Tensor:
-    """With the `kth` element in its sorted place. All the others are in theirs too."""
-    return sort(_holding(a, kth, axis), axis, kind, order)
+    """With the `kth` element in its sorted place, none greater before it and none less after."""
+    x = _holding(a, kth, axis)
+    if not _can_select(x, kth):
+        return sort(x, axis, kind, order)
+    return xp.take_along_axis(
+        xp.ravel(x) if axis is None else x, argpartition(x, kth, axis, kind, order), axis or 0
+    )
 
 
 def argpartition(
     a: Any, kth: Any, axis: Any = -1, kind: str = "introselect", order: Any = None
 ) -> Tensor:
     """The indices that give `partition`."""
-    return argsort(_holding(a, kth, axis), axis, kind, order)
+    x = _holding(a, kth, axis)
+    if not _can_select(x, kth):
+        return argsort(x, axis, kind, order)
+    _require_plain(kind, order)
+    x, along = (xp.ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
+    place = cast_to(tensors(x, kth)[1], dt.int64)
+    if along == x.ndim - 1:
+        return partitioning(x, place)
+    return xp.copy(xp.moveaxis(partitioning(xp.moveaxis(x, along, -1), place), -1, along))
+
+
+def _can_select(x: Tensor, kth: Any) -> bool:
+    return x.ndim > 0 and x.dtype not in (*dt.COMPLEX, dt.string) and tensors(x, kth)[1].ndim == 0
 
 
 def lexsort(keys: Any, axis: Any = -1) -> Tensor:
