@@ -60,7 +60,8 @@ FALLBACKS = {
         ),
         Fallback(
             "a float and a wide integer meet in float64",
-            "add subtract multiply divide floor_divide remainder equal less maximum Pow",
+            """add subtract multiply divide floor_divide remainder equal less maximum Pow concat
+            isin ldexp searchsorted tensordot""",
             inputs=r"^float\d+, u?int",
         ),
         Fallback(
@@ -71,7 +72,7 @@ FALLBACKS = {
         ),
         Fallback(
             "the kernel is there, but has no shader for bools",
-            "Trilu Where assign triangle",
+            "Trilu Where assign triangle where",
             inputs="^bool",
             cause="its kernel failed",
         ),
@@ -91,9 +92,13 @@ FALLBACKS = {
         ),
         Fallback(
             "they need BitCast, Mod, Round or STFT",
-            "nextafter floor_divide remainder round stft",
+            "nextafter floor_divide fmod remainder rint round stft view",
             cause=rf"{_NO_KERNEL} (BitCast|Mod|Round|STFT)\(",
         ),
+        Fallback("they compute in float64", "_bessel_i0 frexp", cause=rf"{_NO_KERNEL} Cast\("),
+        Fallback("the sum is asked for in float64", "sum", test="test_like_numpy.statistics"),
+        Fallback("an operand is int64", "broadcast_arrays", inputs="int64"),
+        Fallback("they are a Loop", "convolve polyval", cause=_NO_KERNEL),
         Fallback("there is no NonMaxSuppression", "nms", cause=_NO_KERNEL),
         Fallback("the fill is an int64 tensor", "pad", test="test_a_scalar_tensor_serves"),
         Fallback("a mask needs NonZero", "index", inputs="^complex64, bool"),

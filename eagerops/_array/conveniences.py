@@ -16,9 +16,6 @@ from eagerops._array.sizes import (
     size,
 )
 from eagerops._array.sorting import argsort
-from eagerops._core.access import (
-    array_of,
-)
 from eagerops._core.symbolic import (
     larger,
 )
@@ -34,8 +31,11 @@ def copy(x: Any, /) -> Tensor:
 def ascontiguousarray(x: Any, /, dtype: Any = None) -> Tensor:
     """In row-major order, with at least one dimension."""
     y = atleast_1d(creation.asarray(x, dtype))
-    array = array_of(y)
-    return y if array is None or array.flags.c_contiguous else copy(y)
+    return manipulation.as_view(y, _in_row_order, None, atleast_1d)
+
+
+def _in_row_order(array: dt.Array, _: None) -> dt.Array:
+    return array if array.flags.c_contiguous else array.copy()
 
 
 def _of_rank(x: Any, rank: int) -> Tensor:
@@ -101,7 +101,7 @@ def nan_to_num(
         )
         return creation.from_parts(*parts)
     if y.dtype not in dt.FLOATS:
-        return copy(y)
+        return y.copy()
     largest = float(finfo(y.dtype).max)
     finite = where(y == math.inf, largest if posinf is None else real_number(posinf), y)
     finite = where(y == -math.inf, -largest if neginf is None else real_number(neginf), finite)

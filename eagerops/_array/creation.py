@@ -184,6 +184,8 @@ def arange(
     start, stop, step = map(number, (start, stop, step))
     if any(isinstance(x, complex) for x in (start, stop, step)):
         raise InvalidTypeError("arange takes real numbers; linspace takes complex ones too")
+    if not all(isinstance(x, int | float) or hasattr(x, "__float__") for x in (start, stop, step)):
+        raise InvalidTypeError(f"arange takes numbers, not {start!r}, {stop!r} and {step!r}")
     whole = all(isinstance(x, int) for x in (start, stop, step))
     wanted = dt.as_dtype((int if whole else float) if dtype is None else dtype)
     if not shapes_fit(bool, step):

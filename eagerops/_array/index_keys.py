@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import tensors
+from eagerops._array.composite import first_tensor, tensors
 from eagerops._array.sizes import (
     integers,
     require_fit,
@@ -125,6 +125,7 @@ def _index_array(x: Tensor, item: Any) -> Tensor:
     try:
         if (
             isinstance(item, list | tuple)
+            and first_tensor(item) is None
             and not has_symbols(item)
             and not dt.host_array(item).size
         ):

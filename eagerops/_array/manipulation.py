@@ -99,7 +99,8 @@ def _can_reshape(own: tuple[int, ...], lengths: tuple[int, ...]) -> bool:
 
 def ravel(x: Any, /) -> Tensor:
     """The elements in one dimension."""
-    return reshape(x, (-1,))
+    # NumPy's ravel copies a strided tensor, of which its reshape makes a view.
+    return as_view(tensor(x), np.ndarray.ravel, "C", lambda x: _reshaped(x, (-1,), None))
 
 
 @composite("expand_dims")
@@ -206,8 +207,13 @@ def broadcast_to(x: Any, /, shape: Any) -> Tensor:
     ):
         raise InvalidValueError(f"cannot broadcast {describe(x)} to {list(lengths)}")
     return as_view(
-        x, np.broadcast_to, lengths, lambda x: _broadcast_to(x, integers(lengths, x.device))
+        x, _broadcast_view, lengths, lambda x: _broadcast_to(x, integers(lengths, x.device))
     )
+
+
+def _broadcast_view(array: Any, shape: tuple[int, ...]) -> Any:
+    """With nothing to repeat it can be written to, as a result of `broadcast_arrays` can."""
+    return array if array.shape == shape else np.broadcast_to(array, shape)
 
 
 def _can_broadcast(own: tuple[int, ...], ends: tuple[int, ...]) -> bool:

@@ -55,7 +55,7 @@ def real_number(value: Any) -> float:
 
 
 def is_listed(numbers: Any) -> bool:
-    return isinstance(numbers, tuple | list) or getattr(numbers, "ndim", 0) > 0
+    return isinstance(numbers, tuple | list | range) or getattr(numbers, "ndim", 0) > 0
 
 
 def entries(numbers: Any) -> Sequence[Any]:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterator
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+from numpy import unravel_index
+
 from eagerops import _dtypes as dt
 from eagerops._core.deferred import DeferredModule
-from eagerops._errors import InvalidTypeError, LeftOutError
+from eagerops._errors import InvalidTypeError, InvalidValueError, LeftOutError
 
 if TYPE_CHECKING:
     from eagerops import _array as xp
+    from eagerops._array import sizes
     from eagerops._array.numpy_api import arguments, bits
     from eagerops._array.numpy_api import namespace as np
     from eagerops._core.tensor import Tensor
@@ -20,6 +24,7 @@ else:
     xp = DeferredModule("eagerops._array")
     arguments = DeferredModule("eagerops._array.numpy_api.arguments")
     bits = DeferredModule("eagerops._array.numpy_api.bits")
+    sizes = DeferredModule("eagerops._array.sizes")
     np = DeferredModule("eagerops._array.numpy_api.namespace")
 
 
@@ -37,20 +42,39 @@ class Flat:
     """A tensor's elements in row-major order, to read, to assign to or to loop over."""
 
     def __init__(self, tensor: Tensor) -> None:
-        self._tensor = tensor
+        self._tensor, self.index = tensor, 0
 
     def __getitem__(self, key: Any) -> Tensor:
-        part = self._tensor.ravel()[key]
+        x = self._tensor
+        if type(key) is int and not x._signature.traced and 0 <= key < x.size:
+            return x[tuple(map(int, unravel_index(key, x.shape)))]  # `ravel` may copy all.
+        part = x.ravel()[key]
         return part.copy() if part.ndim else part
 
     def __setitem__(self, key: Any, value: Any) -> None:
         self._tensor.put(xp.arange(self._tensor.size, device=self._tensor.device)[key], value)
 
     def __len__(self) -> int:
-        return len(self._tensor.ravel())
+        return operator.index(self._tensor.size)
 
     def __iter__(self) -> Iterator[Tensor]:
-        return iter(self._tensor.flatten())
+        return self
+
+    def __next__(self) -> Tensor:
+        if self.index == len(self):
+            raise StopIteration
+        self.index += 1
+        return self[self.index - 1]
+
+    # Python would compare identities.
+    def __eq__(self, other: object) -> Any:
+        return self.copy() == other
+
+    def __ne__(self, other: object) -> Any:
+        return self.copy() != other
+
+    def copy(self) -> Tensor:
+        return self._tensor.flatten()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> dt.Array:
         return self._tensor.ravel().__array__(dtype, copy)
@@ -126,9 +150,10 @@ class ArrayMethods:
         return xp.astype(self, dtype, copy=copy)
 
     def copy(self: Any, order: Any = "C") -> Tensor:
-        return xp.asarray(self, copy=True)
+        # A copy of a scalar is a scalar.
+        return xp.asarray(self, copy=True) if self._family else xp.astype(self, self.dtype)
 
-    def view(self: Any, dtype: Any = None) -> Tensor:
+    def view(self: Any, dtype: Any = None, type: Any = None) -> Tensor:
         return bits.view(self, dtype)
 
     def reshape(self: Any, *shape: Any, order: Any = "C", copy: Any = None) -> Tensor:
@@ -190,8 +215,8 @@ class ArrayMethods:
         return np.round(self, decimals, out)
 
     def conj(self: Any) -> Tensor:
-        # NumPy's method keeps bools, which its function makes int8.
-        return self.copy() if self.dtype == dt.bool_ else xp.conj(self)
+        # Of a real tensor, NumPy's method gives a view and keeps bools, unlike its function.
+        return xp.conj(self) if self.dtype in dt.COMPLEX else xp.expand_dims(self, ())
 
     conjugate = conj
 
@@ -214,9 +239,10 @@ class ArrayMethods:
         dtype: Any = None,
         out: Any = None,
         keepdims: bool = False,
+        *args: Any,
         **kwargs: Any,
     ) -> Tensor:
-        return np.sum(self, axis, dtype, out, keepdims, **kwargs)
+        return np.sum(self, axis, dtype, out, keepdims, *args, **kwargs)
 
     def prod(
         self: Any,
@@ -224,9 +250,10 @@ class ArrayMethods:
         dtype: Any = None,
         out: Any = None,
         keepdims: bool = False,
+        *args: Any,
         **kwargs: Any,
     ) -> Tensor:
-        return np.prod(self, axis, dtype, out, keepdims, **kwargs)
+        return np.prod(self, axis, dtype, out, keepdims, *args, **kwargs)
 
     def mean(
         self: Any,
@@ -261,14 +288,24 @@ class ArrayMethods:
         return np.var(self, axis, dtype, out, ddof, keepdims, **kwargs)
 
     def max(
-        self: Any, axis: Any = None, out: Any = None, keepdims: bool = False, **kwargs: Any
+        self: Any,
+        axis: Any = None,
+        out: Any = None,
+        keepdims: bool = False,
+        *args: Any,
+        **kwargs: Any,
     ) -> Tensor:
-        return np.max(self, axis, out, keepdims, **kwargs)
+        return np.max(self, axis, out, keepdims, *args, **kwargs)
 
     def min(
-        self: Any, axis: Any = None, out: Any = None, keepdims: bool = False, **kwargs: Any
+        self: Any,
+        axis: Any = None,
+        out: Any = None,
+        keepdims: bool = False,
+        *args: Any,
+        **kwargs: Any,
     ) -> Tensor:
-        return np.min(self, axis, out, keepdims, **kwargs)
+        return np.min(self, axis, out, keepdims, *args, **kwargs)
 
     def all(
         self: Any, axis: Any = None, out: Any = None, keepdims: bool = False, **kwargs: Any
@@ -293,6 +330,8 @@ class ArrayMethods:
         return np.cumprod(self, axis, dtype, out)
 
     def fill(self: Any, value: Any) -> None:
+        if sizes.is_listed(value):
+            raise InvalidValueError("fill takes a single number; write x[...] = values")
         self[...] = value
 
     def put(self: Any, indices: Any, values: Any, /, mode: Any = "raise") -> None:
@@ -301,7 +340,7 @@ class ArrayMethods:
     def sort(
         self: Any, axis: Any = -1, kind: Any = None, order: Any = None, *, stable: Any = None
     ) -> None:
-        self[...] = np.sort(self, axis, kind, order)
+        self[...] = np.sort(self, sizes.integer(axis, "an axis"), kind, order)
 
     def partition(
         self: Any, kth: Any, /, axis: Any = -1, kind: str = "introselect", order: Any = None
@@ -312,6 +351,7 @@ class ArrayMethods:
 def _assign_part(x: Tensor, part: int, value: Any) -> None:
     if x.dtype not in dt.COMPLEX and part:
         raise InvalidTypeError("a real tensor has no imaginary part to assign to")
-    parts = xp.stack([xp.real(x), xp.imag(x)], -1)
+    # Only the other part is read, since `x.imag *= 2` puts back a write that `x` has missed.
+    parts = xp.stack([x.real if part else x.imag] * 2, -1)
     parts[..., part] = value
     x[...] = (parts.view(x.dtype) if x.dtype in dt.COMPLEX else parts)[..., 0]

@@ -102,18 +102,34 @@ class Shadow:
         except Error:  # In a branch that the traced call cannot run, shapes are unknown.
             unseen = [write for write, *_ in self._pending if not view.has_seen(write)]
             return _lost(unseen[-1], view, None) if unseen else None
-        read = np.asarray(stamps[key])
         can_compare = type(storage) is np.ndarray and storage.dtype == values.dtype
+        arrays: list[Any] = [stamps, values, storage] if can_compare else [stamps]
+        if stamps.dtype.kind != "c":
+            return self._difference(view, key, *arrays)
+        real, imag = ([part(x) for x in arrays] for part in (np.real, np.imag))
+        return self._difference(view, key, *real) or self._difference(view, key, *imag)
+
+    def _difference(self, view: View, key: Any, stamps: Array, *both: Array) -> LostWrite | None:
+        """`both` are NumPy's values and ours, if they can be compared."""
+        read = np.asarray(stamps[key])
         for stamp in np.unique(read[read > 0]).tolist():
             write = self._writes[stamp]
-            if write.has_values and can_compare:
-                ours, theirs = (np.asarray(x[key])[read == stamp] for x in (storage, values))  # type: ignore[index]
+            if write.has_values and both:
+                theirs, ours = (np.asarray(x[key])[read == stamp] for x in both)
                 is_lost = bool(((ours != theirs) & ((ours == ours) | (theirs == theirs))).any())
             else:
                 is_lost = not view.has_seen(write)
             if is_lost:
                 return _lost(write, view, np.asarray(stamps == stamp))
         return None
+
+    def is_copy(self, view: View) -> bool:
+        assert view.parent is not None
+        try:
+            own, outer = (self._layers_of(each).stamps for each in (view, view.parent))
+        except Error:  # The shapes are unknown.
+            return False
+        return not np.may_share_memory(own, outer)
 
     def _apply_pending(self) -> None:
         for write, key, part in self._pending:
@@ -125,7 +141,7 @@ class Shadow:
             kind = write.place.code, write.place.line, has_values or write.view
             stamp = self._stamps.setdefault(kind, len(self._stamps) + 1)
             self._writes[stamp] = write._replace(has_values=has_values)
-            stamps[_concrete(key)] = stamp
+            stamps[_concrete(key)] = complex(stamp, stamp) if stamps.dtype.kind == "c" else stamp
             if has_values:
                 values[key] = part
         self._pending.clear()
@@ -133,7 +149,9 @@ class Shadow:
     def _layers_of(self, view: View) -> Layers:
         if self._root is None:  # The system gives these no memory until they are written to.
             shape = self._shape.shape if isinstance(self._shape, Traced) else self._shape
-            self._root = Layers(np.zeros(shape, np.int32), np.empty(shape, self._dtype))
+            # A complex element has two stamps, since `real` and `imag` are views.
+            stamps = np.zeros(shape, np.complex128 if self._dtype.kind == "c" else np.int32)
+            self._root = Layers(stamps, np.empty(shape, self._dtype))
         if view.parent is None or view.step is None:
             return self._root
         if view.layers is None or view.layers[0] is not self._root:

@@ -162,7 +162,6 @@ class Tensor(ArrayMethods):
 
     __add__, __radd__, __iadd__ = _forward("add"), _reflected("add"), _in_place("add")
     __sub__, __rsub__ = _forward("subtract"), _reflected("subtract")
-    __mul__ = _forward("multiply")
     __isub__, __imul__ = _in_place("subtract"), _in_place("multiply")
     __truediv__, __rtruediv__ = _forward("divide"), _reflected("divide")
     __floordiv__, __rfloordiv__ = _forward("floor_divide"), _reflected("floor_divide")
@@ -182,6 +181,13 @@ class Tensor(ArrayMethods):
     __lt__, __le__ = _forward("less"), _forward("less_equal")
     __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
     __eq__, __ne__ = _forward("equal"), _forward("not_equal")  # type: ignore[assignment]
+
+    def __mul__(self, other: Any, /) -> Tensor:
+        if type(other) is Tensor or type(other) is float:
+            return xp.multiply(self, other)
+        if isinstance(other, list | tuple | str):
+            return self.__rmul__(other)
+        return xp.multiply(self, other) if _is_operand(other) else NotImplemented
 
     def __rmul__(self, other: Any, /) -> Tensor:
         if isinstance(other, list | tuple | str) and self._is_integer_scalar():
@@ -218,6 +224,9 @@ class Tensor(ArrayMethods):
     def __setitem__(self, key: Any, value: Any, /) -> None:
         assignment.assign(self, key, value)
 
+    def __delitem__(self, key: Any, /) -> None:
+        raise InvalidValueError("a tensor's length is fixed; np.delete makes a shorter one")
+
     def __len__(self) -> int:
         if not self.ndim:
             raise InvalidTypeError("a zero-dimensional tensor has no length")
@@ -234,6 +243,10 @@ class Tensor(ArrayMethods):
         if array.size != 1:
             raise InvalidValueError(f"the truth of {describe(self)} is ambiguous; use any or all")
         return bool(array)
+
+    def __bytes__(self) -> bytes:
+        # Python would take each element for one byte.
+        return bytes(int(self)) if not self.ndim and self.dtype in dt.INTEGERS else self.tobytes()
 
     def __int__(self) -> int:
         return int(self._scalar())

@@ -7,6 +7,7 @@ signature. That is in no cache, so their next use takes the dispatcher's slow pa
 
 from __future__ import annotations
 
+import operator
 import threading
 import weakref
 from collections import deque
@@ -33,6 +34,7 @@ class Family:
     __slots__ = (
         "__weakref__",
         "count",
+        "dtype",
         "members",
         "most_unwatched",
         "shadow",
@@ -45,6 +47,7 @@ class Family:
     def __init__(self, root: Tensor) -> None:
         storage = root._storage
         self.shape = storage if isinstance(storage, Traced) else storage.shape
+        self.dtype = root._signature.dtype
         self.unwatched = [weakref.ref(root)]
         self.most_unwatched = 64
         # The number of writes so far. The other fields are set by the first.
@@ -54,7 +57,7 @@ class Family:
     def note_write(self, x: Tensor, key: Any, source: Any) -> None:
         view = x._view
         if self.shadow is None:
-            self.shadow = Shadow(self.shape, x.dtype)
+            self.shadow = Shadow(self.shape, self.dtype)
             self.members: deque[weakref.ref[Tensor]] = deque()
             # For each view that has not been read since it was written, what notices its death.
             self.unread: dict[View, object] = {}
@@ -94,6 +97,11 @@ class Family:
             return x._view.known_loss
         return self.shadow.difference(x._view, x._storage, key)
 
+    def copies_stale_values(self, view: View) -> bool:
+        """Whether NumPy makes a copy here, as of some reshapes, after a write that we may lack."""
+        with _lock:
+            return view.seen != self.count and bool(self.shadow and self.shadow.is_copy(view))
+
     def _forget(self, x: Tensor) -> None:
         """From here on the values differ from NumPy's anyway."""
         assert self.shadow is not None
@@ -129,10 +137,9 @@ def as_array(x: Tensor) -> Tensor:
 
 def viewed(x: Tensor, result: Tensor, step: Callable[..., Any], argument: Any) -> Tensor:
     """`result`, which in NumPy would be the view `step(x, argument)`."""
-    family = x._family or as_array(x)._family
-    assert family is not None
-    parent = x._view
-    if parent.depth == _DEEPEST:
+    # A scalar has no memory to share, and must not become an array.
+    family = x._family or (as_array(x)._family if x._signature.rank else None)
+    if family is None or (parent := x._view).depth == _DEEPEST:
         result._family = None
         return result
     result._view = view = View()
@@ -148,6 +155,8 @@ def viewed(x: Tensor, result: Tensor, step: Callable[..., Any], argument: Any) -
     if x._signature.is_watched:
         family.unread.pop(parent, None)
         view.known_loss = parent.known_loss
+        if step is not operator.getitem and family.copies_stale_values(view):
+            view.known_loss = family.missed_by(x)
         result._signature = result._signature.watched()
     return result
 

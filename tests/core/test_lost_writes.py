@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import eagerops as eo
+import eagerops.numpy
 
 GRID = np.arange(1, 25, dtype=np.float32).reshape(4, 6)
 
@@ -54,6 +55,39 @@ total = x.sum(); before = total; total += 1; y = before
 own = xp.zeros(()); same = own; own += x.sum(); y = same
 """.strip().splitlines()
 
+# With `eagerops.numpy` for `xp`.
+NUMPY_PROGRAMS = """
+left = x[:, :2]; x[0] = 0; y = left.reshape(-1)
+left = x[:, :2]; x[0] = 0; y = xp.ascontiguousarray(left)
+flat = x.ravel(); flat += 1; y = x
+flat = x.T.ravel("F"); flat += 1; y = x
+rows = xp.ascontiguousarray(x[1:]); rows += 1; y = x
+columns = xp.asfortranarray(x.T); columns += 1; y = x
+same = x.conj(); same += 1; y = x
+turned = xp.einsum("ij->ji", x); turned[0] = 0; y = x
+xp.einsum("ii->i", x[:, :4])[:] = 0; y = x
+z = x.view(xp.complex64); z *= 2; y = x
+halves = x.view(xp.uint16); x += 1; y = halves
+w = xp.lib.stride_tricks.sliding_window_view(x[0], 2, writeable=True); w[0] = 0; y = x
+w = xp.lib.stride_tricks.as_strided(x, (3, 2), (24, 4)); x[1, 1] = 0; y = w
+rows = xp.arange(2); key = xp.ix_(rows, rows); rows += 1; y = x[key]
+z = x + 1j; z.imag[0] = 0; y = z
+z = x + 1j; row = z[0]; row += 1; z.imag *= 2; y = z
+left = x[:, :2]; x[:, 3] = 0; y = left.reshape(-1)
+flat = x[:, 0].ravel(); flat += 1; y = x + flat[0]
+planes = xp.ascontiguousarray(x.T); planes /= 2; y = x + planes.T
+columns = xp.asfortranarray(x); columns += 1; y = x + columns
+same = xp.float32(x); same += 1; y = x
+sums = xp.einsum("ij->i", x); x += 1; y = sums
+w = xp.lib.stride_tricks.as_strided(x, (3, 2), (24, 4)); x[3] = 0; y = w
+z = x + 1j; z.imag *= 2; z.real -= 1; y = z
+z = x + 1j; real, imag = z.real, z.imag; real += 1; y = real + imag
+total = x.sum(); row = total[None]; total += 1; y = row
+middle = xp.median(x); before = middle; middle += 1; y = before
+total = x.sum().copy(); before = total; total += 1; y = before
+count = x.argmax(); y = xp.r_[count, 1]; count /= 2; y = y + count
+""".strip().splitlines()
+
 
 def function_of(source):
     body = source.replace("\\ ", "\n    ")
@@ -75,6 +109,16 @@ def test_a_warning_comes_just_when_the_result_differs(source, way):
     program = function_of(source)
     ours = eo.fuse(program) if way == "fused" else program
     result, warned = outcome(lambda: ours(eo, eo.asarray(GRID)))
+    assert bool(warned) != np.array_equal(result, program(np, GRID))
+
+
+@pytest.mark.cpu_only
+@pytest.mark.parametrize("way", ["eager", "fused"])
+@pytest.mark.parametrize("source", NUMPY_PROGRAMS)
+def test_with_numpys_own_kinds_of_view(source, way):
+    program = function_of(source)
+    ours = eo.fuse(program) if way == "fused" else program
+    result, warned = outcome(lambda: ours(eagerops.numpy, eo.asarray(GRID)))
     assert bool(warned) != np.array_equal(result, program(np, GRID))
 
 
@@ -110,7 +154,7 @@ def test_random_programs():
 
 
 def test_the_warning_names_the_line_and_the_form_to_write():
-    out = eo.zeros((3, 5))
+    out = eo.zeros((3, 5), eo.float32)
     with pytest.warns(
         eo.LostWriteWarning, match=r"`out\[1\]\[:3\] = 7`.*`out\[1, :3\] = ...`"
     ) as w:

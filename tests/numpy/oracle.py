@@ -52,6 +52,8 @@ def assert_same_tree(ours, theirs):
             assert_same_tree(one, other)
     elif isinstance(ours, eo.Tensor):
         assert_same(ours, theirs, **tolerance(theirs))
+        # `y += 1` must not change a scalar for others who hold it.
+        assert eagerops.numpy.isscalar(ours) or not isinstance(theirs, numpy.generic)
     else:
         assert not isinstance(theirs, numpy.ndarray)
         assert ours == theirs

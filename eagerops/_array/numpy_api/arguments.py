@@ -10,8 +10,9 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import Axes, axes_in, tensor
-from eagerops._array.sizes import shapes_hold
+from eagerops._array.composite import Axes, axes_in, tensor, tensors
+from eagerops._array.sizes import is_listed, shapes_hold
+from eagerops._core.access import alias
 from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
@@ -44,6 +45,7 @@ def destination(x: Any) -> Any:
 
 
 def require_cast(source: DType, target: DType, casting: Any) -> None:
+    require_choice("casting", casting, "no", "equiv", "safe", "same_kind", "unsafe")
     # NumPy does not know how bfloat16 casts, which is as float16 does.
     known = [dt.float16 if each == dt.bfloat16 else each for each in (source, target)]
     if not np.can_cast(known[0], known[1], casting):
@@ -56,6 +58,22 @@ def cast_to(x: Tensor, dtype: Any, casting: str = "unsafe") -> Tensor:
         return x
     require_cast(x.dtype, dt.as_dtype(dtype), casting)
     return xp.astype(x, dtype, copy=False)
+
+
+def as_count(value: Any) -> Any:
+    """A whole float as an int, where NumPy takes one. Anything else is left as it is."""
+    is_float = isinstance(value, float) or getattr(value, "dtype", None) in dt.FLOATS
+    if not is_float or is_listed(value) or has_symbols(value):
+        return value
+    return int(value) if float(value).is_integer() else value
+
+
+def as_mask(where: Any, like: Tensor) -> Tensor:
+    """The option `where`. Indices in its place would be taken for truth values."""
+    mask = tensors(like, where)[1]
+    if mask.dtype != dt.bool_ and hasattr(where, "dtype"):
+        raise InvalidTypeError(f"where must be bool, not {mask.dtype}")
+    return cast_to(mask, dt.bool_)
 
 
 def require_choice(name: str, value: Any, *choices: Any) -> None:
@@ -96,5 +114,5 @@ def in_rows(x: Tensor, axis: Axes) -> Tensor:
 def with_axes_kept(reduced: Tensor, x: Tensor, axis: Axes, keepdims: Any) -> Tensor:
     """`reduced` ends in the axes of `x` that were not reduced."""
     if not given(keepdims, False):
-        return reduced
+        return reduced if reduced.ndim else alias(reduced)  # A scalar, and not a view.
     return xp.expand_dims(reduced, [each - x.ndim for each in axes_in(axis, x.ndim)])

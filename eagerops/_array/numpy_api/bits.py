@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any
+
+import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
@@ -31,6 +32,7 @@ from eagerops._dtypes import DType
 from eagerops._errors import (
     InvalidTypeError,
     InvalidValueError,
+    UnsupportedError,
 )
 
 __all__ = ["packbits", "unpackbits"]
@@ -74,32 +76,55 @@ def unpackbits(a: Any, /, axis: Any = None, count: Any = None, bitorder: str = "
 
 @composite("view")
 def _same_bits(g: Graph, x: Value, *, dtype: DType) -> Value:
-    if {x.dtype, dtype} <= {dt.bool_, *dt.INTEGERS}:
+    if x.dtype == dtype or {x.dtype, dtype} <= {dt.bool_, *dt.INTEGERS}:
         return x.astype(dtype)
     return g.BitCast(x, to=dtype)
 
 
 def view(x: Tensor, dtype: Any) -> Tensor:
     """The same bytes as another dtype, in little-endian order. The last axis may change."""
-    wanted = x.dtype if dtype is None else dt.as_dtype(dtype)
+    keeps_dtype = dtype is None or dtype is Tensor or dtype is np.ndarray
+    wanted = x.dtype if keeps_dtype else dt.as_dtype(dtype)
+    if not (keeps_dtype or np.dtype(dtype).isnative):
+        raise UnsupportedError(f"tensors are little-endian; use x.numpy().view({dtype!r})")
+    if wanted == x.dtype:
+        return xp.expand_dims(x, ())
+    result = _reinterpreted(unwatched(x), wanted)
+    return views.viewed(x, result, _rough_view, (x.itemsize, wanted.itemsize))
+
+
+def _rough_view(array: dt.Array, itemsizes: tuple[int, int]) -> dt.Array:
+    """Of the view's shape. Writes are recorded by element, so one stands for its neighbours."""
+    old, new = itemsizes
+    if new >= old:
+        return array[..., :: new // old] if new > old else array
+    shape = *array.shape[:-1], array.shape[-1] * old // new
+    return np.lib.stride_tricks.as_strided(array, shape, (*array.strides[:-1], 0))
+
+
+def _reinterpreted(x: Tensor, wanted: DType) -> Tensor:
     if wanted.itemsize == x.itemsize and x.dtype not in dt.COMPLEX and wanted not in dt.COMPLEX:
-        return views.viewed(x, _same_bits(unwatched(x), dtype=wanted), operator.getitem, ...)
+        return _same_bits(x, dtype=wanted)
     if not x.ndim or not shapes_hold(
         lambda shape: shape[-1] * x.itemsize % wanted.itemsize == 0, x
     ):
         raise InvalidValueError(f"the last axis of {describe(x)} is no whole number of {wanted}")
     shape = *x.shape[:-1], x.shape[-1] * x.itemsize // wanted.itemsize
     if x.dtype in dt.COMPLEX:
-        return view(xp.stack([x.real, x.imag], -1).reshape(*x.shape[:-1], x.shape[-1] * 2), wanted)
+        return _reinterpreted(
+            xp.stack([x.real, x.imag], -1).reshape(*x.shape[:-1], x.shape[-1] * 2), wanted
+        )
     if wanted in dt.COMPLEX:
-        return _from_pairs(view(x, dt.COMPLEX[wanted]).reshape(*shape, 2))
+        return _from_pairs(_reinterpreted(x, dt.COMPLEX[wanted]).reshape(*shape, 2))
     old, new = (dt.as_dtype(f"u{each.itemsize}") for each in (x.dtype, wanted))
     narrow, wide = sorted((old, new), key=dt.bits)
     shifts = xp.arange(0, dt.bits(wide), dt.bits(narrow), wide, device=x.device)
-    words = view(x, old)
+    words = _reinterpreted(x, old)
     if old == wide:
-        return view(cast_to(words[..., None] >> shifts, new).reshape(shape), wanted)
-    return view(xp.sum(words.reshape(*shape, shifts.size) << shifts, -1, dtype=new), wanted)
+        return _reinterpreted(cast_to(words[..., None] >> shifts, new).reshape(shape), wanted)
+    return _reinterpreted(
+        xp.sum(words.reshape(*shape, shifts.size) << shifts, -1, dtype=new), wanted
+    )
 
 
 @composite("view")

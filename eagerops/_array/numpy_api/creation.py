@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import (
@@ -27,6 +29,7 @@ from eagerops._array.sizes import (
     shape_from,
 )
 from eagerops._array.sizes import size as as_size
+from eagerops._core import views
 from eagerops._core.access import unwatched
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
@@ -107,7 +110,10 @@ def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> Tensor:
     return xp.ascontiguousarray(a, dtype)
 
 
-asfortranarray = ascontiguousarray
+def asfortranarray(a: Any, dtype: Any = None, *, like: Any = None) -> Tensor:
+    """With at least one dimension."""
+    x = xp.atleast_1d(xp.asarray(a, dtype))
+    return views.viewed(x, xp.atleast_1d(unwatched(x)), np.asfortranarray, None)
 
 
 def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Tensor:
@@ -118,9 +124,9 @@ def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Tensor:
 
 
 def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = None) -> Tensor:
-    """`asarray`, in row-major order."""
+    """`asarray`, and in row-major order if anything is required."""
     x = xp.asarray(a, dtype)
-    return xp.ascontiguousarray(x) if x.ndim else x
+    return xp.ascontiguousarray(x) if x.ndim and requirements else x
 
 
 def copy(a: Any, order: Any = "K", subok: bool = False) -> Tensor:
@@ -269,7 +275,8 @@ def identity(n: Any, dtype: Any = None, *, like: Any = None) -> Tensor:
 
 def tri(N: Any, M: Any = None, k: Any = 0, dtype: Any = float, *, like: Any = None) -> Tensor:
     """Ones on and below the `k`th diagonal."""
-    return cast_to(xp.arange(N)[:, None] + as_size(k) >= xp.arange(N if M is None else M), dtype)
+    is_low = xp.arange(N)[:, None] + as_size(k) >= xp.arange(N if M is None else M)
+    return cast_to(is_low, dt.as_dtype(dtype))
 
 
 def tril(m: Any, k: Any = 0) -> Tensor:
@@ -325,9 +332,9 @@ def linspace(
     device: DeviceLike | None = None,
 ) -> Any:
     """`num` evenly spaced values from `start` to `stop`, which may be tensors."""
-    (count,) = shape_from(num)
+    (count,) = shape_from(as_size(num, "num"))
     gaps = larger(count - bool(endpoint), 1)
-    if not retstep and all(x.__class__ in (int, float) for x in (start, stop)):
+    if not (retstep or axis) and all(x.__class__ in (int, float) for x in (start, stop)):
         return xp.linspace(start, stop, count, bool(endpoint), dtype=dtype, device=device)
     ends = weak_tensors(start, stop)
     inner = averaged(promoted(*(x.dtype for x in ends)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops._core.tensor import Tensor
+from eagerops._errors import Error, InvalidTypeError, InvalidValueError
 
 __all__ = [
     "array2string",
@@ -70,7 +71,14 @@ def _for_tensors(original: Any) -> Callable[..., Any]:
     @functools.wraps(original, ("__name__", "__qualname__"), ())
     def function(*args: Any, **kwargs: Any) -> Any:
         named = {name: _on_host(value) for name, value in kwargs.items()}
-        return _as_tensors(original(*_on_host(args), **named))
+        try:
+            result = original(*_on_host(args), **named)
+        except Error:
+            raise
+        except (TypeError, ValueError) as error:
+            kind = InvalidTypeError if isinstance(error, TypeError) else InvalidValueError
+            raise kind(f"{original.__name__}: {error}") from error
+        return _as_tensors(result)
 
     function.__doc__ = f"NumPy's `{original.__name__}`, with tensors for arrays."
     return function

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,6 +27,7 @@ from eagerops._array.numpy_api.arguments import (
 from eagerops._array.numpy_api.creation import tri
 from eagerops._array.numpy_api.indexing import in_range
 from eagerops._array.sizes import (
+    entries,
     integer,
     is_listed,
     shape_from,
@@ -72,7 +74,7 @@ def meshgrid(
     if indexing == "xy":
         axes[:2] = axes[1::-1]
     grids = [
-        laid_along(xp.ravel(x), axis, len(xi)) for x, axis in zip(tensors(*xi), axes, strict=True)
+        laid_along(x.reshape(-1), axis, len(xi)) for x, axis in zip(tensors(*xi), axes, strict=True)
     ]
     spread = grids if sparse else xp.broadcast_arrays(*grids)
     return tuple(map(xp.copy, spread) if copy else spread)
@@ -99,6 +101,7 @@ def ix_(*args: Any) -> tuple[Tensor, ...]:
     ]
     return meshgrid(
         *(xp.flatnonzero(x) if x.dtype == dt.bool_ else x for x in vectors),
+        copy=False,
         sparse=True,
         indexing="ij",
     )
@@ -113,6 +116,8 @@ def fromfunction(
 
 def _range_of(item: slice) -> Tensor:
     """An imaginary step is a count, and then the stop is included."""
+    if not isinstance(item, slice) or item.stop is None is item.start:
+        raise InvalidTypeError(f"a grid is made of slices with a stop, not of {item!r}")
     start = 0 if item.start is None else item.start
     if isinstance(item.step, complex):
         return xp.linspace(start, item.stop, int(abs(item.step)))
@@ -124,7 +129,7 @@ class _Grid:
         self._sparse = sparse
 
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, slice):
+        if not isinstance(key, tuple | list):
             return _range_of(key)
         ranges = [*map(_range_of, key)]
         dtype = xp.result_type(*ranges)
@@ -145,6 +150,8 @@ class _Joiner:
         if items and isinstance(items[0], str):
             if (text := items.pop(0)) in ("r", "c"):
                 raise UnsupportedError("there is no matrix class; leave the 'r' or 'c' out")
+            if not re.fullmatch(r" *-?\d+ *(, *-?\d+ *){0,2}", text):
+                raise InvalidValueError(f"a leading string is 'axis,rank,place', not {text!r}")
             named = [*map(int, text.split(","))]
             settings = (*named, *settings[len(named) :])  # type: ignore[assignment]
         axis, rank, place = settings
@@ -224,11 +231,14 @@ def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Tensor, .
 
 def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Tensor:
     """From indices along each axis to places in the flattened tensor."""
-    lengths, parts = shape_from(dims), [*map(_whole, multi_index)]
+    lengths = shape_from(dims)
+    parts = [*map(_whole, entries(multi_index))] if is_listed(multi_index) else []
     if len(parts) != len(lengths):
         raise InvalidValueError(f"there are {len(parts)} indices for {len(lengths)} axes")
     require_choice("order", order, "C", "F")
-    axes = [*zip(parts, lengths, mode if is_listed(mode) else [mode] * len(parts), strict=True)]
+    if len(modes := mode if is_listed(mode) else [mode] * len(parts)) != len(parts):
+        raise InvalidValueError(f"there are {len(modes)} modes for {len(lengths)} axes")
+    axes = [*zip(parts, lengths, modes, strict=True)]
     place: Any = 0
     for index, length, how in axes if order == "C" else axes[::-1]:
         refuse_any(how == "raise" and (index < 0) | (index >= length), "an index is out of bounds")

@@ -75,6 +75,8 @@ def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Tensor:
 def digitize(x: Any, bins: Any, right: bool = False) -> Tensor:
     """The number of the bin that each value is in. The edges may rise or fall."""
     values, edges = tensors(x, bins)
+    if values.dtype in dt.COMPLEX:
+        raise InvalidTypeError("digitize takes real numbers")
     if edges.ndim != 1:
         raise InvalidValueError(f"the edges must be a vector, not {describe(edges)}")
     falls = xp.any(edges[1:] < edges[:-1])

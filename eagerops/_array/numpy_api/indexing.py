@@ -17,6 +17,7 @@ from eagerops._array.data_types import (
 )
 from eagerops._array.manipulation import as_view
 from eagerops._array.numpy_api.arguments import (
+    as_mask,
     cast_to,
     destination,
     into,
@@ -26,6 +27,7 @@ from eagerops._array.numpy_api.arguments import (
     require_choice,
 )
 from eagerops._array.sizes import (
+    is_listed,
     shapes_hold,
 )
 from eagerops._array.sizes import size as as_size
@@ -107,13 +109,18 @@ def put(a: Any, ind: Any, v: Any, mode: Any = "raise") -> None:
 def putmask(a: Any, /, mask: Any, values: Any) -> None:
     """Where `mask` holds, assign the value at the same place of `values`, repeated as needed."""
     x, chosen, source = tensors(destination(a), mask, values)
+    if not element_count(source):
+        return
     repeated = _cycled(source, xp.arange(x.size, device=x.device)).reshape(x.shape)
     copyto(a, repeated, "unsafe", chosen.reshape(x.shape))
 
 
 def place(arr: Any, mask: Any, vals: Any) -> None:
     """Where `mask` holds, assign the values in turn, repeated as needed."""
-    put(arr, xp.flatnonzero(xp.reshape(tensor(mask), destination(arr).shape)), vals)
+    places = xp.flatnonzero(xp.reshape(tensor(mask), destination(arr).shape))
+    if not shapes_hold(lambda own, wanted: 0 not in own or 0 in wanted, tensor(vals), places):
+        raise InvalidValueError("place needs at least one value")
+    put(arr, places, vals)
 
 
 def _cycled(values: Tensor, places: Tensor) -> Tensor:
@@ -124,7 +131,7 @@ def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) ->
     """Assign `src` to all of `dst`, or where `where` holds."""
     x, source = weak_tensors(destination(dst), src)
     require_cast(source.dtype, x.dtype, casting)
-    dst[...] = source if where is True else xp.where(where, cast_to(source, x.dtype), x)
+    dst[...] = source if where is True else xp.where(as_mask(where, x), cast_to(source, x.dtype), x)
 
 
 def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
@@ -210,7 +217,10 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Tensor:
 def piecewise(x: Any, condlist: Any, funclist: Any, *args: Any, **kw: Any) -> Tensor:
     """For each condition, its function or value where it holds. One more is for elsewhere."""
     x = tensor(x)
-    is_single = not isinstance(condlist, list | tuple) and tensor(condlist).ndim == x.ndim
+    if isinstance(condlist, list | tuple):
+        is_single = bool(x.ndim and condlist) and not is_listed(condlist[0])
+    else:
+        is_single = tensor(condlist).ndim == x.ndim
     masks = [cast_to(tensor(each), dt.bool_) for each in ([condlist] if is_single else condlist)]
     if len(funclist) == len(masks) + 1:
         masks.append(~xp.any(xp.stack(masks), 0))

@@ -16,12 +16,14 @@ from eagerops._array.composite import (
 )
 from eagerops._array.numpy_api.arguments import (
     along,
+    as_count,
     cast_to,
     into,
     refuse_any,
     require_choice,
 )
 from eagerops._array.numpy_api.shapes import atleast_3d
+from eagerops._core.access import element_count
 from eagerops._core.tensor import Tensor
 from eagerops._errors import (
     InvalidIndexError,
@@ -62,7 +64,9 @@ def concatenate(
     arrays: Any, /, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: str = "same_kind"
 ) -> Tensor:
     """Joined along an existing axis, or flattened and joined if that is None."""
-    if type(arrays) is Tensor and arrays.ndim > 1 and axis == 0:  # For any number of rows.
+    if (
+        type(arrays) is Tensor and arrays.ndim > 1 and type(axis) is int and not axis
+    ):  # For any number of rows.
         joined = arrays.reshape(math.prod(arrays.shape[:2]), *arrays.shape[2:])
         return into(out, cast_to(xp.copy(joined), dtype, casting), casting)
     return into(out, xp.concat(_cast_all(arrays, dtype, casting), axis), casting)
@@ -103,13 +107,13 @@ def column_stack(tup: Any) -> Tensor:
 
 def block(arrays: Any) -> Tensor:
     """Nested lists of blocks, joined along the last axis innermost."""
-    if isinstance(arrays, tuple):
-        raise InvalidTypeError("block takes nested lists, not tuples")
     return xp.copy(_joined_blocks(arrays)[0])
 
 
 def _joined_blocks(blocks: Any) -> tuple[Tensor, int]:
     """The tensor, and how deep the lists were."""
+    if isinstance(blocks, tuple):
+        raise InvalidTypeError("block takes nested lists, not tuples")
     if not isinstance(blocks, list):
         return tensor(blocks), 0
     joined = [*map(_joined_blocks, blocks)]
@@ -127,12 +131,12 @@ def append(arr: Any, values: Any, axis: Any = None) -> Tensor:
 
 def split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Tensor]:
     """Cut into this many equal parts, or at these positions."""
-    return xp.split(tensor(ary), indices_or_sections, axis)
+    return xp.split(tensor(ary), as_count(indices_or_sections), axis)
 
 
 def array_split(ary: Any, indices_or_sections: Any, axis: Any = 0) -> list[Tensor]:
     """Like `split`, but the first parts may be one longer than the others."""
-    return xp.array_split(tensor(ary), indices_or_sections, axis)
+    return xp.array_split(tensor(ary), as_count(indices_or_sections), axis)
 
 
 def hsplit(ary: Any, indices_or_sections: Any) -> list[Tensor]:
@@ -164,6 +168,8 @@ def _with_axis(arr: Any, axis: Any) -> tuple[Tensor, int]:
 def delete(arr: Any, obj: Any, axis: Any = None) -> Tensor:
     """Without the slices that an index, a list of them, a slice or a mask selects."""
     x, axis = _with_axis(arr, axis)
+    if obj is None or obj is ... or isinstance(obj, bool):
+        raise InvalidIndexError(f"delete takes indices, a slice or a mask, not {obj}")
     stays = xp.ones(x.shape[axis], bool, device=x.device)
     stays[[*obj] if isinstance(obj, tuple) else obj] = False
     return along(x, axis, stays)
@@ -176,6 +182,8 @@ def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Tensor:
     index = (
         xp.arange(length, device=x.device)[obj] if isinstance(obj, slice) else tensors(x, obj)[1]
     )
+    if index.dtype in dt.INEXACT and element_count(index):
+        raise InvalidTypeError(f"positions must be integers, not {index.dtype}")
     index = xp.flatnonzero(index) if index.dtype == dt.bool_ else cast_to(index, dt.int64)
     refuse_any(
         abs(index) > length, f"a position is out of bounds for axis {axis}", InvalidIndexError

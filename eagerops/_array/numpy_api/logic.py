@@ -54,6 +54,8 @@ def allclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bo
 
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> Any:
     """Whether the shapes and the values are the same."""
+    if a1 is None or a2 is None:
+        return a1 is a2
     x, y = tensors(a1, a2)
     if x.shape != y.shape:
         return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from eagerops._array.broadcasting import unary
 from eagerops._array.composite import (
     tensor,
 )
+from eagerops._array.creation import from_parts
 from eagerops._array.data_types import (
     averaged,
 )
@@ -22,7 +22,9 @@ from eagerops._array.numpy_api.arguments import (
     given,
     into,
 )
+from eagerops._array.numpy_api.logic import isneginf, isposinf
 from eagerops._array.numpy_api.ufunc_class import ufunc
+from eagerops._array.sizes import is_listed
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
@@ -91,23 +93,28 @@ def fix(x: Any, out: Any = None) -> Tensor:
 
 def real(val: Any) -> Tensor:
     """The real part."""
-    return _part(tensor(val), xp.real)
+    return _part(tensor(val), xp.real, "real")
 
 
 def imag(val: Any) -> Tensor:
     """The imaginary part."""
     x = tensor(val)
-    return _part(x, xp.imag) if x.dtype in dt.COMPLEX else xp.imag(x)
+    return _part(x, xp.imag, "imag") if x.dtype in dt.COMPLEX else xp.imag(x)
 
 
-def _part(x: Tensor, taken: Callable[[Tensor], Tensor]) -> Tensor:
-    part = taken(unwatched(x))
-    return views.viewed(x, part, operator.getitem, ...) if x.ndim else part
+def _part(x: Tensor, taken: Callable[[Tensor], Tensor], name: str) -> Tensor:
+    return views.viewed(x, taken(unwatched(x)), _part_view, name)
+
+
+def _part_view(array: dt.Array, name: str) -> Any:
+    """The arrays that record writes are real if the tensor is a complex `view` of a real one."""
+    return getattr(array, name) if array.dtype in dt.COMPLEX else array
 
 
 def angle(z: Any, deg: bool = False) -> Tensor:
     """The angle of a complex number, from -pi to pi."""
     x = tensor(z)
+    x = cast_to(x, dt.float64) if x.dtype == dt.bool_ else x
     radians = xp.atan2(xp.imag(x), xp.real(x))
     return radians * (180 / math.pi) if deg else radians
 
@@ -126,7 +133,19 @@ def nan_to_num(
 ) -> Tensor:
     """With numbers for NaN and the infinities."""
     x = tensor(x)
-    return into(None if copy else x, xp.nan_to_num(x, nan=nan, posinf=posinf, neginf=neginf))
+    fills = {"nan": nan, "posinf": posinf, "neginf": neginf}
+    listed = {name: fill for name, fill in fills.items() if is_listed(fill)}
+    if listed and x.dtype in dt.COMPLEX:
+        return into(
+            None if copy else x, from_parts(*(nan_to_num(y, **fills) for y in (x.real, x.imag)))
+        )
+    result = xp.nan_to_num(x, **{name: fills[name] for name in fills if name not in listed})
+    for name, fill in listed.items():
+        test = {"nan": xp.isnan, "posinf": isposinf, "neginf": isneginf}[name]
+        result = xp.where(
+            test(x), xp.broadcast_to(xp.asarray(fill, x.dtype, device=x.device), x.shape), result
+        )
+    return into(None if copy else x, result)
 
 
 def sinc(x: Any) -> Tensor:

@@ -26,6 +26,7 @@ from eagerops._array.numpy_api import (
     sorting,
     ufunc_class,
     ufuncs,
+    vectorizing,
 )
 from eagerops._array.numpy_api.averages import *
 from eagerops._array.numpy_api.bits import *
@@ -52,6 +53,7 @@ from eagerops._array.numpy_api.signals import *
 from eagerops._array.numpy_api.sorting import *
 from eagerops._array.numpy_api.ufunc_class import *
 from eagerops._array.numpy_api.ufuncs import *
+from eagerops._array.numpy_api.vectorizing import *
 
 __all__: list[str] = []
 __all__ += averages.__all__
@@ -79,3 +81,4 @@ __all__ += signals.__all__
 __all__ += sorting.__all__
 __all__ += ufunc_class.__all__
 __all__ += ufuncs.__all__
+__all__ += vectorizing.__all__

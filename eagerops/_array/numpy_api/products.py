@@ -7,6 +7,8 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from eagerops import _array as xp
 from eagerops._array.composite import (
     tensors,
@@ -20,6 +22,8 @@ from eagerops._array.numpy_api.indexing import diagonal
 from eagerops._array.sizes import (
     shapes_hold,
 )
+from eagerops._core import views
+from eagerops._core.access import unwatched
 from eagerops._core.symbolic import assumed
 from eagerops._core.tensor import Tensor
 from eagerops._errors import (
@@ -104,10 +108,23 @@ def einsum(*operands: Any, out: Any = None, optimize: bool = False, **kwargs: An
         equation += f"->{_subscripts(operands[-1])}" if len(operands) % 2 else ""
     if unknown := kwargs.keys() - {"dtype", "casting", "order"}:
         raise InvalidTypeError(f"einsum does not take {', '.join(unknown)}")
-    cast = (
+    cast = [
         cast_to(x, kwargs.get("dtype"), kwargs.get("casting", "safe")) for x in tensors(*values)
-    )
+    ]
+    if len(cast) == 1 and out is None and _sums_nothing(equation):
+        return views.viewed(cast[0], xp.einsum(equation, unwatched(cast[0])), _rearranged, equation)
     return into(out, xp.einsum(equation, *cast))
+
+
+def _sums_nothing(equation: str) -> bool:
+    before, arrow, after = equation.partition("->")
+    letters = [*filter(str.isalpha, before)]
+    return {*letters} <= {*after} if arrow else len({*letters}) == len(letters)
+
+
+def _rearranged(array: Any, equation: str) -> Any:
+    """A view, with no arithmetic."""
+    return np.einsum(equation, array)
 
 
 def _subscripts(axes: Sequence[Any]) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
+from eagerops._array.creation import from_parts
 from eagerops._array.data_types import (
     averaged,
     promoted,
@@ -17,6 +18,7 @@ from eagerops._array.data_types import (
 from eagerops._core.access import alias, is_scalar
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType
+from eagerops._errors import InvalidTypeError
 
 __all__ = [
     "bool",
@@ -84,9 +86,15 @@ class _ScalarType(type):
     def dtype(cls) -> DType:
         return dt.as_dtype(cls.original)
 
-    def __call__(cls, value: Any = 0, /) -> Tensor:
+    def __call__(cls, value: Any = 0, imag: Any = None, /) -> Tensor:
+        if imag is not None:
+            if cls.dtype not in dt.COMPLEX:
+                raise InvalidTypeError(f"{cls.__name__} takes one value; put several in a list")
+            return from_parts(*(xp.asarray(x, dt.real_of(cls.dtype)) for x in (value, imag)))
         converted = (
-            xp.astype(value, cls.dtype) if type(value) is Tensor else xp.array(value, cls.dtype)
+            xp.astype(value, cls.dtype, copy=False)
+            if type(value) is Tensor
+            else xp.array(value, cls.dtype)
         )
         return converted if converted.ndim else alias(converted)
 

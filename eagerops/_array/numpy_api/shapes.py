@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -55,12 +54,12 @@ __all__ = [
     "swapaxes",
     "tile",
     "transpose",
-    "vectorize",
 ]
 
 
 def _is_by_columns(order: Any) -> bool:
-    require_choice("order", order := order and order.upper(), "C", "F", "A", "K", None)
+    order = order.upper() if isinstance(order, str) else order
+    require_choice("order", order, "C", "F", "A", "K", None)
     return bool(order == "F")
 
 
@@ -73,7 +72,7 @@ def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: Any = None) -> Ten
 
 def ravel(a: Any, order: Any = "C") -> Tensor:
     """The elements in one dimension."""
-    return reshape(a, (-1,), order)
+    return xp.ravel(tensor(a).T if order != "C" and _is_by_columns(order) else a)
 
 
 def transpose(a: Any, axes: Any = None) -> Tensor:
@@ -117,7 +116,8 @@ def expand_dims(a: Any, axis: Any) -> Tensor:
 
 def squeeze(a: Any, axis: Any = None) -> Tensor:
     """Without these axes of length 1; by default, without all such."""
-    return xp.squeeze(tensor(a), axis)
+    x = tensor(a)
+    return xp.squeeze(x, None if not x.ndim and axis in (0, -1) else axis)
 
 
 def _each(function: Callable[[Tensor], Tensor], arrays: Sequence[Any]) -> Any:
@@ -173,6 +173,8 @@ def flipud(m: Any) -> Tensor:
 def rot90(m: Any, k: Any = 1, axes: Any = (0, 1)) -> Tensor:
     """Turned `k` times by a right angle, from the first of `axes` towards the second."""
     x = tensor(m)
+    if not is_listed(axes) or len(axes) != 2:
+        raise InvalidValueError(f"rot90 takes two axes, not {axes}")
     first, second = axes_in(tuple(axes), x.ndim)
     turns = integer(k, "k") % 4
     flipped = xp.flip(x, [(), (second,), (first, second), (first,)][turns])
@@ -191,8 +193,9 @@ def tile(A: Any, reps: Any) -> Tensor:
 
 def repeat(a: Any, repeats: Any, axis: Any = None) -> Tensor:
     """Each element repeated, along an axis or else in the flattened tensor."""
-    x = tensor(a)
-    return xp.repeat(x if x.ndim else xp.ravel(x), repeats, axis)
+    x, counts = tensors(a, repeats)
+    counts = cast_to(counts, int) if counts.dtype == bool else counts
+    return xp.repeat(x if x.ndim else xp.ravel(x), counts, axis)
 
 
 def resize(a: Any, new_shape: Any) -> Tensor:
@@ -223,23 +226,3 @@ def apply_over_axes(func: Any, a: Any, axes: Any) -> Tensor:
         reduced = func(x, axis)
         x = reduced if reduced.ndim == x.ndim else xp.expand_dims(reduced, axis)
     return x
-
-
-def vectorize(pyfunc: Any, otypes: Any = None) -> Callable[..., Any]:
-    """A function that calls `pyfunc` on each element, as a Python number, from a Python loop."""
-
-    @functools.wraps(pyfunc)
-    def vectorized(*args: Any, **kwargs: Any) -> Any:
-        arrays = xp.broadcast_arrays(*tensors(*args))
-        columns = (xp.ravel(x).tolist() for x in arrays)
-        results = [pyfunc(*each, **kwargs) for each in zip(*columns, strict=True)]
-        has_several = bool(results) and isinstance(results[0], tuple)
-        outputs = [*zip(*results, strict=True)] if has_several else [results]
-        dtypes = otypes or [tensor(each[:1]).dtype for each in outputs]
-        made = tuple(
-            xp.asarray(each, dtype).reshape(arrays[0].shape)
-            for each, dtype in zip(outputs, dtypes, strict=True)
-        )
-        return made if has_several else made[0]
-
-    return vectorized

@@ -18,6 +18,7 @@ from eagerops._array.data_types import (
     working,
 )
 from eagerops._array.numpy_api.arguments import (
+    as_count,
     cast_to,
     refuse_any,
     require_choice,
@@ -108,7 +109,8 @@ def _tap_by_tap(g: Graph, signal: Value, taps: Value) -> Value:
     return g.repeat(step, start, g.constant([0]))[0]
 
 
-def _convolved(x: Tensor, y: Tensor, mode: str, leans_right: Any = 0) -> Tensor:
+def _convolved(x: Tensor, y: Tensor, mode: Any, leans_right: Any = 0) -> Tensor:
+    mode = {0: "valid", 1: "same", 2: "full"}.get(mode, mode)
     require_choice("mode", mode, "full", "same", "valid")
     if x.ndim != 1 or y.ndim != 1 or not shapes_hold(lambda one, other: one[0] and other[0], x, y):
         raise InvalidValueError(
@@ -134,13 +136,13 @@ def correlate(a: Any, v: Any, mode: Any = "valid") -> Tensor:
 
 def _window(length: Any, shape: Callable[[Tensor], Tensor]) -> Tensor:
     """`shape` is a function of places from -1 to 1."""
-    length = as_size(length)
+    length = as_size(as_count(length))
     return shape(xp.arange(1 - length, length, 2, dt.float64) / larger(length - 1, 1))
 
 
 def hanning(M: Any) -> Tensor:
     """The symmetric Hann window."""
-    return xp.hanning(M)
+    return xp.hanning(as_count(M))
 
 
 def hamming(M: Any) -> Tensor:

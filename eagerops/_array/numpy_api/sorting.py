@@ -125,7 +125,7 @@ def lexsort(keys: Any, axis: Any = -1) -> Tensor:
     if not shapes_hold(lambda *shapes: len({*shapes}) == 1, *columns):
         raise InvalidValueError("the keys must have one shape")
     if not columns[0].ndim:
-        return xp.asarray(0, device=columns[0].device)
+        return xp.asarray(0, device=columns[0].device)[()]
     order = xp.argsort(columns[0], axis)
     for key in columns[1:]:
         order = xp.take_along_axis(

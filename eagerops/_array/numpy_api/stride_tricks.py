@@ -23,6 +23,8 @@ from eagerops._array.sizes import (
     shapes_hold,
 )
 from eagerops._array.sizes import size as as_size
+from eagerops._core import views
+from eagerops._core.access import unwatched
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import (
     InvalidIndexError,
@@ -52,11 +54,12 @@ def sliding_window_view(
             )
         return x
 
-    return as_view(x, _window_view, (widths, axes), gathered)
+    return as_view(x, _window_view, (widths, axes, writeable), gathered)
 
 
 def _window_view(array: dt.Array, windows: Any) -> dt.Array:
-    return np.lib.stride_tricks.sliding_window_view(array, *windows)
+    widths, axes, writeable = windows
+    return np.lib.stride_tricks.sliding_window_view(array, widths, axes, writeable=writeable)
 
 
 def _windows_fit(axes: tuple[int, ...], shape: tuple[int, ...], widths: tuple[int, ...]) -> bool:
@@ -81,4 +84,14 @@ def as_strided(
     for length, step in zip(lengths, steps, strict=True):
         places = places[..., None] + xp.arange(length, device=x.device) * (step // x.itemsize)
     refuse_any(places < 0, "these strides lead out of the tensor", InvalidIndexError)
-    return xp.take(x, places)
+    layout = lengths, tuple(step // x.itemsize for step in steps)
+    return views.viewed(x, xp.take(unwatched(x), places), _strided_view, layout)
+
+
+def _strided_view(array: dt.Array, layout: Any) -> dt.Array:
+    lengths, steps = layout
+    reaches = [(length - 1) * step for length, step in zip(lengths, steps, strict=True)]
+    if 0 in lengths or min(reaches, default=0) < 0 or sum(reaches) >= array.size:
+        return np.zeros(lengths, array.dtype)  # NumPy would not check, and write out of bounds.
+    strides = [step * array.itemsize for step in steps]
+    return np.lib.stride_tricks.as_strided(array.ravel(), lengths, strides)

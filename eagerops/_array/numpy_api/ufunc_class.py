@@ -26,6 +26,7 @@ from eagerops._array.data_types import (
 from eagerops._array.numpy_api.arguments import (
     NO_VALUE,
     along,
+    as_mask,
     cast_to,
     destination,
     in_rows,
@@ -34,6 +35,7 @@ from eagerops._array.numpy_api.arguments import (
     with_axes_kept,
 )
 from eagerops._array.sizes import (
+    is_listed,
     shapes_hold,
 )
 from eagerops._compiler.graph import Graph
@@ -109,11 +111,13 @@ class ufunc:  # noqa: N801
         x = self._in_own_dtype(tensor(array), dtype if out is None else dtype or out.dtype)
         axis = () if not x.ndim and axis in (0, -1) else axis
         initial = None if initial is NO_VALUE else initial
+        if is_listed(initial):
+            raise InvalidValueError("initial must be a single number")
         if where is not True:
             neutral = initial if self.identity is None else self.identity
             if neutral is None or not self._is_associative:
                 raise InvalidValueError(f"{self.__name__} has no identity, so where needs initial")
-            x = xp.where(xp.broadcast_to(tensors(x, where)[1], x.shape), x, _filler(neutral, x))
+            x = xp.where(xp.broadcast_to(as_mask(where, x), x.shape), x, _filler(neutral, x))
         if self._reducer and (initial is None or self.identity is not None):
             result = self._reducer(x, axis, keepdims=keepdims)
             return into(
@@ -139,6 +143,8 @@ class ufunc:  # noqa: N801
         """The running results along an axis."""
         self._require_two_operands("accumulate")
         x = self._in_own_dtype(tensor(array), dtype)
+        if axis is None and x.ndim > 1:
+            raise InvalidValueError("accumulate takes one axis")
         axis = axis_in(axis or 0, x.ndim)
         if self._accumulator:
             result = self._accumulator(x, axis, x.dtype)
@@ -153,8 +159,10 @@ class ufunc:  # noqa: N801
         self, array: Any, /, indices: Any, axis: Any = 0, dtype: Any = None, out: Any = None
     ) -> Tensor:
         """`reduce` of the stretch from each of `indices` to the next."""
-        x, starts = tensor(array), tensor(indices).tolist()
-        axis = axis_in(axis, x.ndim)
+        x, places = tensors(array, indices)
+        if places.ndim != 1:
+            raise InvalidValueError(f"the indices must be a vector, not {describe(places)}")
+        axis, starts = axis_in(axis, x.ndim), places.tolist()
         if starts and not shapes_hold(
             lambda shape: 0 <= min(starts) <= max(starts) < shape[axis], x
         ):
@@ -216,6 +224,7 @@ class ufunc:  # noqa: N801
         if others and self.__name__ != "vecdot":
             raise UnsupportedError(f"{self.__name__} does not take {', '.join(others)}")
         inputs = [*args[: self.nin]]
+        out = None if out is ... else out
         outs = [*(args[self.nin :] or (out if isinstance(out, tuple) else [out]))]
         if dtype is not None and dt.as_dtype(dtype) != dt.bool_:
             inputs = [
@@ -226,6 +235,10 @@ class ufunc:  # noqa: N801
                 else cast_to(tensor(x), dtype, "unsafe" if x.__class__ is int else casting)
                 for x in inputs
             ]
+        if casting not in ("same_kind", "unsafe"):
+            typed = [x.dtype for x in weak_tensors(*inputs)]
+            for each in typed:
+                require_cast(each, promoted(*typed), casting)
         results = self._function(*inputs, **others)
         pairs = itertools.zip_longest(
             results if self.nout > 1 else [cast_to(results, dtype, casting)], outs
@@ -268,6 +281,7 @@ def _filler(value: Any, like: Tensor) -> Tensor:
 
 
 def _stored(result: Tensor, out: Any, where: Any, casting: str) -> Tensor:
+    where = where if where is True else as_mask(where, result)
     if out is None:
         return result if where is True else xp.where(where, result, xp.zeros_like(result))
     require_cast(result.dtype, destination(out).dtype, casting)
