@@ -323,6 +323,7 @@ NEEDING_VALUES = _lines("""
     x.numpy()
     x.tolist()
     x.tobytes()
+    x.__bytes__()
     x.tofile(None)
     x.__contains__(1)
     x.__bool__()

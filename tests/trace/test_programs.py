@@ -111,7 +111,7 @@ def test_there_is_a_step_for_every_public_name():
     operators = [side + name for name in (*steps.OPERATORS, "matmul") for side in ("", "r", "i")]
     in_syntax = "neg pos abs invert divmod rdivmod round floor ceil trunc getitem setitem len iter"
     by_numpy = "array_ufunc", "array_function"
-    no_steps = "str hash deepcopy array_interface array_struct "
+    no_steps = "str hash delitem deepcopy array_interface array_struct "
     no_steps += "new repr copy array_namespace dlpack_device weakref"
     special = [*operators, *steps.COMPARISONS, *in_syntax.split(), *by_numpy, *no_steps.split()]
     methods = {
