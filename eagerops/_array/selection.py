@@ -10,6 +10,8 @@ from eagerops._array.sorting import leading
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.value import Value
+from eagerops._core.tensor import Tensor
+from eagerops._runtime.device import CPU
 
 # Selecting once takes about as long as sorting rows of this length,
 _SHORTEST_ROW = 32
@@ -18,6 +20,11 @@ _GROWTH = 8
 # A partition sorts only one side if that is at most one part in this many, of a large enough input.
 _SHARE = 4
 _FEWEST_ELEMENTS = 1024
+
+
+def is_selectable(x: Tensor) -> bool:
+    """Devices lack kernels for these graphs, and sort instead."""
+    return x.device is CPU and x.dtype.kind in "biuf"
 
 
 @composite("select")
@@ -44,7 +51,7 @@ def neighbours(g: Graph, rows: Value, places: Value) -> list[Value]:
         nothing = g.Slice(rows, [0], [0], [-1]).known_as(rows.type)
         return g.repeat(step, g.constant([0]), nothing, nothing)[1:]
 
-    if g.target.is_cpu and not g.target.is_portable:
+    if not g.target.is_portable:
         further = (g.Size(places) - 1).astype(dt.float64)
         pays = count.astype(dt.float64) >= g.Exp(further * math.log(_GROWTH)) * _SHORTEST_ROW
         found = g.branches(pays & (g.Size(rows) * g.Size(places) > 0), by_selecting, by_sorting)
@@ -100,8 +107,6 @@ def partitioning(g: Graph, rows: Value, kth: Value) -> Value:
         greatest = g.Slice(backwards, [-1], [-(2**62)], [-1], [-1])
         return g.Concat(_others(g, rows, greatest), greatest, axis=-1)
 
-    if not g.target.is_cpu:
-        return by_sorting(g)
     # An export has this branch too, so that it leaves the others in the same order.
     pays = (g.Min(place + 1, count - place) * _SHARE <= count) & (g.Size(rows) >= _FEWEST_ELEMENTS)
     return g.branch(

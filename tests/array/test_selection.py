@@ -6,6 +6,8 @@ import pytest
 import eagerops as eo
 import eagerops.numpy as enp
 
+pytestmark = pytest.mark.cpu_only
+
 CALLS = {
     "median": lambda xp, x: xp.median(x, 1),
     "median of all": lambda xp, x: xp.median(x),

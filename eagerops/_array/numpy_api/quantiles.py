@@ -28,7 +28,7 @@ from eagerops._array.numpy_api.arguments import (
     with_axes_kept,
 )
 from eagerops._array.numpy_api.averages import weights_for
-from eagerops._array.selection import neighbours
+from eagerops._array.selection import is_selectable, neighbours
 from eagerops._array.sizes import none_is_empty
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
@@ -102,7 +102,7 @@ class _Unordered:
 
 
 def _rows_of(x: Tensor, axis: Any, skips_nan: bool) -> _Ordered | _Unordered:
-    is_plain = not skips_nan and x.dtype not in dt.COMPLEX
+    is_plain = not skips_nan and is_selectable(x)
     return _Unordered(x, axis) if is_plain else _Ordered(x, axis, skips_nan)
 
 

@@ -17,7 +17,7 @@ from eagerops._array.numpy_api.arguments import (
     cast_to,
     require_choice,
 )
-from eagerops._array.selection import partitioning
+from eagerops._array.selection import is_selectable, partitioning
 from eagerops._array.sizes import (
     shapes_hold,
 )
@@ -114,7 +114,7 @@ def argpartition(
 
 
 def _can_select(x: Tensor, kth: Any) -> bool:
-    return x.ndim > 0 and x.dtype not in (*dt.COMPLEX, dt.string) and tensors(x, kth)[1].ndim == 0
+    return x.ndim > 0 and is_selectable(x) and tensors(x, kth)[1].ndim == 0
 
 
 def lexsort(keys: Any, axis: Any = -1) -> Tensor:
