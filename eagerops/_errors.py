@@ -63,6 +63,10 @@ class InvalidIndexError(Error, IndexError):
     pass
 
 
+class IndexValueError(InvalidIndexError, ValueError):
+    """A bad index of GatherElements, which programs catch as a ValueError."""
+
+
 class AxisError(Error, np.exceptions.AxisError):
     pass
 

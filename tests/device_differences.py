@@ -134,6 +134,8 @@ FALLBACKS = {
             "MaxPool Tile",
             cause="Invalid dispatch group size|uniform variable must be greater than 0",
         ),
+        Fallback("the kernel takes no scalar", "OneHot", cause="must have rank >= 1"),
+        Fallback("the kernel makes no empty parts", "Split", cause="Invalid num_outputs"),
         Fallback("the kernel takes only a small k", "Trilu", cause="k is out of range"),
         Fallback("optionals stay on the host", "Optional", cause=_NO_KERNEL),
         Fallback(

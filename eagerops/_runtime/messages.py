@@ -8,6 +8,7 @@ import re
 from eagerops._errors import (
     DeviceError,
     Error,
+    IndexValueError,
     InvalidIndexError,
     InvalidValueError,
     LinAlgError,
@@ -97,12 +98,9 @@ _KINDS: tuple[tuple[type[Error], re.Pattern[str]], ...] = (
     ),
     (
         InvalidIndexError,
-        re.compile(
-            "(ind(ex|ices?)|idx).*(out of|bounds|range|invalid)|invalid ind(ex|ice)"
-            "|out of range value in index",
-            re.I,
-        ),
+        re.compile("(ind(ex|ices?)|idx).*(out of|bounds|range|invalid)|invalid ind(ex|ice)", re.I),
     ),
+    (IndexValueError, re.compile("out of range value in index", re.I)),
 )
 
 

@@ -56,3 +56,10 @@ def test_a_real_lack_of_memory_in_a_named_node(shape):
     model = eo.load(model_from('m (int64[N] x) => (float[K] y) {["n"] y = ConstantOfShape(x)}'))
     with pytest.raises(MemoryError):
         model(shape)
+
+
+@pytest.mark.cpu_only
+@pytest.mark.parametrize("kind", [IndexError, ValueError])
+def test_a_bad_index_of_gather_elements_is_both_kinds_of_error(kind):
+    with pytest.raises(kind):
+        eo.ops.GatherElements([1.0, 2.0], [2])
