@@ -61,5 +61,6 @@ def test_a_real_lack_of_memory_in_a_named_node(shape):
 @pytest.mark.cpu_only
 @pytest.mark.parametrize("kind", [IndexError, ValueError])
 def test_a_bad_index_of_gather_elements_is_both_kinds_of_error(kind):
+    model = model_from("m (float[N] x, int64[M] i) => (float[M] y) {y = GatherElements(x, i)}")
     with pytest.raises(kind):
-        eo.ops.GatherElements([1.0, 2.0], [2])
+        eo.load(model)([1.0, 2.0], [2])
