@@ -238,7 +238,9 @@ def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
     if all(map(is_on_host, operands)):
         shape = broadcast_shapes(*map(lengths_of, operands))
         return tuple(broadcast_to(x, shape) for x in operands)
-    return _broadcast_arrays.several(*operands)
+    results = _broadcast_arrays.several(*map(unwatched, operands))
+    pairs = zip(operands, results, strict=True)
+    return tuple(views.viewed(x, y, _broadcast_view, y.shape) for x, y in pairs)
 
 
 @composite("concat")

@@ -138,7 +138,8 @@ class Generator(generator.Generator):
 
     def beta(self, a: Any, b: Any, size: Any = None) -> Tensor:
         """The beta distribution."""
-        return self.dirichlet(xp.stack(xp.broadcast_arrays(_real(a), _real(b)), -1), size)[..., 0]
+        shares = self.dirichlet(xp.stack(xp.broadcast_arrays(_real(a), _real(b)), -1), size)
+        return xp.take(shares, 0, -1)
 
     def dirichlet(self, alpha: Any, size: Any = None) -> Tensor:
         """Shares that add up to 1."""

@@ -63,6 +63,7 @@ flat = x.ravel(); flat += 1; y = x
 flat = x.T.ravel("F"); flat += 1; y = x
 rows = xp.ascontiguousarray(x[1:]); rows += 1; y = x
 columns = xp.asfortranarray(x.T); columns += 1; y = x
+same, _ = xp.broadcast_arrays(x, x[0]); same += 1; y = x
 same = x.conj(); same += 1; y = x
 turned = xp.einsum("ij->ji", x); turned[0] = 0; y = x
 xp.einsum("ii->i", x[:, :4])[:] = 0; y = x

@@ -12,6 +12,9 @@ import eagerops as eo
 import eagerops.numpy
 from tests.trace.ways import counting, run, stock_session
 
+# Most of this code computes in float64 and int64, which some devices leave to the CPU.
+pytestmark = pytest.mark.cpu_only
+
 # Whether it writes through a view, so that its result is not NumPy's.
 RIGHT, LOSES_A_WRITE = "right", "loses a write"
 # Whether one trace serves all lengths, or Python pins a length, or Python needs a tensor's value.
@@ -185,7 +188,6 @@ def test_fused(place):
         glue.assert_right(result, call)
 
 
-@pytest.mark.cpu_only
 @pytest.mark.parametrize("place", of_class(GENERAL, PINNED, PINNED_BY_VALUES))
 def test_exported(place):
     glue, kind = Glue(place), CLASSES[place][1]
