@@ -22,22 +22,13 @@ from eagerops._array.broadcasting import (
 from eagerops._array.composite import composite, tensor, unbroadcastable
 from eagerops._array.data_types import averaged, in_common, inexact, weak_tensors, working
 from eagerops._array.floats import is_float
-from eagerops._array.sizes import (
-    integer,
-)
+from eagerops._array.sizes import integer
 from eagerops._compiler import formulas
 from eagerops._compiler.formulas import floor_quotient
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
-from eagerops._core.access import (
-    array_of,
-    element_count,
-)
-from eagerops._core.symbolic import (
-    is_symbolic,
-    larger,
-    smaller,
-)
+from eagerops._core.access import array_of, element_count
+from eagerops._core.symbolic import is_symbolic, larger, smaller
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidValueError
 

@@ -9,14 +9,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    composite,
-    flat,
-    from_python,
-    reshaped,
-    scalar,
-    tensors,
-)
+from eagerops._array.composite import composite, flat, from_python, reshaped, scalar, tensors
 from eagerops._array.data_types import astype, cast_target
 from eagerops._array.index_keys import (
     GAP,
@@ -37,21 +30,12 @@ from eagerops._array.indexing import (
     selected,
     short_rows_axis,
 )
-from eagerops._array.sizes import (
-    shapes_hold,
-)
+from eagerops._array.sizes import shapes_hold
 from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import views
-from eagerops._core.access import (
-    become,
-    data_of,
-    is_on_host,
-    is_traced,
-    signature_of,
-    unwatched,
-)
+from eagerops._core.access import become, data_of, is_on_host, is_traced, signature_of, unwatched
 from eagerops._core.host_memory import copy_into
 from eagerops._core.recording import observers
 from eagerops._core.tensor import Tensor, describe

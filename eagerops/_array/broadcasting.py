@@ -14,15 +14,10 @@ from eagerops._array.data_types import PYTHON_SCALARS, inexact, promoted, with_s
 from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
-from eagerops._core.access import (
-    signature_of,
-)
+from eagerops._core.access import signature_of
 from eagerops._core.dispatch import dispatch
 from eagerops._core.signature import TensorSignature
-from eagerops._core.symbolic import (
-    SymbolicNumber,
-    tensor_from,
-)
+from eagerops._core.symbolic import SymbolicNumber, tensor_from
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import IntegerOverflowError, InvalidTypeError

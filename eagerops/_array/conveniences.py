@@ -11,14 +11,9 @@ from eagerops._array import creation, logic, manipulation, transcendental
 from eagerops._array.composite import tensor, tensors
 from eagerops._array.data_types import averaged, finfo, weak_tensors
 from eagerops._array.searching import nonzero, where
-from eagerops._array.sizes import (
-    real_number,
-    size,
-)
+from eagerops._array.sizes import real_number, size
 from eagerops._array.sorting import argsort
-from eagerops._core.symbolic import (
-    larger,
-)
+from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
 

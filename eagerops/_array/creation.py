@@ -11,25 +11,12 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, first_tensor, tensor
 from eagerops._array.data_types import astype, result_type, working
 from eagerops._array.manipulation import broadcast_arrays, reshape, stack
-from eagerops._array.sizes import (
-    integers,
-    length_from,
-    number,
-    shape_from,
-    shapes_fit,
-    size,
-)
+from eagerops._array.sizes import integers, length_from, number, shape_from, shapes_fit, size
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core import placement, views
-from eagerops._core.symbolic import (
-    has_symbols,
-    is_symbolic,
-    larger,
-    smaller,
-    tensor_from,
-)
+from eagerops._core.symbolic import has_symbols, is_symbolic, larger, smaller, tensor_from
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError

@@ -14,9 +14,7 @@ from eagerops._array.composite import composite, tensor, tensors
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.host_memory import host_copy
-from eagerops._core.symbolic import (
-    tensor_from,
-)
+from eagerops._core.symbolic import tensor_from
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
 from eagerops._dtypes import DType

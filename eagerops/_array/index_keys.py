@@ -9,22 +9,10 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import first_tensor, tensors
-from eagerops._array.sizes import (
-    integers,
-    require_fit,
-    shapes_fit,
-    shapes_hold,
-    size,
-)
+from eagerops._array.sizes import integers, require_fit, shapes_fit, shapes_hold, size
 from eagerops._compiler.rules.explanations import out_of_bounds
-from eagerops._core.access import (
-    array_of,
-    is_on_host,
-)
-from eagerops._core.symbolic import (
-    has_symbols,
-    is_symbolic,
-)
+from eagerops._core.access import array_of, is_on_host
+from eagerops._core.symbolic import has_symbols, is_symbolic
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidIndexError, InvalidValueError, TraceError
 from eagerops._runtime.device import CPU

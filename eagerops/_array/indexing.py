@@ -10,14 +10,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    Composite,
-    axis_in,
-    composite,
-    flat,
-    permuted,
-    tensors,
-)
+from eagerops._array.composite import Composite, axis_in, composite, flat, permuted, tensors
 from eagerops._array.data_types import astype
 from eagerops._array.index_keys import (
     BACKWARDS,
@@ -35,9 +28,7 @@ from eagerops._array.index_keys import (
     plain_key,
 )
 from eagerops._array.manipulation import broadcast_values, ravel
-from eagerops._array.sizes import (
-    require_fit,
-)
+from eagerops._array.sizes import require_fit
 from eagerops._compiler import short_rows
 from eagerops._compiler.function import WORTH_TUNING
 from eagerops._compiler.graph import Graph
@@ -59,9 +50,7 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.host_memory import host_part
 from eagerops._core.recording import observers
 from eagerops._core.signature import TensorSignature
-from eagerops._core.symbolic import (
-    has_symbols,
-)
+from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU

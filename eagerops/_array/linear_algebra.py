@@ -11,10 +11,7 @@ from eagerops._array import transposed
 from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import averaged, in_common, working
 from eagerops._array.floats import squared_magnitude
-from eagerops._array.sizes import (
-    integer,
-    shapes_hold,
-)
+from eagerops._array.sizes import integer, shapes_hold
 from eagerops._array.statistics import Positions, extreme, reduce, sum_class
 from eagerops._compiler import equations
 from eagerops._compiler.formulas import count_of
@@ -22,10 +19,7 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import explanations, products
 from eagerops._compiler.value import Value
-from eagerops._core.access import (
-    element_count,
-    lengths_of,
-)
+from eagerops._core.access import element_count, lengths_of
 from eagerops._core.symbolic import tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError, UnsupportedError

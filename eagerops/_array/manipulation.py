@@ -19,27 +19,15 @@ from eagerops._array.composite import (
     unbroadcastable,
 )
 from eagerops._array.data_types import astype, in_common, promoted
-from eagerops._array.sizes import (
-    integers,
-    shape_from,
-    shapes_fit,
-    shapes_hold,
-)
+from eagerops._array.sizes import integers, shape_from, shapes_fit, shapes_hold
 from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
 from eagerops._core import views
-from eagerops._core.access import (
-    array_of,
-    is_on_host,
-    lengths_of,
-    unwatched,
-)
+from eagerops._core.access import array_of, is_on_host, lengths_of, unwatched
 from eagerops._core.recording import observers
-from eagerops._core.symbolic import (
-    has_symbols,
-)
+from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidValueError
 

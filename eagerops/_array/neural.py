@@ -37,10 +37,7 @@ from eagerops._compiler.rules.interpolation import rounded_to
 from eagerops._compiler.rules.normalization import SOFTMAX_SUMS
 from eagerops._compiler.value import Value
 from eagerops._core.access import element_count, is_traced
-from eagerops._core.symbolic import (
-    is_symbolic,
-    tensor_from,
-)
+from eagerops._core.symbolic import is_symbolic, tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError

@@ -39,18 +39,8 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import shapes
 from eagerops._compiler.value import Value
-from eagerops._core.access import (
-    array_of,
-    element_count,
-    is_traced,
-)
-from eagerops._core.symbolic import (
-    assumed,
-    has_symbols,
-    is_symbolic,
-    smaller,
-    tensor_from,
-)
+from eagerops._core.access import array_of, element_count, is_traced
+from eagerops._core.symbolic import assumed, has_symbols, is_symbolic, smaller, tensor_from
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError, OutOfMemoryError, UnsupportedError
 

@@ -11,9 +11,7 @@ from eagerops._array.broadcasting import Spreading, spread, spreading
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors, unbroadcastable
 from eagerops._array.data_types import in_common, weak_tensors
 from eagerops._array.indexing import take
-from eagerops._array.sizes import (
-    integer,
-)
+from eagerops._array.sizes import integer
 from eagerops._array.statistics import occupied_axes
 from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph

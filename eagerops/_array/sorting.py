@@ -6,11 +6,7 @@ from typing import Any, NamedTuple
 
 from eagerops._array.composite import axis_in, composite, tensor
 from eagerops._array.manipulation import ravel
-from eagerops._array.sizes import (
-    integers,
-    shapes_fit,
-    size,
-)
+from eagerops._array.sizes import integers, shapes_fit, size
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor, describe

@@ -17,11 +17,7 @@ from eagerops._array.data_types import averaged, cast_target, working
 from eagerops._array.floats import squared_magnitude
 from eagerops._array.logic import not_equal
 from eagerops._array.manipulation import broadcast_to, concat, ravel
-from eagerops._array.sizes import (
-    integer,
-    none_is_empty,
-    shapes_hold,
-)
+from eagerops._array.sizes import integer, none_is_empty, shapes_hold
 from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
@@ -30,10 +26,7 @@ from eagerops._compiler.rules.large_sums import NARROW
 from eagerops._compiler.rules.reductions import SUMS_IN_LANES, with_size
 from eagerops._compiler.rules.sorting import size_class
 from eagerops._compiler.value import Value
-from eagerops._core.symbolic import (
-    has_symbols,
-    tensor_from,
-)
+from eagerops._core.symbolic import has_symbols, tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidValueError

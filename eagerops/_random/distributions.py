@@ -8,26 +8,13 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    tensor,
-)
+from eagerops._array.composite import tensor
 from eagerops._array.numpy_api import linalg
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    into,
-    positions,
-    refuse_any,
-)
-from eagerops._array.sizes import (
-    shape_from,
-    shapes_fit,
-)
+from eagerops._array.numpy_api.arguments import cast_to, into, positions, refuse_any
+from eagerops._array.sizes import shape_from, shapes_fit
 from eagerops._array.sizes import size as as_size
 from eagerops._core.tensor import Tensor
-from eagerops._errors import (
-    InvalidValueError,
-    LeftOutError,
-)
+from eagerops._errors import InvalidValueError, LeftOutError
 from eagerops._random import generator
 
 __all__ = ["Generator", "RandomState", "default_rng"]

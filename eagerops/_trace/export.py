@@ -16,12 +16,7 @@ from eagerops._compiler.function import OPSETS, Function, new_graph
 from eagerops._compiler.target import Target
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
-from eagerops._errors import (
-    ExportWarning,
-    InvalidTypeError,
-    InvalidValueError,
-    UnsupportedError,
-)
+from eagerops._errors import ExportWarning, InvalidTypeError, InvalidValueError, UnsupportedError
 from eagerops._model import Model, ModelCall
 from eagerops._runtime.device import CPU
 from eagerops._trace import saving, trees

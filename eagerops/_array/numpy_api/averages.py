@@ -7,33 +7,15 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axes_in,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    averaged,
-    promoted,
-)
-from eagerops._array.numpy_api.arguments import (
-    NO_VALUE,
-    cast_to,
-    given,
-    refuse_any,
-)
+from eagerops._array.composite import axes_in, tensor, tensors
+from eagerops._array.data_types import averaged, promoted
+from eagerops._array.numpy_api.arguments import NO_VALUE, cast_to, given, refuse_any
 from eagerops._array.numpy_api.elementwise import conjugated
 from eagerops._array.numpy_api.indexing import diagonal
-from eagerops._array.sizes import (
-    shapes_hold,
-)
+from eagerops._array.sizes import shapes_hold
 from eagerops._core.symbolic import assumed
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    DivisionByZeroError,
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
 
 __all__ = ["average", "corrcoef", "cov"]
 

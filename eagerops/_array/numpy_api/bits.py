@@ -9,18 +9,9 @@ import numpy as np
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.broadcasting import bits
-from eagerops._array.composite import (
-    composite,
-    tensor,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    in_rows,
-    require_choice,
-)
-from eagerops._array.sizes import (
-    shapes_hold,
-)
+from eagerops._array.composite import composite, tensor
+from eagerops._array.numpy_api.arguments import cast_to, in_rows, require_choice
+from eagerops._array.sizes import shapes_hold
 from eagerops._array.sizes import size as as_size
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value, from_pairs
@@ -29,11 +20,7 @@ from eagerops._core.access import unwatched
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-    UnsupportedError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
 __all__ = ["packbits", "unpackbits"]
 

@@ -9,34 +9,16 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    averaged,
-    promoted,
-    weak_tensors,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    laid_along,
-    positions,
-    refuse_any,
-)
-from eagerops._array.sizes import (
-    is_listed,
-    shape_from,
-)
+from eagerops._array.composite import tensor, tensors
+from eagerops._array.data_types import averaged, promoted, weak_tensors
+from eagerops._array.numpy_api.arguments import cast_to, laid_along, positions, refuse_any
+from eagerops._array.sizes import is_listed, shape_from
 from eagerops._array.sizes import size as as_size
 from eagerops._core import views
 from eagerops._core.access import unwatched
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import DeviceLike
 
 __all__ = [

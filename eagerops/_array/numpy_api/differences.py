@@ -7,15 +7,8 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axes_in,
-    axis_in,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    averaged,
-)
+from eagerops._array.composite import axes_in, axis_in, tensor, tensors
+from eagerops._array.data_types import averaged
 from eagerops._array.numpy_api.arguments import (
     NO_VALUE,
     along,
@@ -25,15 +18,9 @@ from eagerops._array.numpy_api.arguments import (
     require_choice,
 )
 from eagerops._array.numpy_api.averages import weights_for
-from eagerops._array.sizes import (
-    is_listed,
-    shapes_hold,
-)
+from eagerops._array.sizes import is_listed, shapes_hold
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError
 
 __all__ = ["diff", "ediff1d", "gradient", "trapezoid", "unwrap"]
 

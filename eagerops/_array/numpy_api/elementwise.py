@@ -9,27 +9,16 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array import floats
 from eagerops._array.broadcasting import binary, bits, counted, same, unary
-from eagerops._array.composite import (
-    composite,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    inexact,
-    promoted,
-)
+from eagerops._array.composite import composite, tensor, tensors
+from eagerops._array.data_types import inexact, promoted
 from eagerops._array.manipulation import broadcast_values
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-)
+from eagerops._array.numpy_api.arguments import cast_to
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType
-from eagerops._errors import (
-    InvalidTypeError,
-)
+from eagerops._errors import InvalidTypeError
 
 
 def _real(dtype: DType) -> DType:

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from eagerops._errors import (
-    UnsupportedError,
-)
+from eagerops._errors import UnsupportedError
 
 __all__ = ["errstate", "geterr", "seterr"]
 

@@ -11,35 +11,15 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    weak_tensors,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    laid_along,
-    refuse_any,
-    require_choice,
-)
+from eagerops._array.composite import tensor, tensors
+from eagerops._array.data_types import weak_tensors
+from eagerops._array.numpy_api.arguments import cast_to, laid_along, refuse_any, require_choice
 from eagerops._array.numpy_api.creation import tri
 from eagerops._array.numpy_api.indexing import in_range
-from eagerops._array.sizes import (
-    entries,
-    integer,
-    is_listed,
-    shape_from,
-    shapes_hold,
-)
+from eagerops._array.sizes import entries, integer, is_listed, shape_from, shapes_hold
 from eagerops._core.access import element_count
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-    UnsupportedError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
 __all__ = [
     "c_",

@@ -9,41 +9,19 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    composite,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    averaged,
-    promoted,
-    weak_tensors,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    laid_along,
-    refuse_any,
-    require_choice,
-)
+from eagerops._array.composite import composite, tensor, tensors
+from eagerops._array.data_types import averaged, promoted, weak_tensors
+from eagerops._array.numpy_api.arguments import cast_to, laid_along, refuse_any, require_choice
 from eagerops._array.numpy_api.averages import weights_for
 from eagerops._array.numpy_api.creation import linspace
 from eagerops._array.numpy_api.quantiles import percentile
-from eagerops._array.sizes import (
-    integers,
-    is_listed,
-    shape_from,
-    shapes_fit,
-)
+from eagerops._array.sizes import integers, is_listed, shape_from, shapes_fit
 from eagerops._array.sizes import size as as_size
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.access import element_count
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-    UnsupportedError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 

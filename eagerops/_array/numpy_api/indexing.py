@@ -6,15 +6,8 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axes_in,
-    axis_in,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    weak_tensors,
-)
+from eagerops._array.composite import axes_in, axis_in, tensor, tensors
+from eagerops._array.data_types import weak_tensors
 from eagerops._array.manipulation import as_view
 from eagerops._array.numpy_api.arguments import (
     as_mask,
@@ -26,18 +19,12 @@ from eagerops._array.numpy_api.arguments import (
     require_cast,
     require_choice,
 )
-from eagerops._array.sizes import (
-    is_listed,
-    shapes_hold,
-)
+from eagerops._array.sizes import is_listed, shapes_hold
 from eagerops._array.sizes import size as as_size
 from eagerops._core.access import alias, element_count
 from eagerops._core.symbolic import larger, smaller
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError
 
 __all__ = [
     "choose",

@@ -8,12 +8,7 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axes_in,
-    axis_in,
-    tensor,
-    tensors,
-)
+from eagerops._array.composite import axes_in, axis_in, tensor, tensors
 from eagerops._array.numpy_api.arguments import (
     along,
     as_count,
@@ -25,11 +20,7 @@ from eagerops._array.numpy_api.arguments import (
 from eagerops._array.numpy_api.shapes import atleast_3d
 from eagerops._core.access import element_count
 from eagerops._core.tensor import Tensor
-from eagerops._errors import (
-    InvalidIndexError,
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
 
 __all__ = [
     "append",

@@ -9,14 +9,8 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axes_in,
-    tensor,
-    tensors,
-)
-from eagerops._array.numpy_api.arguments import (
-    into,
-)
+from eagerops._array.composite import axes_in, tensor, tensors
+from eagerops._array.numpy_api.arguments import into
 from eagerops._core.access import is_scalar, is_traced
 from eagerops._core.symbolic import is_symbolic
 from eagerops._core.tensor import Tensor

@@ -9,19 +9,10 @@ from typing import Any
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.broadcasting import unary
-from eagerops._array.composite import (
-    tensor,
-)
+from eagerops._array.composite import tensor
 from eagerops._array.creation import from_parts
-from eagerops._array.data_types import (
-    averaged,
-)
-from eagerops._array.numpy_api.arguments import (
-    NO_VALUE,
-    cast_to,
-    given,
-    into,
-)
+from eagerops._array.data_types import averaged
+from eagerops._array.numpy_api.arguments import NO_VALUE, cast_to, given, into
 from eagerops._array.numpy_api.logic import isneginf, isposinf
 from eagerops._array.numpy_api.ufunc_class import ufunc
 from eagerops._array.sizes import is_listed
@@ -31,10 +22,7 @@ from eagerops._compiler.value import Value
 from eagerops._core import views
 from eagerops._core.access import unwatched
 from eagerops._core.tensor import Tensor
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError
 
 __all__ = [
     "angle",

@@ -8,16 +8,9 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    tensor,
-)
+from eagerops._array.composite import tensor
 from eagerops._array.numpy_api import reductions
-from eagerops._array.numpy_api.arguments import (
-    NO_VALUE,
-    given,
-    into,
-    refuse_any,
-)
+from eagerops._array.numpy_api.arguments import NO_VALUE, given, into, refuse_any
 from eagerops._core.tensor import Tensor
 
 __all__ = [

@@ -8,30 +8,16 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axis_in,
-    tensor,
-)
-from eagerops._array.numpy_api.arguments import (
-    along,
-    cast_to,
-    positions,
-    require_choice,
-)
+from eagerops._array.composite import axis_in, tensor
+from eagerops._array.numpy_api.arguments import along, cast_to, positions, require_choice
 from eagerops._array.numpy_api.creation import linspace
 from eagerops._array.numpy_api.quantiles import median
 from eagerops._array.numpy_api.shapes import apply_along_axis
 from eagerops._array.rearranging import pairs_for
-from eagerops._array.sizes import (
-    is_listed,
-    number_table,
-    shapes_hold,
-)
+from eagerops._array.sizes import is_listed, number_table, shapes_hold
 from eagerops._core.symbolic import has_symbols, larger
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidValueError,
-)
+from eagerops._errors import InvalidValueError
 
 __all__ = ["pad"]
 

@@ -5,31 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 from eagerops import _array as xp
-from eagerops._array.composite import (
-    composite,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    in_common,
-)
+from eagerops._array.composite import composite, tensor, tensors
+from eagerops._array.data_types import in_common
 from eagerops._array.numpy_api import linalg
 from eagerops._array.numpy_api.averages import weights_for
 from eagerops._array.numpy_api.creation import vander
 from eagerops._array.numpy_api.joining import trim_zeros
 from eagerops._array.numpy_api.signals import convolve
-from eagerops._array.sizes import (
-    shape_from,
-    shapes_hold,
-)
+from eagerops._array.sizes import shape_from, shapes_hold
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError
 
 __all__ = ["polyadd", "polyder", "polyfit", "polyint", "polymul", "polysub", "polyval"]
 

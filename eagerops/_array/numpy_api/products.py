@@ -10,26 +10,16 @@ from typing import Any
 import numpy as np
 
 from eagerops import _array as xp
-from eagerops._array.composite import (
-    tensors,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    into,
-)
+from eagerops._array.composite import tensors
+from eagerops._array.numpy_api.arguments import cast_to, into
 from eagerops._array.numpy_api.elementwise import conjugated
 from eagerops._array.numpy_api.indexing import diagonal
-from eagerops._array.sizes import (
-    shapes_hold,
-)
+from eagerops._array.sizes import shapes_hold
 from eagerops._core import views
 from eagerops._core.access import unwatched
 from eagerops._core.symbolic import assumed
 from eagerops._core.tensor import Tensor
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError
 
 __all__ = ["cross", "dot", "einsum", "inner", "kron", "outer", "tensordot", "trace", "vdot"]
 

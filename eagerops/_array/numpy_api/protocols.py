@@ -10,9 +10,7 @@ import numpy as np
 
 from eagerops import _array
 from eagerops._array.numpy_api import fft, linalg, namespace, stride_tricks
-from eagerops._core.access import (
-    traced_of,
-)
+from eagerops._core.access import traced_of
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, UnsupportedError
 

@@ -8,16 +8,8 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axes_in,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    PYTHON_SCALARS,
-    averaged,
-    promoted,
-)
+from eagerops._array.composite import axes_in, tensor, tensors
+from eagerops._array.data_types import PYTHON_SCALARS, averaged, promoted
 from eagerops._array.numpy_api.arguments import (
     NO_VALUE,
     cast_to,
@@ -32,11 +24,7 @@ from eagerops._array.selection import is_selectable, neighbours
 from eagerops._array.sizes import none_is_empty
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
-from eagerops._errors import (
-    InvalidIndexError,
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 

@@ -7,25 +7,12 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    averaged,
-    working,
-)
+from eagerops._array.composite import tensor, tensors
+from eagerops._array.data_types import averaged, working
 from eagerops._array.numpy_api import ufuncs
-from eagerops._array.numpy_api.arguments import (
-    NO_VALUE,
-    cast_to,
-    given,
-    into,
-)
+from eagerops._array.numpy_api.arguments import NO_VALUE, cast_to, given, into
 from eagerops._core.tensor import Tensor
-from eagerops._errors import (
-    InvalidValueError,
-)
+from eagerops._errors import InvalidValueError
 
 __all__ = [
     "all",

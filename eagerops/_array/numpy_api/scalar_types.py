@@ -11,10 +11,7 @@ import numpy as np
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.creation import from_parts
-from eagerops._array.data_types import (
-    averaged,
-    promoted,
-)
+from eagerops._array.data_types import averaged, promoted
 from eagerops._core.access import alias, is_scalar
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType

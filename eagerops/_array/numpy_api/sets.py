@@ -6,21 +6,9 @@ import itertools
 from typing import Any
 
 from eagerops import _array as xp
-from eagerops._array.composite import (
-    axis_in,
-    composite,
-    flat,
-    reshaped,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    promoted,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    in_rows,
-)
+from eagerops._array.composite import axis_in, composite, flat, reshaped, tensor, tensors
+from eagerops._array.data_types import promoted
+from eagerops._array.numpy_api.arguments import cast_to, in_rows
 from eagerops._array.sets import UniqueAll, UniqueCounts, UniqueInverse
 from eagerops._array.sorting import leading
 from eagerops._compiler import formulas

@@ -7,25 +7,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from eagerops import _array as xp
-from eagerops._array.composite import (
-    axes_in,
-    axis_in,
-    tensor,
-    tensors,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    require_choice,
-)
-from eagerops._array.sizes import (
-    integer,
-    is_listed,
-    shape_from,
-)
+from eagerops._array.composite import axes_in, axis_in, tensor, tensors
+from eagerops._array.numpy_api.arguments import cast_to, require_choice
+from eagerops._array.sizes import integer, is_listed, shape_from
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidValueError,
-)
+from eagerops._errors import InvalidValueError
 
 __all__ = [
     "apply_along_axis",

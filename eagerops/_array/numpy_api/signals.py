@@ -8,34 +8,18 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    composite,
-    tensors,
-)
-from eagerops._array.data_types import (
-    in_common,
-    promoted,
-    working,
-)
-from eagerops._array.numpy_api.arguments import (
-    as_count,
-    cast_to,
-    refuse_any,
-    require_choice,
-)
+from eagerops._array.composite import composite, tensors
+from eagerops._array.data_types import in_common, promoted, working
+from eagerops._array.numpy_api.arguments import as_count, cast_to, refuse_any, require_choice
 from eagerops._array.numpy_api.elementwise import conjugated
 from eagerops._array.numpy_api.mathematics import i0
-from eagerops._array.sizes import (
-    shapes_hold,
-)
+from eagerops._array.sizes import shapes_hold
 from eagerops._array.sizes import size as as_size
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.symbolic import larger, smaller
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidValueError,
-)
+from eagerops._errors import InvalidValueError
 
 __all__ = [
     "bartlett",

@@ -8,25 +8,13 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axis_in,
-    tensor,
-    tensors,
-)
-from eagerops._array.numpy_api.arguments import (
-    cast_to,
-    require_choice,
-)
+from eagerops._array.composite import axis_in, tensor, tensors
+from eagerops._array.numpy_api.arguments import cast_to, require_choice
 from eagerops._array.selection import is_selectable, partitioning
-from eagerops._array.sizes import (
-    shapes_hold,
-)
+from eagerops._array.sizes import shapes_hold
 from eagerops._core.access import is_traced
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidTypeError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidTypeError, InvalidValueError
 
 __all__ = [
     "argpartition",

@@ -9,27 +9,15 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    axis_in,
-    tensor,
-)
+from eagerops._array.composite import axis_in, tensor
 from eagerops._array.manipulation import as_view
-from eagerops._array.numpy_api.arguments import (
-    refuse_any,
-)
-from eagerops._array.sizes import (
-    is_listed,
-    shape_from,
-    shapes_hold,
-)
+from eagerops._array.numpy_api.arguments import refuse_any
+from eagerops._array.sizes import is_listed, shape_from, shapes_hold
 from eagerops._array.sizes import size as as_size
 from eagerops._core import views
 from eagerops._core.access import unwatched
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import (
-    InvalidIndexError,
-    InvalidValueError,
-)
+from eagerops._errors import InvalidIndexError, InvalidValueError
 
 __all__ = ["as_strided", "sliding_window_view"]
 

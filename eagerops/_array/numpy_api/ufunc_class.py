@@ -10,19 +10,8 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import (
-    Composite,
-    axes_in,
-    axis_in,
-    composite,
-    tensor,
-    tensors,
-)
-from eagerops._array.data_types import (
-    PYTHON_SCALARS,
-    promoted,
-    weak_tensors,
-)
+from eagerops._array.composite import Composite, axes_in, axis_in, composite, tensor, tensors
+from eagerops._array.data_types import PYTHON_SCALARS, promoted, weak_tensors
 from eagerops._array.numpy_api.arguments import (
     NO_VALUE,
     along,
@@ -34,10 +23,7 @@ from eagerops._array.numpy_api.arguments import (
     require_cast,
     with_axes_kept,
 )
-from eagerops._array.sizes import (
-    is_listed,
-    shapes_hold,
-)
+from eagerops._array.sizes import is_listed, shapes_hold
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN
 from eagerops._compiler.value import Value

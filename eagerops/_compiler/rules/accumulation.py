@@ -13,23 +13,15 @@ from dataclasses import dataclass
 
 from eagerops import _dtypes as dt
 from eagerops._compiler import widening
-from eagerops._compiler.formulas import (
-    count_of,
-)
+from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import EMPTY, LONG, SHORT, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.inputs import shape_at
-from eagerops._compiler.rules.rule import (
-    Inputs,
-    Rewrite,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Inputs, Rewrite, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
-from eagerops._errors import (
-    UnsupportedError,
-)
+from eagerops._errors import UnsupportedError
 
 SINGLE_OR_LESS = (dt.float16, dt.bfloat16, dt.float32)
 # This many terms stay within 1e-5 of their sum, and so do more where the kernel works in lanes.

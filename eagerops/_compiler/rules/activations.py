@@ -11,20 +11,12 @@ import math
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import (
-    erfc,
-)
+from eagerops._compiler.formulas import erfc
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import shaders
 from eagerops._compiler.rules.inputs import require, shapes_fit
-from eagerops._compiler.rules.rule import (
-    FLOATS,
-    Rule,
-    Shapes,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import FLOATS, Rule, Shapes, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 

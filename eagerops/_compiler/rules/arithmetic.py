@@ -10,21 +10,11 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import explanations, shaders
 from eagerops._compiler.rules.inputs import shapes_fit
-from eagerops._compiler.rules.rule import (
-    FLOATS,
-    Inputs,
-    Rule,
-    Shapes,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import FLOATS, Inputs, Rule, Shapes, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
-from eagerops._errors import (
-    Error,
-    InvalidValueError,
-)
+from eagerops._errors import Error, InvalidValueError
 from eagerops._runtime.memory import on_host
 
 _EXACT_IN_FLOAT64 = 2.0**52

@@ -12,13 +12,7 @@ from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.fitting import Shape, must_be, refusing
 from eagerops._compiler.rules.inputs import require, shape_at
-from eagerops._compiler.rules.rule import (
-    Inputs,
-    Rule,
-    always,
-    check,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Inputs, Rule, always, check, rewrite
 from eagerops._compiler.value import Value
 from eagerops._runtime.memory import on_host
 

@@ -9,19 +9,12 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.inputs import size_limit
-from eagerops._compiler.rules.rule import (
-    FLOATS,
-    Rule,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import FLOATS, Rule, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
 from eagerops._dtypes import DType
-from eagerops._errors import (
-    InvalidValueError,
-)
+from eagerops._errors import InvalidValueError
 
 _CONSTANT_DTYPES = {"float": dt.float32, "int": dt.int64, "string": dt.string}
 

@@ -10,12 +10,7 @@ import onnx
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.inputs import require, shape_at
-from eagerops._compiler.rules.rule import (
-    Rule,
-    always,
-    check,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Rule, always, check, rewrite
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening

@@ -13,13 +13,7 @@ from eagerops._compiler.formulas import counting
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.inputs import BEYOND_ANY_MEMORY, number, require, size_limit
-from eagerops._compiler.rules.rule import (
-    FLOATS,
-    Rule,
-    check,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import FLOATS, Rule, check, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._errors import OutOfMemoryError

@@ -6,19 +6,11 @@ import math
 from collections.abc import Sequence
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import (
-    erfc,
-    odd,
-    polynomial,
-)
+from eagerops._compiler.formulas import erfc, odd, polynomial
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import shaders
-from eagerops._compiler.rules.rule import (
-    Rule,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Rule, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 

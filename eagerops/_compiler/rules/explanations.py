@@ -7,14 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules.rule import (
-    Inputs,
-)
-from eagerops._errors import (
-    Error,
-    InvalidIndexError,
-    InvalidValueError,
-)
+from eagerops._compiler.rules.rule import Inputs
+from eagerops._errors import Error, InvalidIndexError, InvalidValueError
 from eagerops._runtime.memory import on_host
 
 

@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import (
-    floor_quotient,
-)
+from eagerops._compiler.formulas import floor_quotient
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.node import Node
@@ -31,9 +29,7 @@ from eagerops._compiler.target import Providers
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
-from eagerops._errors import (
-    Error,
-)
+from eagerops._errors import Error
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.pool import LARGE
 

@@ -9,16 +9,8 @@ from typing import Any
 import numpy as np
 
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules.rule import (
-    Check,
-    Inputs,
-    Shapes,
-    check,
-)
-from eagerops._errors import (
-    InvalidValueError,
-    OutOfMemoryError,
-)
+from eagerops._compiler.rules.rule import Check, Inputs, Shapes, check
+from eagerops._errors import InvalidValueError, OutOfMemoryError
 from eagerops._runtime.memory import Buffer, on_host
 
 BEYOND_ANY_MEMORY = 2**50

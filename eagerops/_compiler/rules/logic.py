@@ -6,13 +6,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import explanations
-from eagerops._compiler.rules.rule import (
-    FLOATS,
-    Rule,
-    always,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import FLOATS, Rule, always, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening

@@ -12,13 +12,7 @@ from eagerops._compiler.input_class import EMPTY, LONG, SHORT, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import accumulation, explanations, vector_products
 from eagerops._compiler.rules.inputs import shape_at, shapes_fit
-from eagerops._compiler.rules.rule import (
-    Inputs,
-    Rule,
-    Shapes,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Inputs, Rule, Shapes, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening

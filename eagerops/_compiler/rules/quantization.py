@@ -8,19 +8,11 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.inputs import require, shapes_fit
-from eagerops._compiler.rules.rule import (
-    Rule,
-    Shapes,
-    check,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Rule, Shapes, check, fallback, rewrite
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
 from eagerops._dtypes import DType
-from eagerops._errors import (
-    UnsupportedError,
-)
+from eagerops._errors import UnsupportedError
 
 _PRECISIONS = (dt.float16, dt.bfloat16, dt.float32)
 _SINGLE: Shapes = ((), (1,))

@@ -7,17 +7,11 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import (
-    search_sorted,
-)
+from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.inputs import require
-from eagerops._compiler.rules.rule import (
-    Rule,
-    check,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Rule, check, rewrite
 from eagerops._compiler.value import Value
 from eagerops._dtypes import DType
 from eagerops._runtime.memory import on_host

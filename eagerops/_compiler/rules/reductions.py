@@ -9,28 +9,17 @@ from dataclasses import replace
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import (
-    count_of,
-)
+from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import accumulation, blocks, large_extremes, large_sums
 from eagerops._compiler.rules.inputs import shape_at
-from eagerops._compiler.rules.rule import (
-    FLOATS,
-    Inputs,
-    Rewrite,
-    Rule,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import FLOATS, Inputs, Rewrite, Rule, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
-from eagerops._errors import (
-    InvalidValueError,
-    UnsupportedError,
-)
+from eagerops._errors import InvalidValueError, UnsupportedError
 from eagerops._runtime.memory import Buffer, on_host
 from eagerops._runtime.pool import LARGE
 

@@ -8,20 +8,13 @@ from collections.abc import Callable
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import (
-    log_add_exp,
-)
+from eagerops._compiler.formulas import log_add_exp
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import LONG, SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import accumulation
 from eagerops._compiler.rules.inputs import shape_at
-from eagerops._compiler.rules.rule import (
-    Inputs,
-    Rule,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Inputs, Rule, fallback, rewrite
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
 from eagerops._runtime.memory import Buffer, on_host

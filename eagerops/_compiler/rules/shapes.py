@@ -29,11 +29,7 @@ from eagerops._compiler.target import Providers
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
-from eagerops._errors import (
-    Error,
-    InvalidValueError,
-    UnsupportedError,
-)
+from eagerops._errors import Error, InvalidValueError, UnsupportedError
 from eagerops._runtime.memory import on_host
 
 _FAR_ENDS = (2**31 - 1, 2**63 - 1)

@@ -11,12 +11,7 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules.accumulation import SINGLE_OR_LESS, in_float64
 from eagerops._compiler.rules.inputs import number, require, size_limit
-from eagerops._compiler.rules.rule import (
-    Rule,
-    always,
-    check,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Rule, always, check, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 

@@ -15,14 +15,7 @@ from eagerops._compiler.node import Node
 from eagerops._compiler.rules import large_extremes
 from eagerops._compiler.rules.inputs import number, require, shape_at
 from eagerops._compiler.rules.normalization import is_not_on_last_axis
-from eagerops._compiler.rules.rule import (
-    FLOATS,
-    Inputs,
-    Rule,
-    check,
-    fallback,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import FLOATS, Inputs, Rule, check, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening

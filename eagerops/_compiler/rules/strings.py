@@ -10,17 +10,10 @@ from typing import Any
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import explanations
-from eagerops._compiler.rules.rule import (
-    Rule,
-    check,
-    rewrite,
-)
+from eagerops._compiler.rules.rule import Rule, check, rewrite
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
-from eagerops._errors import (
-    InvalidValueError,
-    UnsupportedError,
-)
+from eagerops._errors import InvalidValueError, UnsupportedError
 
 _OTHER_WHITESPACE = re.compile(r"[\t\n\v\f\r]")
 
