@@ -96,7 +96,7 @@ def test_a_length_serves_as_a_size(name):
     )
 
 
-@pytest.mark.parametrize("name", [*SIZES.keys() - {"lists"}])
+@pytest.mark.parametrize("name", sorted(SIZES.keys() - {"lists"}))
 def test_a_scalar_tensor_serves_as_a_size(name):
     calls = [[x, np.int64(n)] for (x,), n in zip(CALLS, (2, 3, 4), strict=True)]
     assert_all_ways_agree(
