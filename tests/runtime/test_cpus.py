@@ -44,7 +44,8 @@ def test_work_runs_on_the_calling_thread_when_few_others_can_start():
     child = run_python(
         MODEL
         + """
-import psutil, resource
+import psutil, resource, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 libc, attributes, stack = ctypes.CDLL(None), ctypes.create_string_buffer(128), 2**30
 libc.pthread_attr_init(attributes)
 libc.pthread_attr_setstacksize(attributes, ctypes.c_size_t(stack))

@@ -192,7 +192,7 @@ RULES = {
         Rule(
             rewrites=[_half_convolution, _one_filter_to_a_group],
             multiplies=True,
-            checks=[has_pixels],
+            checks=[has_pixels, _has_channels],
         ),
     ),
     "DeformConv": Rule(rewrites=[_deform_conv], multiplies=True, checks=[has_pixels]),
