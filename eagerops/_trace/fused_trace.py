@@ -45,11 +45,15 @@ class FusedTrace:
             )
             for x in made.carried
         ]
+        has_effects = self._uses or self._changed or self._lost_writes
+        self._gives_just_a_leaf = self._structure is trees.LEAF and not has_effects
         self.guards_computed_values = self._program.tests_computed_values
         self.traced_shapes = [*map(lengths_of, inputs)]
 
     def call(self, inputs: Sequence[Tensor], given: Sequence[Stateful]) -> Any:
         """What the function returns, or NO_FIT if an object is in a state of another form."""
+        if self._gives_just_a_leaf and (result := self._program.run_if_simple(inputs)) is not None:
+            return result
         if not self._uses:
             return self.finish(self._program.run(inputs), inputs, given)
         objects = [*given, *self._captured]

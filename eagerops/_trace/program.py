@@ -14,7 +14,7 @@ from eagerops._array import stack
 from eagerops._compiler.function import Function
 from eagerops._core.access import element_count
 from eagerops._core.dispatch import dispatch
-from eagerops._core.tensor import wrap
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import DeviceError, Error
 from eagerops._model import ModelCall
 from eagerops._trace.graph import Check, Cond, Guard, Loop, Node, TraceGraph, Transfer, Variable
@@ -57,6 +57,20 @@ class Program:
             (_Fused(stage) if isinstance(stage, Segment) else _Step(name, stage), unused)
             for stage, unused in zip(stages, expired, strict=True)
         ]
+
+        only = stages[0] if len(stages) == 1 else None
+        self._only: tuple[Segment, list[int]] | None = None
+        if isinstance(only, Segment) and not only.tests and only.outputs == graph.results[:1]:
+            is_of_tensors = all(x.device is not None for x in (*only.inputs, *only.outputs))
+            if is_of_tensors and len(graph.results) == 1:
+                self._only = only, [*map(self._inputs.index, only.inputs)]
+
+    def run_if_simple(self, inputs: Sequence[Tensor]) -> Tensor | None:
+        """The one result of a program that is one graph, with no table of values. Else None."""
+        if self._only is None:
+            return None
+        segment, positions = self._only
+        return _as_one_graph(segment, [inputs[at] for at in positions])  # type: ignore[no-any-return]
 
     def run(self, inputs: Sequence[Any]) -> list[Any]:
         """From the values of the parameters and the captures to those of the results."""
@@ -102,8 +116,7 @@ class _Fused:
         inputs = [values[x] for x in segment.inputs]
         for at, variable in self._numbers_in:
             inputs[at] = wrap(np.array(inputs[at], variable.dtype), segment.device)
-        # Empty inputs are where single ops need their checks.
-        results = self._as_one_graph(inputs) if all(map(element_count, inputs)) else None
+        results = _as_one_graph(segment, inputs)
         if results is None:
             # Node by node, a guard that no longer holds is noticed, and a real error names its op.
             self._steps = self._steps or [_Step(segment.name, node) for node in segment.nodes]
@@ -120,13 +133,15 @@ class _Fused:
         for test in self._tests:
             test.run(values)
 
-    def _as_one_graph(self, inputs: list[Any]) -> Any:
-        try:
-            return dispatch(self._segment, inputs)
-        except (DeviceError, MemoryError):
-            raise
-        except Error:
-            return None
+
+def _as_one_graph(segment: Segment, inputs: list[Any]) -> Any:
+    """None if it fails, or if an input is empty, which is where single ops need their checks."""
+    try:
+        return dispatch(segment, inputs) if all(map(element_count, inputs)) else None
+    except (DeviceError, MemoryError):
+        raise
+    except Error:
+        return None
 
 
 def _runner(name: str, node: Node) -> Runner:
