@@ -1,21 +1,29 @@
 """Export the pretrained models of `make test-models` to ONNX, once, into the user's cache.
 
-The exporter needs PyTorch and its own versions of onnx and ONNX Runtime, so it gets a virtual
-environment of its own. This file uses the standard library alone.
+The exporters need PyTorch and their own versions of onnx and ONNX Runtime, so they get virtual
+environments of their own. This file uses the standard library alone.
 """
 
 import argparse
 import os
 import subprocess
+import sysconfig
 import tempfile
 import venv
 from pathlib import Path
 
 REQUIREMENTS = ("torch==2.13.0", "optimum-onnx[onnxruntime]==0.1.0", "sentencepiece")
+BUILDER_REQUIREMENTS = ("onnxruntime-genai==0.18.0", "onnx-ir", "transformers>=5,<6")
+SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# Made by optimum: the repository and the task.
 MODELS = {
     "t5-small": ("google-t5/t5-small", "text2text-generation-with-past"),
     "distilgpt2": ("distilbert/distilgpt2", "text-generation-with-past"),
+    "whisper-tiny": ("openai/whisper-tiny", "automatic-speech-recognition-with-past"),
+    "smollm2": (SMOLLM2, "text-generation-with-past"),
 }
+# Made by onnxruntime-genai's builder: the repository and the precision.
+BUILT_MODELS = {"smollm2-genai-fp32": (SMOLLM2, "fp32"), "smollm2-genai-int4": (SMOLLM2, "int4")}
 
 
 def cache_folder() -> Path:
@@ -25,13 +33,28 @@ def cache_folder() -> Path:
 
 
 def exporter_python() -> Path:
-    """The Python that has optimum and transformers, which are installed on first use."""
-    folder = cache_folder().with_name("exporter")
+    """The Python that has optimum and transformers 4, which are installed on first use."""
+    return environment("exporter", REQUIREMENTS)
+
+
+def builder_python() -> Path:
+    """The Python that has onnxruntime-genai and transformers 5, which optimum cannot use."""
+    return environment("builder", BUILDER_REQUIREMENTS, base=exporter_python())
+
+
+def environment(name: str, requirements: tuple[str, ...], base: Path | None = None) -> Path:
+    """The Python of a virtual environment in the cache, which is made unless it is there.
+
+    It also sees the packages of the Python `base`, so that PyTorch is installed only once.
+    """
+    folder = cache_folder().with_name(name)
     python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    installed, wanted = folder / "installed.txt", "\n".join(REQUIREMENTS)
+    installed, wanted = folder / "installed.txt", "\n".join(requirements)
     if not installed.is_file() or installed.read_text() != wanted:
         venv.create(folder, clear=True, with_pip=True, symlinks=os.name != "nt")
-        _run(python, "-m", "pip", "install", "--quiet", *REQUIREMENTS)
+        if base is not None:
+            (_site_packages(python) / "base.pth").write_text(str(_site_packages(base)))
+        run(python, "-m", "pip", "install", "--quiet", "--no-warn-conflicts", *requirements)
         installed.write_text(wanted)
     return python
 
@@ -40,25 +63,47 @@ def export(name: str) -> Path:
     """The folder of an exported model, which is made unless it is there."""
     folder = cache_folder() / name
     if not folder.is_dir():
-        repository, task = MODELS[name]
-        command = (exporter_python(), "-m", "optimum.commands.optimum_cli", "export", "onnx")
         folder.parent.mkdir(parents=True, exist_ok=True)
         # Renaming is atomic, so an interrupted export leaves nothing under the model's name.
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-            _run(*command, "--model", repository, "--task", task, Path(scratch, name))
+            (_export if name in MODELS else _build)(name, Path(scratch, name))
             Path(scratch, name).rename(folder)
     return folder
 
 
-def _run(*command: str | Path) -> None:
+def run(*command: str | Path) -> None:
     # The caller's PYTHONPATH could put its own onnx in front of the exporter's.
-    environment = {**os.environ, "PYTHONPATH": "", "ORT_DISABLE_TELEMETRY": "1"}
-    subprocess.run(command, env=environment, check=True)
+    variables = {**os.environ, "PYTHONPATH": "", "ORT_DISABLE_TELEMETRY": "1"}
+    subprocess.run(command, env=variables, check=True)
+
+
+def _export(name: str, folder: Path) -> None:
+    repository, task = MODELS[name]
+    command = (exporter_python(), "-m", "optimum.commands.optimum_cli", "export", "onnx")
+    run(*command, "--model", repository, "--task", task, folder)
+
+
+def _build(name: str, folder: Path) -> None:
+    repository, precision = BUILT_MODELS[name]
+    run(
+        *(builder_python(), "-m", "onnxruntime_genai.models.builder", "--model_name", repository),
+        *("--precision", precision, "--execution_provider", "cpu", "--output", folder),
+        *("--cache_dir", folder.with_name("downloads"), "--extra_options", "hf_token=false"),
+    )
+
+
+def _site_packages(python: Path) -> Path:
+    return Path(sysconfig.get_path("purelib", "venv", {"base": str(python.parents[1])}))
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    for name in MODELS:
+    known = [*MODELS, *BUILT_MODELS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(known)}; all by default")
+    names = parser.parse_args().names
+    if unknown := [name for name in names if name not in known]:
+        parser.error(f"there is no model {unknown[0]!r}")
+    for name in names or known:
         print(export(name))
 
 
