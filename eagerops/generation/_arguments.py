@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 import eagerops as eo
-from eagerops._array.sizes import shapes_hold
+from eagerops._array.sizes import number, shapes_hold
 from eagerops._core.access import is_traced
+from eagerops._core.symbolic import assumed
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
@@ -71,6 +72,12 @@ def token_lists(name: str, value: Any) -> tuple[tuple[int, ...], ...]:
     if () in lists:
         raise InvalidValueError(f"{name} holds an empty list")
     return lists
+
+
+def require(holds: Tensor | bool, message: str) -> None:
+    """Raise unless this holds. In an exported file, the run fails instead."""
+    if not assumed(number(holds)):
+        raise InvalidValueError(message)
 
 
 def on_cpu(x: Tensor) -> Tensor:

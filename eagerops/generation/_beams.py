@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 import eagerops as eo
 from eagerops import ops
+from eagerops._array.sizes import number
+from eagerops._core.symbolic import is_symbolic
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import CPU
-from eagerops.generation._arguments import on_cpu
-from eagerops.generation._decoder import Decoder
-from eagerops.generation._schedule import Schedule
+from eagerops.generation._arguments import on_cpu, require
+from eagerops.generation._schedule import NO_TOKEN, Schedule
 
 _host = partial(eo.asarray, device=CPU)
 
@@ -43,67 +44,89 @@ class _Judging(NamedTuple):
     beams: Tensor
     padding: Tensor
     length_penalty: Tensor
+    longest: Tensor  # In new tokens. At this length every candidate ends.
     horizon: Tensor  # A beam's promise is judged at this length, or at its own if that is more.
     patient: Tensor  # Whether to go on once there is a hypothesis for each beam.
 
 
-def search(
-    decoder: Decoder, ids: Tensor, logits: Tensor, schedule: Schedule, scores: list[Tensor] | None
-) -> tuple[Tensor, Tensor]:
-    """The best sequences and their scores. `ids` and `logits` have a row for each beam."""
-    options, prompt_length, vocabulary = schedule.options, ids.shape[1], logits.shape[1]
-    count, batch = options.num_beams, len(ids) // options.num_beams
-    # Enough candidates that `count` go on even if every beam's best ones are end tokens.
-    width = min(max(2, 1 + len(options.eos_token_id)), vocabulary) * count
-    offers = min(width, vocabulary)
-    # For each offer of each prompt, the row that it would continue.
-    owners = eo.repeat(eo.arange(len(ids), device=CPU), offers).reshape(batch, -1)
-    ranking = owners, _host(options.eos_token_id or (-1,)), _host([width]), _host([count])
-    judging, finished, any_ended = _judging(schedule), _none_finished(ids, count), False
-    # A prompt's beams start out alike, so only the first counts.
-    sums = _host([[0.0] + [-inf] * (count - 1)] * batch, eo.float32)
-    for length in range(1, schedule.new_tokens + 1):
-        gains = schedule.apply(ids.shape[1], ids, eo.log_softmax(logits))
+class _Settings:
+    """What stays the same from step to step."""
+
+    def __init__(self, schedule: Schedule, rows: Tensor, vocabulary: int) -> None:
+        options, count = schedule.options, schedule.options.num_beams
+        # Enough candidates that `count` go on even if every beam's best ones are end tokens.
+        width = min(max(2, 1 + len(options.eos_token_id)), vocabulary) * count
+        self.offers = min(width, vocabulary)
+        # For each offer of each prompt, the row that it would continue.
+        owners = eo.repeat(rows, self.offers).reshape(-1, count * self.offers)
+        self.ranking = owners, schedule.ends, _host([width]), _host([count])
+        longer_is_better = options.early_stopping == "never" and options.length_penalty > 0
+        self.judging = _Judging(
+            beams=_host([count]),
+            padding=schedule.padding,
+            length_penalty=_host(options.length_penalty),
+            longest=_host(schedule.new_tokens),
+            horizon=_host(schedule.new_tokens if longer_is_better else 0),
+            patient=_host(options.early_stopping is not True),
+        )
+
+
+class Beams(NamedTuple):
+    """A `Search`, with the beams of each prompt in neighbouring rows."""
+
+    schedule: Schedule
+    settings: _Settings
+    ids: Tensor
+    sums: Tensor  # [batch, beams]: their log-probabilities.
+    finished: _Finished
+    has_judged: bool  # Whether any candidate has ended yet.
+    running: Tensor
+    parents: Tensor
+    scores: Tensor | None = None
+
+    @staticmethod
+    def begun(schedule: Schedule, ids: Tensor, vocabulary: int) -> Beams:
+        count, rows = schedule.options.num_beams, eo.arange(ids.shape[0], device=CPU)
+        # A prompt's beams start out alike, so only the first counts.
+        sums = eo.where(rows % count == 0, 0.0, -inf).astype(eo.float32).reshape(-1, count)
+        finished = _Finished(
+            ids=ids.reshape(-1, count, ids.shape[1]),
+            scores=eo.full_like(sums, -inf),
+            lengths=eo.zeros_like(sums, eo.int64),
+            searching=eo.ones_like(sums[:, :1], eo.bool),
+        )
+        settings = _Settings(schedule, rows, vocabulary)
+        return Beams(schedule, settings, ids, sums, finished, False, rows >= 0, rows)
+
+    def advanced(self, logits: Tensor) -> Beams:
+        schedule, settings, options = self.schedule, self.settings, self.schedule.options
+        scores = schedule.apply(self.ids, eo.log_softmax(logits))
         if options.renormalize_logits:
-            gains = eo.log_softmax(gains)
-        if scores is not None:
-            scores.append(gains)
-        gains, tokens = map(on_cpu, ops.TopK(gains, offers))
-        ids, sums, rows, ending, *found = _continued(ids, sums, gains, tokens, *ranking)
-        candidates = _Candidates(*found)
-        if last := length == schedule.new_tokens:
-            candidates = candidates._replace(ended=eo.ones_like(candidates.ended))
-        if any_ended := any_ended or last or bool(ending):
-            finished, searching = _judged(finished, candidates, sums, _host(length), judging)
-            if last or not searching:
-                break
-        decoder._take_rows(rows.tolist(), rows)
-        logits = decoder._next_logits(ids[:, -1:])
-    best = slice(options.num_return_sequences)
-    longest = prompt_length + finished.lengths[:, best].max().item()
-    return finished.ids[:, best, :longest].reshape(-1, longest), finished.scores[:, best].flatten()
+            scores = eo.log_softmax(scores)
+        gains, tokens = map(on_cpu, ops.TopK(scores, settings.offers))
+        ids, sums, parents, ending, is_sound, *candidates = _continued(
+            self.ids, self.sums, gains, tokens, self.finished.scores, *settings.ranking
+        )
+        require(is_sound, NO_TOKEN)
+        length = ids.shape[1] - schedule.prompt_length
+        judges = self.has_judged | number(ending) | (length == schedule.new_tokens)
 
+        def judged() -> tuple[_Finished, Tensor]:
+            found = _Candidates(*candidates)
+            return _judged(self.finished, found, sums, _host(length), settings.judging)
 
-def _judging(schedule: Schedule) -> _Judging:
-    options = schedule.options
-    longer_is_better = options.early_stopping == "never" and options.length_penalty > 0
-    return _Judging(
-        beams=_host([options.num_beams]),
-        padding=_host(options.padding),
-        length_penalty=_host(options.length_penalty),
-        horizon=_host(schedule.new_tokens if longer_is_better else 0),
-        patient=_host(options.early_stopping is not True),
-    )
+        if is_symbolic(judges):
+            finished, running = eo.cond(judges, judged, lambda: (self.finished, self.running))
+        else:
+            finished, running = judged() if judges else (self.finished, self.running)
+        kept = scores if options.keeps_scores else None
+        return Beams(schedule, settings, ids, sums, finished, judges, running, parents, kept)
 
-
-def _none_finished(ids: Tensor, count: int) -> _Finished:
-    batch = len(ids) // count
-    return _Finished(
-        ids=ids.reshape(batch, count, -1),
-        scores=_host([[-inf] * count] * batch, eo.float32),
-        lengths=_host([[0] * count] * batch),
-        searching=_host([[True]] * batch),
-    )
+    def result(self) -> tuple[Tensor, Tensor]:
+        finished, best = self.finished, slice(self.schedule.options.num_return_sequences)
+        longest = self.schedule.prompt_length + number(finished.lengths[:, best].max())
+        sequences = finished.ids[:, best, :longest].reshape(-1, longest)
+        return sequences, finished.scores[:, best].flatten()
 
 
 @eo.fuse
@@ -112,12 +135,16 @@ def _continued(
     sums: Tensor,
     gains: Tensor,
     tokens: Tensor,
+    finished_scores: Tensor,
     owners: Tensor,
     ends: Tensor,
     width: Tensor,
     count: Tensor,
 ) -> tuple[Tensor, ...]:
-    """The next `ids` and `sums`, their rows, whether any candidate ended, and the candidates."""
+    """The next `ids` and `sums`, the rows that they continue, and two truths before the
+    candidates: whether any of those ended, and whether each prompt has a way to go or an end.
+    """
+    is_broken = (eo.isnan(gains[:, 0]) & (sums.flatten() > -inf)).any()
     by_prompt = ops.Shape(owners)
     totals, places = ops.TopK(ops.Reshape(sums.reshape(-1, 1) + gains, by_prompt), width)
     tokens = _picked(ops.Reshape(tokens, by_prompt), places)[:, :, None]
@@ -125,20 +152,24 @@ def _continued(
     longer, ended = eo.concat([ids[rows], tokens], axis=2), (tokens == ends).any(axis=2)
     sums, going_on = ops.TopK(eo.where(ended, -inf, totals), count)
     ids, rows = ops.Flatten(_picked_ids(longer, going_on), axis=2), _picked(rows, going_on)
-    return ids, sums, rows.flatten(), ended.any(), longer, totals, ended
+    is_sound = ((totals[:, 0] > -inf) | (finished_scores[:, 0] > -inf)).all() & ~is_broken
+    return ids, sums, rows.flatten(), ended.any(), is_sound, longer, totals, ended
 
 
 @eo.fuse
 def _judged(
     finished: _Finished, candidates: _Candidates, sums: Tensor, length: Tensor, judging: _Judging
 ) -> tuple[_Finished, Tensor]:
-    """`finished` with the candidates that beat one of them, and whether any prompt goes on."""
+    """`finished` with the candidates that beat one of them, and whether each row goes on."""
 
     def penalized(sums: Tensor, length: Tensor) -> Tensor:
         return sums / (length**judging.length_penalty).astype(eo.float32)
 
     ones = eo.ones_like(candidates.ended, eo.int64)
-    finishing = candidates.ended & (ones.cumsum(axis=1) <= judging.beams) & finished.searching
+    goes_on = length < judging.longest
+    finishing = (
+        (candidates.ended | ~goes_on) & (ones.cumsum(axis=1) <= judging.beams) & finished.searching
+    )
     offered = eo.where(finishing, penalized(candidates.sums, length), -inf)
     scores, kept = ops.TopK(eo.concat([finished.scores, offered], axis=1), judging.beams)
     gap = ops.Shape(candidates.ids, start=2) - ops.Shape(finished.ids, start=2)
@@ -148,7 +179,8 @@ def _judged(
 
     worst, promise = scores[:, -1:], penalized(sums[:, :1], eo.maximum(length, judging.horizon))
     searching = finished.searching & (promise > worst) & (judging.patient | (worst == -inf))
-    return _Finished(ids, scores, lengths, searching), searching.any()
+    running = ops.Expand(searching & goes_on, ops.Shape(sums)).flatten()
+    return _Finished(ids, scores, lengths, searching), running
 
 
 def _picked(x: Tensor, places: Tensor) -> Tensor:

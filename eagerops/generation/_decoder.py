@@ -161,6 +161,10 @@ class Decoder(Stateful):
                 return [] if is_traced(x) else [*range(x.shape[_batch_axis(cache, name)])]
         return []
 
+    def _has_fixed_batch(self) -> bool:
+        stage = self._wiring.later
+        return isinstance(stage.model.inputs[stage.inputs["input_ids"]].shape[0], int)
+
     def _cross_names(self) -> list[str]:
         cache = self._wiring.cache
         return [name for name, entry in cache.items() if entry.cross and name not in self._given]

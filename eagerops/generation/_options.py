@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
@@ -62,6 +62,29 @@ _UNSUPPORTED_IN_CALLS: dict[str, Any] = {
 }
 
 
+class Rule(NamedTuple):
+    """A rule that a feature adds to one call. It runs after the usual ones, before the user's."""
+
+    option: str  # The option that asked for it.
+    # Of all tokens so far, which are on the host, the logits, and the prompt's length.
+    apply: Callable[[Tensor, Tensor, int], Tensor]
+    is_traceable: bool  # If not, it may read values and keep state, and `export` refuses `option`.
+
+
+class Criterion(NamedTuple):
+    """A test on the host that ends rows early. Beams have none, and `export` refuses `option`."""
+
+    option: str
+    # Of all tokens so far and the prompt's length: for each row, whether its last token ends it.
+    is_met: Callable[[Tensor, int], Sequence[bool]]
+
+
+def _at_most(most: int, name: str, value: Any) -> int:
+    if (count := _counting(name, value)) > most:
+        raise InvalidValueError(f"{name} must be at most {most}, not {count}")
+    return count
+
+
 def _early_stopping(name: str, value: Any) -> bool | str:
     if isinstance(value, bool | str) and value in (True, False, "never"):
         return value
@@ -95,7 +118,7 @@ class Options:
     max_length: int | None = _option(_counting)
     min_new_tokens: int | None = _option(whole)
     min_length: int = _option(whole, 0)
-    num_return_sequences: int = _option(_counting, 1)
+    num_return_sequences: int = _option(partial(_at_most, 100_000), 1)
 
     do_sample: bool = _option(flag, False)
     temperature: float = _option(finite, 1.0)
@@ -104,7 +127,7 @@ class Options:
     min_p: float = _option(fraction, 0.0)
     seed: int | None = _option(whole)
 
-    num_beams: int = _option(_counting, 1)
+    num_beams: int = _option(partial(_at_most, 4096), 1)
     length_penalty: float = _option(finite, 1.0)
     early_stopping: bool | str = _option(_early_stopping, False)
 
@@ -127,6 +150,14 @@ class Options:
     return_dict_in_generate: bool = _option(flag, False)
     output_scores: bool = _option(flag, False)
 
+    # These are no keywords of `generate`. A feature adds its own with `dataclasses.replace`.
+    rules: tuple[Rule, ...] = ()
+    criteria: tuple[Criterion, ...] = ()
+
+    @property
+    def keeps_scores(self) -> bool:
+        return self.output_scores and self.return_dict_in_generate
+
     @property
     def padding(self) -> int:
         """What follows the end of a row that is shorter than the others."""
@@ -136,8 +167,10 @@ class Options:
 
     def new_tokens(self, prompt_length: int) -> int:
         """The most tokens to add to a prompt."""
-        if self.max_new_tokens or not self.max_length:
-            return self.max_new_tokens or _DEFAULT_NEW_TOKENS
+        if self.max_new_tokens is not None:
+            return self.max_new_tokens
+        if self.max_length is None:
+            return _DEFAULT_NEW_TOKENS
         if self.max_length <= prompt_length:
             raise InvalidValueError(
                 f"the prompt has {prompt_length} tokens, and max_length is {self.max_length}; "
@@ -146,7 +179,7 @@ class Options:
         return self.max_length - prompt_length
 
 
-_CHECKS = {option.name: option.metadata["check"] for option in fields(Options)}
+_CHECKS = {option.name: option.metadata["check"] for option in fields(Options) if option.metadata}
 _ALTERNATIVES = (("max_length", "max_new_tokens"), ("min_length", "min_new_tokens"))
 
 

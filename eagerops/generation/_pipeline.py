@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -12,11 +12,13 @@ from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
 from eagerops._model import Model
 from eagerops._runtime.device import CPU, Device
-from eagerops.generation import _beams, _stepping
+from eagerops.generation import _stepping
 from eagerops.generation._arguments import host_mask, host_tokens
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._options import Options, resolve
 from eagerops.generation._schedule import Schedule
+from eagerops.generation._search import Search
+from eagerops.generation._stepping import State
 from eagerops.generation._wiring import Stage, Wiring
 
 
@@ -72,23 +74,7 @@ class Pipeline:
         with the names and meanings of transformers' `generate`. The main input may come first,
         without its name. With `return_dict_in_generate=True` the result is a `Generated`.
         """
-        given, chosen = self._parsed(inputs, options)
-        scores: list[Tensor] | None = None
-        if chosen.output_scores and chosen.return_dict_in_generate:
-            scores = []
-        decoder, ids, logits, schedule = self._prompted(given, chosen)
-        if chosen.num_beams > 1:
-            ids, totals = _beams.search(decoder, ids, logits, schedule, scores)
-        else:
-            rows = zip(*_stepping.steps(decoder, ids, logits, schedule, scores), strict=True)
-            ids, totals = eo.concat([ids, eo.asarray([*rows], device=CPU)], axis=1), None
-        if not chosen.return_dict_in_generate:
-            return ids.to(self.device)
-        return Generated(
-            ids.to(self.device),
-            None if totals is None else totals.to(self.device),
-            None if scores is None else tuple(scores),
-        )
+        return self._collected(self._searches(*self._parsed(inputs, options)))
 
     def stream(self, inputs: Any = None, /, **options: Any) -> Iterator[Tensor]:
         """Like `generate`, but yields each step's new tokens, [rows], as soon as they are chosen.
@@ -100,8 +86,8 @@ class Pipeline:
             raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
         if options.get("return_dict_in_generate"):
             raise UnsupportedError("stream yields tokens alone; for scores, call generate")
-        steps = _stepping.steps(*self._prompted(given, chosen), None)
-        return (eo.asarray(tokens, device=self.device) for tokens in steps)
+        searches = self._searches(given, chosen)
+        return (eo.array(search.ids[:, -1], device=self.device) for search in searches)
 
     def start(self, **inputs: Any) -> Decoder:
         """Run the encoder, if there is one, and give a `Decoder` for a loop of one's own."""
@@ -162,10 +148,24 @@ class Pipeline:
     def _takes_a_mask(self) -> bool:
         return "attention_mask" in (self._encoder or self._wiring).inputs
 
-    def _prompted(
-        self, given: dict[str, Any], options: Options
-    ) -> tuple[Decoder, Tensor, Tensor, Schedule]:
-        """Run the prompt once, and then give each beam or sample a row of its own."""
+    def _searches(self, given: dict[str, Any], options: Options) -> Iterator[Search]:
+        """A call's search after each step. The prompt runs at once, and the rest on demand."""
+        return _stepping.steps(self._prompted(given, options))
+
+    def _collected(self, searches: Iterable[Search]) -> Any:
+        """What `generate` gives for these steps."""
+        scores = []
+        for search in searches:
+            if search.scores is not None:
+                scores.append(search.scores)
+        ids, totals = search.result()
+        if not search.schedule.options.return_dict_in_generate:
+            return ids.to(self.device)
+        totals = None if totals is None else totals.to(self.device)
+        return Generated(ids.to(self.device), totals, tuple(scores) or None)
+
+    def _prompted(self, given: dict[str, Any], options: Options) -> State:
+        """Run the prompt, and choose the first tokens. `export` traces this."""
         prefix = "decoder_" if self._encoder else ""
         ids, mask = (given.pop(prefix + name, None) for name in ("input_ids", "attention_mask"))
         if ids is not None:
@@ -183,12 +183,7 @@ class Pipeline:
             ids, mask = _completed(ids, mask, len(decoder._origins) or 1, options)
         schedule = Schedule(options, ids.shape[1])
         logits = decoder.step(ids, mask)[:, -1].astype(eo.float32)
-        copies = options.num_return_sequences if options.do_sample else options.num_beams
-        if copies > 1:
-            rows = [row for row in range(len(ids)) for _ in range(copies)]
-            decoder.reorder(rows)
-            ids, logits = ids[rows], logits[rows]
-        return decoder, ids, logits, schedule
+        return _stepping.start(decoder, ids, logits, schedule)
 
 
 def _completed(

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import secrets
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import eagerops as eo
 from eagerops import ops
+from eagerops._array.sizes import integers
+from eagerops._core.access import is_traced, lengths_of
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._random import bits
 from eagerops._runtime.device import CPU
 from eagerops.generation import _rules as rules
 from eagerops.generation._arguments import fraction, on_cpu, positive, whole
@@ -33,28 +38,43 @@ class Distribution:
         logits = rules.top_k(logits, self._top_k) if self._top_k else logits
         return rules.min_p(rules.top_p(logits, self._top_p), self._min_p)
 
-    def draw(self, logits: Tensor, random: np.random.Generator) -> Tensor:
-        """A token for each row, as [batch, 1] on the host."""
-        batch, vocabulary = logits.shape
-        uniform = wrap(random.random((batch, 1)), CPU)
+    def draw(self, logits: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
+        """The token for each row's number in [0, 1), and whether the row had any to draw.
+
+        All three are [batch, 1] and on the host.
+        """
+        vocabulary = lengths_of(logits)[1]
         if self._temperature != 1:
             logits = logits / self._temperature
         k = self._top_k if self._top_k < vocabulary else 0
         if not k and self._top_p == 1 and not self._min_p:
-            tokens, possible = _inverse_cdf(on_cpu(eo.softmax(logits)), uniform)
-        else:
-            limits = [*self._limits, self._last] if k else self._limits
-            width = min(max(_SHORTLIST, 2 * k), vocabulary)
-            while True:
-                count = wrap(np.array([width]), logits.device)
-                likeliest, listed = map(on_cpu, _shortlist(logits, count))
-                tokens, possible, cut_short = _draw_among(uniform, likeliest, listed, *limits)
-                if width == vocabulary or not cut_short:
-                    break
-                width = min(width * _WIDENING, vocabulary)
-        if not possible:
-            raise InvalidValueError("cannot sample: a row of logits is all -inf, or has nan or inf")
-        return tokens
+            return _inverse_cdf(on_cpu(eo.softmax(logits)), uniform)
+        limits = [*self._limits, self._last] if k else self._limits
+
+        def among(width: int) -> tuple[Tensor, Tensor]:
+            likeliest, listed = _shortlist(logits, wrap(np.array([width]), logits.device))
+            tokens, possible, cut_short = _draw_among(
+                uniform, on_cpu(likeliest), on_cpu(listed), *limits
+            )
+            if width == vocabulary or not (is_traced(cut_short) or cut_short):
+                return tokens, possible
+            wider = partial(among, min(width * _WIDENING, vocabulary))
+            return eo.cond(cut_short, wider, lambda: (tokens, possible))
+
+        return among(min(max(_SHORTLIST, 2 * k), vocabulary))
+
+
+class Sampler:
+    """Draws for one call. The bits follow from the seed, the step and the row, and nothing else."""
+
+    def __init__(self, distribution: Distribution, seed: int | Tensor | None) -> None:
+        self.distribution = distribution
+        self._key = eo.random.default_rng(secrets.randbits(64) if seed is None else seed)._position
+
+    def draw(self, logits: Tensor, step: int) -> tuple[Tensor, Tensor]:
+        """As `Distribution.draw`. `step` counts the new tokens before this one."""
+        uniform = _uniform(self._key, integers(step, CPU), integers([logits.shape[0], 1], CPU))
+        return self.distribution.draw(logits, uniform)
 
 
 def sample(
@@ -80,7 +100,16 @@ def sample(
         fraction("min_p", min_p),
     )
     logits = rules.as_logits(logits).astype(eo.float32, copy=False)
-    return distribution.draw(logits, random or np.random.default_rng())[:, 0].to(logits.device)
+    uniform = (random or np.random.default_rng()).random((len(logits), 1))
+    tokens, possible = distribution.draw(logits, wrap(uniform, CPU))
+    if not possible.all():
+        raise InvalidValueError("cannot sample: a row of logits is all -inf, or has nan or inf")
+    return tokens[:, 0].to(logits.device)
+
+
+@eo.fuse
+def _uniform(key: Tensor, step: Tensor, shape: Tensor) -> Tensor:
+    return bits.fractions.several(bits.seeded(key, step), shape, rank=2, dtype=eo.float64)[0]
 
 
 @eo.fuse
@@ -112,9 +141,9 @@ def _draw_among(
 
 @eo.fuse
 def _inverse_cdf(weights: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
-    """The place that each uniform number in [0, 1) falls on, and whether every row has weight."""
+    """The place that each uniform number in [0, 1) falls on, and whether its row has weight."""
     running = ops.CumSum(weights.astype(eo.float64), 1)  # In float32, it would drop the tail.
     total = running[:, -1:]
     # The target is above 0 and at most the total, so the place found has a weight of its own.
     reached = running >= (1 - uniform) * total
-    return reached.argmax(axis=1, keepdims=True), (total > 0).all()
+    return reached.argmax(axis=1, keepdims=True), total > 0

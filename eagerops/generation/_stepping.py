@@ -1,48 +1,110 @@
-"""Greedy search and sampling: one token for each row at each step.
-
-The logits stay on the model's device. The tokens come to the host, which must see them to know
-when to stop.
-"""
+"""The step that `generate`, `stream`, the batcher and an exported loop all repeat."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-
-import numpy as np
+from typing import NamedTuple
 
 import eagerops as eo
+from eagerops._core.access import is_traced, lengths_of
 from eagerops._core.tensor import Tensor
+from eagerops._errors import InvalidValueError, UnsupportedError
 from eagerops._runtime.device import CPU
+from eagerops.generation._beams import Beams
 from eagerops.generation._decoder import Decoder
-from eagerops.generation._sampling import Distribution
+from eagerops.generation._paths import Paths
 from eagerops.generation._schedule import Schedule
+from eagerops.generation._search import Search
 
-_likeliest = eo.op("ArgMax", axis=1)
+_MOST_LOGITS = 2**30  # For one prompt at one step: 4 GiB.
 
 
-def steps(
-    decoder: Decoder, ids: Tensor, logits: Tensor, schedule: Schedule, scores: list[Tensor] | None
-) -> Iterator[list[int]]:
-    """Yield the token that each row of `ids` gets next. `logits` are those that follow `ids`."""
-    options, prompt_length = schedule.options, ids.shape[1]
-    distribution = Distribution(options.temperature, options.top_k, options.top_p, options.min_p)
-    random = np.random.default_rng(options.seed) if options.do_sample else None
-    ends, running = set(options.eos_token_id), set(range(len(ids)))
-    last = prompt_length + schedule.new_tokens - 1
-    for position in range(prompt_length, last + 1):
-        logits = schedule.apply(position, ids, logits)
-        if scores is not None:
-            shown = distribution.applied(logits) if random else logits
-            scores.append(eo.log_softmax(shown) if options.renormalize_logits else shown)
-        column = distribution.draw(logits, random) if random else _likeliest(logits)
-        tokens = [token for (token,) in column.tolist()]
-        if len(running) < len(tokens) or column.device is not CPU:
-            tokens = [x if row in running else options.padding for row, x in enumerate(tokens)]
-            column = eo.asarray([[token] for token in tokens], device=CPU)
-        running = {row for row in running if tokens[row] not in ends}
-        yield tokens
-        if not running or position == last:
+class State(NamedTuple):
+    """One decoder, and the searches that share it. Only a batcher has more than one."""
+
+    decoder: Decoder
+    searches: tuple[Search, ...]
+    places: tuple[list[int], ...] | None
+    """For each row of each search, the decoder's row. None in a trace, where all rows stay."""
+
+
+def start(decoder: Decoder, ids: Tensor, logits: Tensor, schedule: Schedule) -> State:
+    """Choose the first tokens. `decoder` has been fed the prompts `ids`, and gave `logits`."""
+    options, rows = schedule.options, eo.arange(ids.shape[0], device=CPU)
+    copies = options.num_return_sequences if options.do_sample else options.num_beams
+    if copies * (vocabulary := lengths_of(logits)[1]) > _MOST_LOGITS:
+        name = "num_return_sequences" if options.do_sample else "num_beams"
+        raise InvalidValueError(
+            f"{name}={copies} needs over 4 GiB of logits for each prompt; with this vocabulary, "
+            f"the most is {_MOST_LOGITS // vocabulary}"
+        )
+    if copies > 1:  # The prompt ran once, and each beam or sample now gets a row of its own.
+        rows = eo.repeat(rows, copies)
+        ids, logits = ids[rows], logits[rows.to(logits.device)]
+    search: Search
+    if options.num_beams > 1:
+        for criterion in options.criteria:
+            raise UnsupportedError(f"{criterion.option} cannot end beams; pass num_beams=1")
+        search = Beams.begun(schedule, ids, vocabulary).advanced(logits)
+    else:
+        search = Paths.begun(schedule, ids).advanced(logits)
+    if not is_traced(logits):
+        return State(decoder, (search,), (rows.tolist(),))
+    if copies > 1:
+        decoder.reorder(rows)
+    return State(decoder, (search,), None)
+
+
+def step(state: State) -> State:
+    """The state one token later. It uses `state` up, as the decoder's cache moves on."""
+    if state.places is None:
+        decoder, (search,), _ = state
+        if search.parents is not None:  # Beams trade places only with their siblings.
+            decoder._gather(search.parents, fixed_too=False)
+        return State(decoder, (search.advanced(decoder._next_logits(search.ids[:, -1:])),), None)
+    logits, places = feed(state)
+    searches = map(advance, state.searches, [logits] * len(places), places)
+    return State(state.decoder, tuple(searches), places)
+
+
+def steps(state: State) -> Iterator[Search]:
+    """The one search as it is now, and after each step up to its last."""
+    while True:
+        (search,) = state.searches
+        yield search
+        if not is_running(search):
             return
-        if schedule.reads_history:
-            ids = eo.concat([ids, column], axis=1)
-        logits = decoder._next_logits(column)
+        state = step(state)
+
+
+def is_running(search: Search) -> bool:
+    return any(search.running.tolist())
+
+
+def feed(state: State) -> tuple[Tensor, tuple[list[int], ...]]:
+    """The first half of a step: the logits after the last tokens, and the new `places`.
+
+    Rows that have ended leave the decoder here, and so do those of searches that are gone.
+    """
+    decoder, order, tokens, places = state.decoder, [], [], []
+    for search, before in zip(state.searches, state.places or (), strict=True):
+        parents = range(len(before)) if search.parents is None else search.parents.tolist()
+        # The scores of a row that has ended are the model's too, as in transformers.
+        all_stay = search.schedule.options.keeps_scores or decoder._has_fixed_batch()
+        last, after = search.ids.numpy()[:, -1:].tolist(), []
+        for parent, is_needed, token in zip(parents, search.running.tolist(), last, strict=True):
+            if is_needed or all_stay:
+                order.append(before[parent])
+                tokens.append(token)
+            after.append(max(len(order) - 1, 0))  # Any logits will do for a row that has left.
+        places.append(after)
+    if order != [*range(len(decoder._origins))]:
+        decoder._take_rows(order, eo.asarray(order, device=CPU))
+    return decoder._next_logits(eo.asarray(tokens, device=CPU)), tuple(places)
+
+
+def advance(search: Search, logits: Tensor, places: list[int]) -> Search:
+    """The second half of a step, for one search, whose rows of `logits` are at `places`."""
+    if places != [*range(len(logits))]:
+        logits = logits[places]
+    return search.advanced(logits)
