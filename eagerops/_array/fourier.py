@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Axes, axis_in, composite, reshaped, tensor
@@ -13,11 +14,12 @@ from eagerops._array.data_types import averaged, working
 from eagerops._array.manipulation import concat, reshape
 from eagerops._array.rearranging import roll
 from eagerops._array.sizes import integers, is_listed, shapes_hold, size
-from eagerops._compiler import fourier
+from eagerops._compiler import fourier, short_fourier
+from eagerops._compiler.fourier import Kind
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import ComplexValue, Value
-from eagerops._core.symbolic import is_symbolic, tensor_from
+from eagerops._core.symbolic import is_symbolic, likely, tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import (
     AxisError,
@@ -26,28 +28,21 @@ from eagerops._errors import (
     InvalidValueError,
     OutOfMemoryError,
 )
-from eagerops._runtime.device import DeviceLike
+from eagerops._runtime.device import CPU, DeviceLike
 
 # The power of the length by which the forward transform divides. The inverse divides by the rest.
 _NORMS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
 # Squares of places must fit in int64.
 _LONGEST = 2**31
 
-
-class _Kind(NamedTuple):
-    inverse: bool = False
-    # The other half of a real signal's spectrum is the conjugate of the first, and is left out.
-    takes_half: bool = False
-    gives_half: bool = False
+_FORWARD, _INVERSE = Kind(), Kind(inverse=True)
+_TO_HALF, _FROM_HALF = Kind(gives_half=True), Kind(inverse=True, takes_half=True)
 
 
-_FORWARD, _INVERSE = _Kind(), _Kind(inverse=True)
-_TO_HALF, _FROM_HALF = _Kind(gives_half=True), _Kind(inverse=True, takes_half=True)
-
-
-def _resized(g: Graph, x: Value, rows: Value) -> Value:
-    cut = g.Slice(x, [0], rows)
-    return g.Pad(cut, g.Concat([0, 0], rows - g.size_of(cut, 0), [0], axis=0))
+def _resized(g: Graph, x: Value, count: Value, axis: int = 0) -> Value:
+    cut = g.Slice(x, [0], count, [axis])
+    widths = g.Concat([0], count - g.size_of(cut, axis), axis=0)
+    return g.Pad(cut, widths, None, [axis]).known_as(x.type)
 
 
 def _has_twin(g: Graph, length: Value) -> Value:
@@ -56,9 +51,8 @@ def _has_twin(g: Graph, length: Value) -> Value:
     return (places > 0) & (places * 2 < length)
 
 
-@composite("fft", data_inputs=1)
 def _along_middle(
-    g: Graph, x: Value, length: Value, power: Value, *, kind: _Kind, is_smooth: bool | None
+    g: Graph, x: Value, length: Value, power: Value, *, kind: Kind, is_smooth: bool | None
 ) -> Value:
     """The transform along the second of three axes, so that all ranks and axes share a model."""
     dtype, outer, inner = averaged(x.dtype), g.size_of(x, 0), g.size_of(x, 2)
@@ -91,13 +85,63 @@ def _along_middle(
     )
 
 
+_any_length = composite("fft", data_inputs=1)(_along_middle)
+
+
+@composite("fft tables")
+def _make_tables(
+    g: Graph, height: Value, width: Value, scale: Value, *, kind: Kind, dtype: dt.DType
+) -> list[Value]:
+    down, across, order = short_fourier.tables(g, height, width, scale, kind)
+    return [down.astype(dtype), across.astype(dtype), order]
+
+
+@lru_cache(maxsize=8)
+def _tables(
+    length: int, width: int, power: float, kind: Kind, dtype: dt.DType
+) -> tuple[Tensor, ...]:
+    """The length, the power and the tables, as `_short_rows` takes them."""
+    lengths = integers([length // width], CPU), integers([width], CPU)
+    scale = tensor_from(length**-power, dt.float64, CPU)
+    made = _make_tables.several(*lengths, scale, kind=kind, dtype=dtype)
+    return integers([length], CPU), tensor_from(power, dt.float64, CPU), *made
+
+
+@composite("fft")
+def _short_rows(
+    g: Graph, x: Value, length: Value, *planned: Value, kind: Kind, fits: bool, is_open: bool
+) -> Value:
+    """Along the last axis. A length that `is_open` in a trace may not be that of the tables."""
+    planned_length, power, *tables = planned
+    dtype, is_real = averaged(x.dtype), kind.gives_half
+
+    def by_tables(g: Graph) -> Value:
+        rows = x.astype(working(dtype) if is_real else dt.complex_of(tables[0].dtype))
+        if not fits:
+            rows = _resized(g, rows, length / 2 + 1 if kind.takes_half else length, axis=-1)
+        y = short_fourier.by_tables(g, rows, short_fourier.Tables(*tables), kind)
+        return y.astype(dt.real_of(dtype)) if kind.takes_half else y
+
+    def without_tables(g: Graph) -> Value:
+        rows = g.Unsqueeze(g.Flatten(x, axis=-1), [2])
+        y = _along_middle(g, rows, length, power, kind=kind, is_smooth=None if is_open else True)
+        result = x.type._replace(dtype=y.dtype)
+        return reshaped(g, y, g.Shape(x, end=-1), g.size_of(y, 1)).known_as(result)
+
+    if not g.target.is_tuned_for_cpu:
+        return without_tables(g)
+    if not is_open:
+        return by_tables(g)
+    return g.branch(length.equals(planned_length), by_tables, without_tables)
+
+
 def _power(norm: Any) -> float:
     if not isinstance(norm, str | None) or norm not in _NORMS:
         raise InvalidValueError(f"norm is 'backward', 'ortho' or 'forward', not {norm!r}")
     return _NORMS[norm]
 
 
-def _transform(x: Any, n: Any, axis: Any, norm: Any, kind: _Kind) -> Tensor:
+def _transform(x: Any, n: Any, axis: Any, norm: Any, kind: Kind) -> Tensor:
     x, power = tensor(x), 1 - _power(norm) if kind.inverse else _power(norm)
     if kind.gives_half and x.dtype in dt.COMPLEX:
         raise InvalidTypeError(f"the signal must be real, not {describe(x)}; use fft or .real")
@@ -107,18 +151,25 @@ def _transform(x: Any, n: Any, axis: Any, norm: Any, kind: _Kind) -> Tensor:
     if not shapes_hold(lambda points: 0 < points < _LONGEST, length):
         error = InvalidValueError if length < 1 else OutOfMemoryError
         raise error(f"cannot transform axis {axis} of {describe(x)} over {length} points")
+    is_open, usual = is_symbolic(length), likely(length)
+    is_last = axis == x.ndim - 1
+    if usual and is_last and x.device is CPU and (width := short_fourier.best_width(usual)):
+        tables = _tables(usual, width, power, kind, dt.real_of(working(averaged(x.dtype))))
+        fits = n is None or (type(default) is type(length) is int and length == default)
+        given = integers([length], CPU) if is_open else tables[0]
+        return _short_rows(x, given, *tables, kind=kind, fits=fits, is_open=is_open)
     before, after = shape[:axis], shape[axis + 1 :]
-    y = _along_middle(
+    y = _any_length(
         reshape(x, (math.prod(before), shape[axis], math.prod(after))),
         integers([length], x.device),
         tensor_from(power, dt.float64, x.device),
         kind=kind,
-        is_smooth=None if is_symbolic(length) else fourier.is_smooth(int(length)),
+        is_smooth=None if is_open else fourier.is_smooth(int(length)),
     )
     return reshape(y, (*before, y.shape[1], *after))
 
 
-def _transform_axes(x: Any, s: Any, axes: Any, norm: Any, kind: _Kind) -> Tensor:
+def _transform_axes(x: Any, s: Any, axes: Any, norm: Any, kind: Kind) -> Tensor:
     """`kind` is for the last of the axes, and the others have whole spectra."""
     x, _ = tensor(x), _power(norm)
     if not all(each is None or is_listed(each) or isinstance(each, range) for each in (s, axes)):
@@ -129,7 +180,7 @@ def _transform_axes(x: Any, s: Any, axes: Any, norm: Any, kind: _Kind) -> Tensor
         raise InvalidValueError(f"s has {len(s)} lengths for {len(places)} axes")
     lengths = [None] * len(places) if s is None else [*s]
     steps = [
-        (x.shape[axis] if not is_symbolic(n) and n == -1 else n, axis, _Kind(kind.inverse))
+        (x.shape[axis] if not is_symbolic(n) and n == -1 else n, axis, Kind(kind.inverse))
         for n, axis in zip(lengths, places, strict=True)
     ]
     if kind.takes_half or kind.gives_half:
@@ -165,12 +216,12 @@ def irfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "b
 
 def hfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
     """The real spectrum, of length `n`, of the Hermitian signal whose first half is `x`."""
-    return _transform(x, n, axis, norm, _Kind(takes_half=True))
+    return _transform(x, n, axis, norm, Kind(takes_half=True))
 
 
 def ihfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
     """The inverse of `hfft`."""
-    return _transform(x, n, axis, norm, _Kind(inverse=True, gives_half=True))
+    return _transform(x, n, axis, norm, Kind(inverse=True, gives_half=True))
 
 
 def fftn(

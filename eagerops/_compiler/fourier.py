@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
@@ -23,6 +23,13 @@ Method: TypeAlias = Callable[[Graph, Value, Value, Value, bool], Value]
 _RADICES = [*range(32, 1, -1), *(n for n in range(33, 256) if all(n % d for d in range(2, 16)))]
 # Up to here, one more step costs more than a larger matrix.
 _LONGEST_LAST_STEP = 64
+
+
+class Kind(NamedTuple):
+    inverse: bool = False
+    # The other half of a real signal's spectrum is the conjugate of the first, and is left out.
+    takes_half: bool = False
+    gives_half: bool = False
 
 
 def is_smooth(length: int) -> bool:
@@ -57,11 +64,11 @@ def by_factors(g: Graph, x: Value, count: Value, scale: Value, inverse: bool) ->
         rest = length / radix
         matrix = _matrix(g, radix, radix, inverse).astype(dt.complex_of(dtype))
         mixed = g.MatMul(
-            matrix, _shaped(g, ComplexValue(real, imag), radix, rest * columns), input_class=SHORT
+            matrix, shaped(g, ComplexValue(real, imag), radix, rest * columns), input_class=SHORT
         )
-        twiddles = _roots(g, _products(g, radix, rest), length, inverse).astype(mixed.dtype)
-        turned = _shaped(g, mixed, radix, rest, columns) * g.Unsqueeze(twiddles, [2])
-        y = _shaped(g, g.Transpose(turned, perm=[1, 0, 2]), rest, radix * columns)
+        twiddles = roots(g, _products(g, radix, rest), length, inverse).astype(mixed.dtype)
+        turned = shaped(g, mixed, radix, rest, columns) * g.Unsqueeze(twiddles, [2])
+        y = shaped(g, g.Transpose(turned, perm=[1, 0, 2]), rest, radix * columns)
         return [has_more_steps(g, rest), y.real, y.imag]
 
     length = g.size_of(x, 0)
@@ -71,7 +78,7 @@ def by_factors(g: Graph, x: Value, count: Value, scale: Value, inverse: bool) ->
     rows = (count + done - 1) / done
     matrix = (_matrix(g, rows, last, inverse) * scale).astype(y.dtype)
     mixed = g.MatMul(matrix, y, input_class=SHORT)
-    return g.Slice(_shaped(g, mixed, rows * done, width), [0], count)
+    return g.Slice(shaped(g, mixed, rows * done, width), [0], count)
 
 
 def by_convolution(g: Graph, x: Value, count: Value, scale: Value, inverse: bool) -> Value:
@@ -81,10 +88,10 @@ def by_convolution(g: Graph, x: Value, count: Value, scale: Value, inverse: bool
     twice = (length * 2).astype(dt.float64)
     unit = g.Round(g.Pow(2.0, g.Max(g.Floor(g.Log(twice) / math.log(2)) - 2, 0))).astype(dt.int64)
     size = (length * 2 + unit - 1) / unit * unit
-    places = _counting(g, size)
+    places = counting(g, size)
     distances = g.Min(places, size - places)
     phases = g.Mod(distances * distances, length * 2)
-    kernel = g.Unsqueeze(_roots(g, phases, length * 2, not inverse).astype(dtype), [1])
+    kernel = g.Unsqueeze(roots(g, phases, length * 2, not inverse).astype(dtype), [1])
     chirp = g.Slice(kernel, [0], length).conj()
     padded = g.Pad(x * chirp, g.Concat([0, 0], size - length, [0], axis=0))
     one = g.constant(1.0)
@@ -112,11 +119,11 @@ def _radix(g: Graph, length: Value) -> Value:
 
 def _matrix(g: Graph, rows: Value, length: Value, inverse: bool) -> Value:
     """The first rows of the transform's matrix."""
-    roots = _roots(g, _counting(g, length), length, inverse)
-    return g.Gather(roots, g.Mod(_products(g, rows, length), length))
+    known = roots(g, counting(g, length), length, inverse)
+    return g.Gather(known, g.Mod(_products(g, rows, length), length))
 
 
-def _roots(g: Graph, steps: Value, length: Value, inverse: bool) -> Value:
+def roots(g: Graph, steps: Value, length: Value, inverse: bool) -> Value:
     """exp(-2 pi i steps / length) for steps below the length, or its conjugate.
 
     The angle is reduced in whole numbers, so that quarter turns are exact.
@@ -130,13 +137,13 @@ def _roots(g: Graph, steps: Value, length: Value, inverse: bool) -> Value:
     return ComplexValue(cosine(quarters), sine if inverse else 0 - sine)
 
 
-def _counting(g: Graph, count: Value) -> Value:
+def counting(g: Graph, count: Value) -> Value:
     return g.index_range(0, g.Squeeze(count))
 
 
 def _products(g: Graph, rows: Value, columns: Value) -> Value:
-    return g.Unsqueeze(_counting(g, rows), [1]) * _counting(g, columns)
+    return g.Unsqueeze(counting(g, rows), [1]) * counting(g, columns)
 
 
-def _shaped(g: Graph, x: Value, *lengths: Value) -> Value:
+def shaped(g: Graph, x: Value, *lengths: Value) -> Value:
     return g.Reshape(x, g.Concat(*lengths, axis=0), allowzero=1)

@@ -33,6 +33,11 @@ class SymbolicNumber:
         """Its value in the traced call, which must not decide what is recorded."""
         raise NotImplementedError
 
+    @property
+    def has_example(self) -> bool:
+        """Whether `example` is there without running a branch or a loop's body."""
+        raise NotImplementedError
+
     def bounded(self, function: Callable[..., Any], other: Any) -> Any:
         """`min` or `max` of the two, with no guard."""
         raise NotImplementedError
@@ -48,6 +53,13 @@ class SymbolicNumber:
 
 def is_symbolic(value: object) -> bool:
     return isinstance(value, SymbolicNumber) and value.is_live
+
+
+def likely(number: Any) -> Any:
+    """Its value in the traced call, or None. It is for tuning a graph that is right for any."""
+    if isinstance(number, SymbolicNumber):
+        return number.example if number.has_example else None
+    return number
 
 
 def larger(one: Any, other: Any) -> Any:

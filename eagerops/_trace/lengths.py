@@ -79,6 +79,10 @@ class Length(SymbolicNumber):
     def example(self) -> Any:
         return self.symbol.example
 
+    @property
+    def has_example(self) -> bool:
+        return self.symbol.is_known
+
     def pinned(self) -> Any:
         symbol = self.symbol
         if self.is_live and symbol.depends_on_values:

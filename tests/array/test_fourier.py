@@ -42,6 +42,26 @@ def test_accuracy_holds_at_any_length(name, dtype):
 
 
 @pytest.mark.cpu_only
+@pytest.mark.parametrize("name", ALONG_ONE)
+def test_short_rows_by_tables(name):
+    # Odd and even heights and widths, and the longest.
+    for n in *range(2, 37), 15 * 17, 6 * 31, 1024, 4095, 4096:
+        assert_accurate(name, signal(name, 2, 3, n), n, -1, "ortho")
+    for length in 1, 150, 700:
+        assert_accurate(name, signal(name, length, dtype=np.float64), 400)
+
+
+@pytest.mark.cpu_only
+def test_a_branch_that_is_not_taken_makes_no_tables():
+    def spectrum(x):
+        fits = eo.asarray(x.shape[0] % 4 == 0)
+        return eo.cond(fits, lambda x: abs(eo.fft.rfft(x.reshape(4, -1))).sum(), eo.sum, x)
+
+    fused = eo.fuse(spectrum)
+    assert [float(fused(eo.ones(n))) for n in (5, 8, 12)] == [5, 8, 12]
+
+
+@pytest.mark.cpu_only
 def test_the_kernel_of_stock_ort_is_still_inaccurate():
     z = signal("fft", 1, 5000)
     model = model_from("g (float[1, 5000, 2] x) => (float[1, 5000, 2] y) { y = DFT(x) }")
