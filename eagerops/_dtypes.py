@@ -65,6 +65,7 @@ EXTENDED = frozenset(dtype for dtype in TO_ONNX if dtype.type.__module__ == "ml_
 
 
 _CANONICAL = {dtype: dtype for dtype in (*TO_ONNX, *COMPLEX)}
+_NUMERIC = INTEGERS | INEXACT
 
 
 def name_of(dtype: DType) -> str:
@@ -107,6 +108,8 @@ def as_dtype(like: Any) -> DType:
         dtype: DType = np.dtype(like)
     except TypeError:
         raise InvalidTypeError(f"{like!r} is not a dtype") from None
+    if (found := _CANONICAL.get(dtype)) is not None:
+        return found
     if dtype.kind in "USTO":
         return string
     found = _CANONICAL.get(dtype if dtype.isnative else dtype.newbyteorder("="))
@@ -150,6 +153,11 @@ class TypedFloat(float):
 
 def host_array(value: Any, dtype: DType | None = None) -> Array:
     """`value` as an aligned array in native byte order, sharing its memory where possible."""
+    if type(value) in (int, float) and dtype in _NUMERIC:
+        try:
+            return np.array(value, dtype)
+        except (OverflowError, TypeError, ValueError):
+            pass  # The error is raised below, in our own terms.
     if isinstance(value, np.ma.MaskedArray):
         raise InvalidTypeError("a masked array would lose its mask; pass array.filled(value)")
     if type(value) is TypedFloat and dtype is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,14 @@ from eagerops._array.index_keys import (
     PLAIN_ITEMS,
     RUN,
     WHOLE,
+    Key,
+    Pattern,
     as_tuple,
     parse,
     plain_key,
 )
+from eagerops._array.index_plans import planned
 from eagerops._array.indexing import (
-    Pattern,
     Selection,
     check_indices_broadcast,
     read,
@@ -39,7 +42,7 @@ from eagerops._core.access import become, data_of, is_on_host, is_traced, signat
 from eagerops._core.host_memory import copy_into
 from eagerops._core.recording import observers
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._errors import Error, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
 
 
@@ -166,6 +169,8 @@ def _copied_on_host(x: Tensor, key: Any, value: Any) -> bool:
     )
     if not is_plain and (key := plain_key(as_tuple(key))) is None:
         return False
+    if type(value) is Tensor and signature_of(value) is signature.by_rank[value.ndim]:
+        return copy_into(x, key, data_of(value))
     if type(value) in (bool, int, float):
         return copy_into(x, key, dt.host_array(value, signature.dtype))
     if type(value) is np.ndarray:
@@ -178,8 +183,16 @@ def _copied_on_host(x: Tensor, key: Any, value: Any) -> bool:
 def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
     """A new tensor: `x` after `x[key] = value`."""
     x = unwatched(x)
-    pattern, indices, bounds = parse(x, key)
-    check_indices_broadcast(indices)
+    with suppress(Error):  # Parsing raises the error in NumPy's terms.
+        if not observers and (found := planned(x, key)) and not found.bounds:
+            return _with_key(x, key, found, value)
+    parsed = parse(x, key)
+    check_indices_broadcast(parsed.indices)
+    return _with_key(x, key, parsed, value)
+
+
+def _with_key(x: Tensor, key: Any, parsed: Key, value: Any) -> Tensor:
+    pattern, indices, bounds = parsed
     if isinstance(value, int | float | complex | str | list | tuple) and not isinstance(
         value, np.generic
     ):
@@ -209,6 +222,8 @@ def assigned(x: Tensor, key: Any, value: Any) -> Tensor:
 
 def updated(x: Tensor, result: Tensor) -> Tensor:
     """The `result` of an operator as `x += y` keeps it: in the dtype and shape of `x`."""
+    if not observers and signature_of(result) is signature_of(x).plain and result.shape == x.shape:
+        return result
     if not shapes_hold(operator.eq, result, x):
         raise InvalidValueError(f"cannot store {describe(result)} in {describe(x)} in place")
     if result.dtype == x.dtype:

@@ -28,6 +28,7 @@ Explain: TypeAlias = Callable[[Sequence[Any]], Error | None]
 Axes: TypeAlias = int | Sequence[int] | None
 
 _MOST_DIMENSIONS = 64  # NumPy's limit.
+_TENSOR = frozenset([Tensor])
 # Its functions are made with this module.
 creation = DeferredModule("eagerops._array.creation")
 
@@ -138,6 +139,8 @@ def tensor(value: Any) -> Tensor:
 
 def tensors(*values: Any) -> list[Tensor]:
     """Operands as tensors. Arrays and Python values follow the tensors among them."""
+    if _TENSOR.issuperset(map(type, values)):
+        return [*values]
     typed = [placement.typed_value(value) for value in values]
     first = next((x for x in typed if isinstance(x, Tensor)), None)
     if first is None:
@@ -169,7 +172,7 @@ def from_python(value: Any, dtype: DType | None, device: Device) -> Tensor:
 
 
 def axis_in(axis: Any, rank: int) -> int:
-    position = integer(axis, "an axis")
+    position = axis if type(axis) is int else integer(axis, "an axis")
     if not -rank <= position < rank:
         raise AxisError(f"axis {position} is out of bounds for a tensor of {rank} dimensions")
     return position % rank

@@ -25,7 +25,8 @@ def copy(x: Any, /) -> Tensor:
 
 def ascontiguousarray(x: Any, /, dtype: Any = None) -> Tensor:
     """In row-major order, with at least one dimension."""
-    y = atleast_1d(creation.asarray(x, dtype))
+    y = creation.asarray(x, dtype)
+    y = y if y.ndim else atleast_1d(y)
     return manipulation.as_view(y, _in_row_order, None, atleast_1d)
 
 
@@ -50,18 +51,20 @@ def atleast_2d(x: Any, /) -> Tensor:
 
 def hstack(arrays: Sequence[Any], /) -> Tensor:
     """Joined along the second axis, or the only one."""
-    parts = [*map(atleast_1d, tensors(*arrays))]
+    parts = [x if x.ndim else atleast_1d(x) for x in tensors(*arrays)]
     return manipulation.concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
 
 
 def vstack(arrays: Sequence[Any], /) -> Tensor:
     """Joined along the first axis, with vectors as rows."""
-    return manipulation.concat([*map(atleast_2d, tensors(*arrays))])
+    return manipulation.concat([x if x.ndim > 1 else atleast_2d(x) for x in tensors(*arrays)])
 
 
 def column_stack(arrays: Sequence[Any], /) -> Tensor:
     """Joined along the second axis, with vectors as columns."""
-    return manipulation.concat([x if x.ndim > 1 else atleast_2d(x).T for x in tensors(*arrays)], 1)
+    return manipulation.concat(
+        [x if x.ndim > 1 else atleast_1d(x)[:, None] for x in tensors(*arrays)], 1
+    )
 
 
 def append(x: Any, /, values: Any, axis: int | None = None) -> Tensor:

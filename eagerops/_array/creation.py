@@ -16,6 +16,8 @@ from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core import placement, views
+from eagerops._core.access import lengths_of
+from eagerops._core.host_memory import host_filled, host_list
 from eagerops._core.symbolic import has_symbols, is_symbolic, larger, smaller, tensor_from
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
@@ -37,7 +39,11 @@ def asarray(
 
 def _converted(obj: Any, dtype: Any, device: DeviceLike | None, copy: bool | None) -> Tensor:
     wanted = None if dtype is None else dt.as_dtype(dtype)
+    if type(obj) is Tensor and device is None and not copy and wanted in (None, obj.dtype):
+        return obj
     if isinstance(obj, list | tuple) and (first := first_tensor(obj)) is not None:
+        if device is None and (joined := host_list(obj, wanted)) is not None:
+            return joined
         with default_device(first.device):  # For the Python values beside it.
             obj = stack([_converted(item, wanted, device, None) for item in obj])
     source = placement.typed_value(obj)
@@ -104,7 +110,9 @@ def full(
 ) -> Tensor:
     """A tensor of one value."""
     fill = _fill(fill_value, dtype, device)
-    x = _full(fill, integers(shape_from(shape), fill.device))
+    lengths = shape_from(shape)
+    if (x := host_filled(lengths, fill)) is None:
+        x = _full(fill, integers(lengths, fill.device))
     return x if x.ndim else views.as_array(x)
 
 
@@ -128,9 +136,9 @@ def full_like(
 ) -> Tensor:
     """A tensor of one value, with the shape and by default the dtype and device of `x`."""
     like = tensor(x)
-    filled = _full_like(
-        like, _fill(fill_value, like.dtype if dtype is None else dtype, like.device)
-    )
+    fill = _fill(fill_value, like.dtype if dtype is None else dtype, like.device)
+    if (filled := host_filled(lengths_of(like), fill)) is None:
+        filled = _full_like(like, fill)
     filled = filled if device is None else filled.to(device)
     return filled if filled.ndim else views.as_array(filled)
 

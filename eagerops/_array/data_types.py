@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import ml_dtypes
@@ -78,6 +78,11 @@ def working(dtype: DType) -> DType:
 
 def weak_tensors(*values: Any) -> list[Tensor]:
     """Operands as tensors, with Python numbers in the dtype that they all promote to."""
+    typed = [x for x in values if type(x) is Tensor]
+    kinds: list[Any] = [type(x) for x in values if type(x) in PYTHON_SCALARS]
+    if typed and len(typed) + len(kinds) == len(values):  # The commonest case, in fewer steps.
+        dtype = reduce(with_scalar, kinds, promoted(*[x.dtype for x in typed]))
+        return [x if type(x) is Tensor else tensor_from(x, dtype, typed[0].device) for x in values]
     others = iter(tensors(*(value for value in values if value.__class__ not in PYTHON_SCALARS)))
     strong = [value if value.__class__ in PYTHON_SCALARS else next(others) for value in values]
     first = next((x for x in strong if isinstance(x, Tensor)), None)

@@ -31,8 +31,11 @@ _FAR = 2**62
 _INT32_MAX = 2**31 - 1
 
 
+Pattern = tuple[str | int, ...]
+
+
 class Key(NamedTuple):
-    pattern: tuple[str | int, ...]
+    pattern: Pattern
     # One for each INDEX and each mask.
     indices: list[Tensor]
     # A start, a stop and a step for each slice that is not WHOLE.
@@ -85,7 +88,7 @@ def parse(x: Tensor, key: Any) -> Key:
         elif item is None:
             pattern.append(NEW)
         elif isinstance(item, slice):
-            pattern.append(_slice(x, item, parsed.bounds))
+            pattern.append(slice_item(x, item, parsed.bounds))
         else:
             index = item if isinstance(item, Tensor) else _integer(x, item, axis)
             _check(x, index, axis)
@@ -162,7 +165,10 @@ def _mask_fits(axis: int, mask: tuple[int, ...], shape: tuple[int, ...]) -> bool
     return all(own in (0, length) for own, length in zip(mask, shape[axis:], strict=False))
 
 
-def _slice(x: Tensor, item: slice, bounds: list[Tensor]) -> str:
+def slice_item(x: Tensor, item: slice, bounds: list[Tensor]) -> str:
+    """The slice's item of the pattern. Its operands are added to `bounds`."""
+    if item.start is item.stop is item.step is None:
+        return WHOLE
     step = 1 if item.step is None else size(item.step, "a slice's step")
     if not shapes_fit(bool, step):
         raise InvalidValueError("a slice's step cannot be zero")

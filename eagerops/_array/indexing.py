@@ -22,11 +22,14 @@ from eagerops._array.index_keys import (
     PLAIN_ITEMS,
     RUN,
     WHOLE,
+    Key,
+    Pattern,
     as_tuple,
     is_single_or_basic,
     parse,
     plain_key,
 )
+from eagerops._array.index_plans import plan_for, planned
 from eagerops._array.manipulation import broadcast_values, ravel
 from eagerops._array.sizes import require_fit
 from eagerops._compiler import short_rows
@@ -54,8 +57,6 @@ from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
-
-Pattern = tuple[str | int, ...]
 
 
 class Selection:
@@ -201,9 +202,9 @@ def read(x: Tensor, key: Any) -> Tensor:
         ):
             if (part := host_part(x, key)) is not None:
                 return part
-        elif kind is Tensor or kind is tuple:
+        else:
             try:
-                part = _by_tensor(x, key) if kind is Tensor else _by_tensors(x, key)
+                part = _by_tensor(x, key) if kind is Tensor else _as_planned(x, key)
             except Error:
                 part = None  # Parsing raises the error in NumPy's terms.
             if part is not None:
@@ -212,8 +213,9 @@ def read(x: Tensor, key: Any) -> Tensor:
 
 
 def _by_tensor(x: Tensor, index: Tensor) -> Tensor | None:
+    """`_as_planned` for the commonest key."""
     signature = signature_of(index)
-    function = _reader_for(signature_of(x), signature)
+    function = _reader_by_tensor(signature_of(x), signature)
     if function is None or not element_count(x):
         return None
     if not signature.rank:
@@ -223,26 +225,18 @@ def _by_tensor(x: Tensor, index: Tensor) -> Tensor | None:
     return dispatch(function, (x, index))  # type: ignore[no-any-return]
 
 
-def _by_tensors(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
-    operands = [x]
-    form: list[TensorSignature | None] = []
-    for item in items:
-        if type(item) is Tensor and item.ndim and item.dtype.kind == "i" and element_count(item):
-            operands.append(item)
-            form.append(signature_of(item))
-        elif type(item) is slice and item.start is item.stop is item.step is None:
-            form.append(None)
-        else:
-            return None
-    function = _reader_for(signature_of(x), *form)
-    if function is None or not element_count(x):
+def _as_planned(x: Tensor, key: Any) -> Tensor | None:
+    if (found := planned(x, key)) is None:
         return None
-    if element_count(x) >= WORTH_TUNING and (part := _from_transposed(x, items)) is not None:
+    pattern, indices, bounds = found
+    if element_count(x) >= WORTH_TUNING and (part := _from_transposed(x, found)) is not None:
         return part
-    return dispatch(function, operands)  # type: ignore[no-any-return]
+    result: Tensor = dispatch(_reader(pattern, len(indices)), (x, *indices, *bounds))
+    # With nothing to gather, ORT may not look at the indices.
+    return result if element_count(result) else None
 
 
-def _from_transposed(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
+def _from_transposed(x: Tensor, key: Key) -> Tensor | None:
     """`x[i, j]` or `x[:, j]` from the matrix that `x` is a transposed view of, with no copy."""
     array = data_of(x)
     if (
@@ -251,33 +245,22 @@ def _from_transposed(x: Tensor, items: tuple[Any, ...]) -> Tensor | None:
         or not strided.is_transposed(array)
     ):
         return None
-    if len(items) != 2 or type(items[1]) is not Tensor or items[1].ndim != 1:
+    if key.pattern not in ((INDEX, INDEX, GAP), (WHOLE, INDEX, GAP)) or key.indices[-1].ndim != 1:
         return None
-    part = _by_tensors(wrap(array.T, CPU), items[::-1])
+    part = _as_planned(wrap(array.T, CPU), tuple(key.indices[::-1]))
     found = None if part is None else array_of(part)
-    return part if found is None or type(items[0]) is Tensor else wrap(found.T, CPU)
+    return part if found is None or len(key.indices) == 2 else wrap(found.T, CPU)
 
 
 @lru_cache(maxsize=1024)
-def _reader_for(x: TensorSignature, *form: TensorSignature | None) -> Composite | None:
-    """For tensors and whole axes on the CPU, where ORT checks the indices as parsing would."""
-    indices = [each for each in form if each]
-    if any(each.device is not CPU or each.is_watched or each.traced for each in (x, *indices)):
-        return None
-    if any(
-        each.dtype not in dt.INTEGERS and not (each.dtype == dt.bool_ and each.rank)
-        for each in indices
-    ):
-        return None
-    pattern = [
-        WHOLE if not each else each.rank if each.dtype == dt.bool_ else INDEX for each in form
-    ]
-    spare = x.rank - sum(item if isinstance(item, int) else 1 for item in pattern)
-    if spare < 0 or not indices:
-        return None
-    return _read.with_settings(
-        pattern=(*pattern, *([WHOLE] * spare or [GAP])), on_host=(True,) * len(indices)
-    )
+def _reader(pattern: Pattern, count: int) -> Composite:
+    return _read.with_settings(pattern=pattern, on_host=(True,) * count)
+
+
+@lru_cache(maxsize=1024)
+def _reader_by_tensor(x: TensorSignature, index: TensorSignature) -> Composite | None:
+    plan = plan_for(x, index)
+    return plan and _reader(plan.pattern, 1)
 
 
 def _read_any(x: Tensor, key: Any) -> Tensor:

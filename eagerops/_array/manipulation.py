@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidValueError
 
 _LONGEST_GROUP = 256
+_ALL = slice(None)
 
 
 def as_view(
@@ -100,7 +102,12 @@ def expand_dims(x: Any, /, axis: int | Sequence[int] = 0) -> Tensor:
     """With new axes of length 1 at these places of the result."""
     x = tensor(x)
     axes = axes_in(axis, x.ndim + (len(axis) if isinstance(axis, tuple | list) else 1))
-    return as_view(x, np.expand_dims, axes, lambda x: _expand_dims(x, axes=axes))
+    return as_view(x, _with_new_axes, axes, lambda x: _expand_dims(x, axes=axes))
+
+
+def _with_new_axes(array: Any, axes: tuple[int, ...]) -> Any:
+    """`np.expand_dims`, without its checks."""
+    return array[(*[None if at in axes else _ALL for at in range(array.ndim + len(axes))], ...)]
 
 
 @composite("squeeze")
@@ -262,12 +269,15 @@ def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
     operands = _joined(arrays)
     if axis is not None:
         axis = axis_in(axis, operands[0].ndim)
-        if not shapes_hold(
-            lambda *shapes: not explanations.joining_misfit(axis, shapes), *operands
-        ):
+        if not shapes_hold(partial(_can_join, axis), *operands):
             cause = explanations.joining_misfit(axis, [*map(lengths_of, operands)])
             raise InvalidValueError(f"concat({', '.join(map(describe, operands[:8]))}): {cause}")
     return _in_groups(operands, axis)
+
+
+@lru_cache(maxsize=256)
+def _can_join(axis: int, *shapes: tuple[int, ...]) -> bool:
+    return not explanations.joining_misfit(axis, shapes)
 
 
 def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from eagerops import _dtypes as dt
@@ -17,6 +18,8 @@ from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import Array
 from eagerops._errors import Error, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import Device
+
+_INT = frozenset([int])
 
 
 def integer(value: Any, name: str = "a length") -> int:
@@ -44,6 +47,8 @@ def size(value: Any, name: str = "a length") -> int:
 
 def number(value: Any) -> Any:
     """A Python number, or a symbolic one, from anything that is a single number."""
+    if type(value) in (int, float):
+        return value
     if traced := traced_of(value):
         return traced.as_number()
     return value.item() if hasattr(value, "item") else value
@@ -73,6 +78,10 @@ def length_from(value: Any) -> int:
 
 
 def shape_from(shape: Any, wildcard: bool = False) -> tuple[int, ...]:
+    if type(shape) is int and shape >= 0:
+        return (shape,)
+    if type(shape) is tuple and _INT.issuperset(map(type, shape)) and min((0, *shape)) >= -wildcard:
+        return shape
     lengths, least = tuple(map(size, entries(shape) if is_listed(shape) else (shape,))), -wildcard
     if not shapes_fit(lambda each: min(each, default=0) >= least, lengths):
         raise InvalidValueError(f"the shape {lengths} has a negative length")
@@ -104,6 +113,16 @@ def size_table(sizes: Any, name: str) -> Array:
 
 def integers(values: Any, device: Device) -> Tensor:
     """A size, or a list of them, as an input rather than as a part of the model."""
+    if not observers:
+        if type(values) is int:
+            return _remembered(values, device)
+        if type(values) in (list, tuple) and _INT.issuperset(map(type, values)):
+            return _remembered(tuple(values), device)
+    return symbolic.tensor_from(values, dt.int64, device)
+
+
+@lru_cache(maxsize=512)
+def _remembered(values: int | tuple[int, ...], device: Device) -> Tensor:
     return symbolic.tensor_from(values, dt.int64, device)
 
 

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import operator
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from eagerops import _dtypes as dt
 from eagerops._compiler.function import WORTH_TUNING
 from eagerops._core import strided, views
 from eagerops._core.recording import observers
+from eagerops._core.signature import tensor_signature
 from eagerops._core.tensor import Tensor, new_object, wrap
+from eagerops._dtypes import DType
+from eagerops._runtime.device import CPU
 
 # The tensor's own, and the argument of `getrefcount`.
 _REFERENCES_TO_A_PRIVATE_ARRAY = 2
+_PLAIN_DTYPES = (dt.INTEGERS | dt.FLOATS | {dt.bool_}) - dt.EXTENDED
+_SCALARS = frozenset(tensor_signature(dtype, 0, CPU) for dtype in _PLAIN_DTYPES)
 
 
 def host_part(x: Tensor, key: Any) -> Tensor | None:
@@ -50,6 +57,45 @@ def host_copy(x: Tensor) -> Tensor | None:
         return None
     ordered = strided.in_order(array)
     return wrap(array.copy() if ordered is array else ordered, x.device)
+
+
+def host_filled(shape: tuple[int, ...], fill: Tensor) -> Tensor | None:
+    """Copies of one number, in memory that can be written in place. None if ORT is to make them."""
+    if observers or fill._signature is not tensor_signature(fill.dtype, 0, CPU):
+        return None
+    value: Any = fill._storage
+    if value.dtype.kind not in "biufc":
+        return None
+    try:
+        # Zeros take no memory until they are written to.
+        array = np.full(shape, value) if any(value.tobytes()) else np.zeros(shape, value.dtype)
+    except (MemoryError, OverflowError, ValueError):
+        return None
+    return wrap(array, CPU)
+
+
+def host_list(items: Sequence[Any], dtype: DType | None) -> Tensor | None:
+    """Nested lists of numbers and 0-d tensors on the CPU. None for any other, or if at fault.
+
+    A tensor is converted as a NumPy scalar is, unless that could give other values than a cast.
+    """
+
+    def numbers(item: Any) -> Any:
+        if type(item) in (list, tuple):
+            return [*map(numbers, item)]
+        if type(item) in (bool, int, float):
+            return item
+        if type(item) is not Tensor or item._signature not in _SCALARS:
+            raise TypeError
+        if dtype is not None and not np.can_cast(item.dtype, dtype):
+            raise TypeError
+        return item._storage
+
+    try:
+        array = None if observers else np.array(numbers(items), dtype)
+    except (OverflowError, RecursionError, TypeError, ValueError):
+        return None
+    return wrap(array, CPU) if array is not None and array.dtype in _PLAIN_DTYPES else None
 
 
 def copy_into(x: Tensor, key: Any, values: Any) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import itertools
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -61,7 +62,7 @@ def _reflected(name: str) -> Callable[[Tensor, Any], Tensor]:
 
 def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
     def method(self: Tensor, other: Any, /) -> Any:
-        if not _is_operand(other):
+        if type(other) is not Tensor and not _is_operand(other):
             return NotImplemented
         result = getattr(xp, name)(self, other)
         if self._family is None and not self._signature.rank:
@@ -132,7 +133,7 @@ class Tensor(ArrayMethods):
         if index:
             key = index[0] if len(index) == 1 else index
             return (self if isinstance(key, tuple) else self.ravel())[key].item()
-        array = self.numpy()
+        array = self._readable()
         if array.size != 1:
             raise InvalidValueError(f"{describe(self)} has {array.size} elements, not one")
         return array.item()
@@ -196,9 +197,9 @@ class Tensor(ArrayMethods):
         return xp.multiply(other, self) if _is_operand(other) else NotImplemented
 
     def __hash__(self) -> int:
-        if self.ndim:
+        if self._signature.rank:
             raise InvalidTypeError(f"unhashable type: {describe(self)}; only a 0-d tensor is a key")
-        return hash(self.item())
+        return hash(self._readable().item())
 
     def __neg__(self) -> Tensor:
         return xp.negative(self)
@@ -233,13 +234,13 @@ class Tensor(ArrayMethods):
         return operator.index(self.shape[0])
 
     def __iter__(self) -> Iterator[Tensor]:
-        return (self[position] for position in range(len(self)))
+        return map(indexing.read, itertools.repeat(self), range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
         return bool(xp.any(self == value))
 
     def __bool__(self) -> bool:
-        array = self.numpy()
+        array = self._readable()
         if array.size != 1:
             raise InvalidValueError(f"the truth of {describe(self)} is ambiguous; use any or all")
         return bool(array)
@@ -360,6 +361,12 @@ class Tensor(ArrayMethods):
             raise ExchangeError("ORT has no DLPack for complex tensors; share .real and .imag")
         storage = (self.copy() if copy else self)._storage
         return memory.to_dlpack(self.device._upload(storage), stream)
+
+    def _readable(self) -> Array:
+        """`numpy`, for a caller that does not hand the array on."""
+        storage = self._storage
+        is_plain = type(storage) is np.ndarray and not self._signature.is_watched
+        return storage if is_plain else self.numpy()  # type: ignore[return-value]
 
     def _for_interface(self) -> Array:
         if (

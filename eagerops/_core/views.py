@@ -75,6 +75,9 @@ class Family:
         self._watch_all()
         if is_current and not self._has_member_besides(x, source if is_put_back else None):
             self.shadow.clear()
+            if view.known_loss is None:  # It has missed nothing, so its next use needs no check.
+                x._signature = x._signature.plain
+                self.unwatched.append(weakref.ref(x))
             return
         self.shadow.add(Write(view, self.count, Place.of_user()), key, x._storage)
         if view.parent is not None:

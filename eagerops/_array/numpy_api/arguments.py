@@ -46,6 +46,8 @@ def destination(x: Any) -> Any:
 
 def require_cast(source: DType, target: DType, casting: Any) -> None:
     require_choice("casting", casting, "no", "equiv", "safe", "same_kind", "unsafe")
+    if casting == "unsafe":
+        return
     # NumPy does not know how bfloat16 casts, which is as float16 does.
     known = [dt.float16 if each == dt.bfloat16 else each for each in (source, target)]
     if not np.can_cast(known[0], known[1], casting):
@@ -54,7 +56,7 @@ def require_cast(source: DType, target: DType, casting: Any) -> None:
 
 def cast_to(x: Tensor, dtype: Any, casting: str = "unsafe") -> Tensor:
     """`x` itself if `dtype` is None or its own."""
-    if dtype is None:
+    if dtype is None or (dtype is x.dtype and casting == "unsafe"):
         return x
     require_cast(x.dtype, dt.as_dtype(dtype), casting)
     return xp.astype(x, dtype, copy=False)
