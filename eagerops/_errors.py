@@ -95,6 +95,10 @@ class MissingFileError(Error, FileNotFoundError):
     pass
 
 
+class MissingPackageError(Error, ImportError):
+    pass
+
+
 class ExchangeError(Error, BufferError):
     pass
 

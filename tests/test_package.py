@@ -28,7 +28,9 @@ def described(name, value):
     if inspect.isfunction(value) or inspect.ismethod(value):
         yield name + parameters(value)
         return
-    made_by_users = value is generation.Decoder or value is generation.Pipeline
+    made_by_users = any(
+        value is x for x in (generation.Decoder, generation.Pipeline, generation.Tokenizer)
+    )
     yield name + (parameters(value) if made_by_users else "")
     if inspect.isclass(value):
         own = [each for each in value.__mro__ if each.__module__.startswith("eagerops.")]

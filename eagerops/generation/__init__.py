@@ -15,11 +15,13 @@ from eagerops.generation._rules import (
     top_p,
 )
 from eagerops.generation._sampling import sample
+from eagerops.generation._text.tokenizer import Tokenizer
 
 __all__ = [
     "Decoder",
     "Generated",
     "Pipeline",
+    "Tokenizer",
     "bad_words",
     "force_tokens",
     "load",

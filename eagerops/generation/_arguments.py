@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,29 @@ def require(holds: Tensor | bool, message: str) -> None:
     """Raise unless this holds. In an exported file, the run fails instead."""
     if not assumed(number(holds)):
         raise InvalidValueError(message)
+
+
+def strings(name: str, value: Any) -> tuple[str, ...]:
+    """One string or several."""
+    listed = [value] if isinstance(value, str) else items(name, value)
+    if not all(isinstance(each, str) for each in listed):
+        raise InvalidTypeError(f"{name} must be strings, not {value!r}")
+    if "" in listed:
+        raise InvalidValueError(f"{name} holds an empty string")
+    return tuple(listed)
+
+
+def schema_text(name: str, value: Any) -> str:
+    """A schema as JSON, from a dict, from JSON, or from a pydantic model."""
+    if hasattr(value, "model_json_schema"):
+        value = value.model_json_schema()
+    try:
+        schema = json.loads(value) if isinstance(value, str) else value
+        if isinstance(schema, Mapping):
+            return json.dumps(dict(schema), allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise InvalidValueError(f"{name} is not valid JSON: {error}") from None
+    raise InvalidTypeError(f"{name} must be a dict, such as {{'type': 'object'}}, not {value!r}")
 
 
 def on_cpu(x: Tensor) -> Tensor:

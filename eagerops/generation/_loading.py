@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from eagerops._errors import InvalidValueError, MissingFileError
 from eagerops._runtime.device import DeviceLike
 from eagerops.generation._options import from_config
 from eagerops.generation._pipeline import Pipeline
+from eagerops.generation._whisper.pipeline import Whisper, is_whisper
 
 _MERGED = ("decoder_model_merged",)
 _PAIR = ("decoder_model", "decoder_with_past_model")
@@ -45,14 +47,17 @@ def load(
         raise MissingFileError(f"there is no folder {root}")
     ending = f"_{variant.removeprefix('_')}.onnx" if variant else ".onnx"
     files = _decoder_files(root, ending, merged)
-    defaults = _defaults([root, root.parent] if root.name == "onnx" else [root])
+    places = [root, root.parent] if root.name == "onnx" else [root]
+    config = _config(places)
     decoders = [eo.load(path, device) for path in files]
     encoder = files[0].with_name(f"encoder_model{ending}")
-    if encoder.is_file():
-        return Pipeline(*decoders, encoder=eo.load(encoder, device), defaults=defaults, names=names)
-    if "encoder_hidden_states" in decoders[0].inputs:
+    if not encoder.is_file() and "encoder_hidden_states" in decoders[0].inputs:
         raise MissingFileError(f"{files[0].name} needs {encoder.name}; {_contents(root)}")
-    return Pipeline(*decoders, defaults=defaults, names=names)
+    loaded = eo.load(encoder, device) if encoder.is_file() else None
+    kind = partial(Whisper, config) if is_whisper(config, loaded) else Pipeline
+    pipeline = kind(*decoders, encoder=loaded, defaults=_defaults(config), names=names)
+    pipeline._folder = next((x for x in places if (x / "tokenizer.json").exists()), places[-1])
+    return pipeline
 
 
 def _decoder_files(root: Path, ending: str, merged: bool | None) -> list[Path]:
@@ -72,7 +77,7 @@ def _contents(root: Path) -> str:
     return f"{root} has {', '.join(str(x.relative_to(root)) for x in found) or 'no ONNX file'}"
 
 
-def _defaults(places: list[Path]) -> dict[str, Any]:
+def _config(places: list[Path]) -> dict[str, Any]:
     """From generation_config.json, or else from config.json, where older models keep them."""
     paths = (place / name for name in ("generation_config.json", "config.json") for place in places)
     path = next(filter(Path.is_file, paths), None)
@@ -84,6 +89,10 @@ def _defaults(places: list[Path]) -> dict[str, Any]:
         raise InvalidValueError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(config, dict):
         raise InvalidValueError(f"{path} must hold a JSON object")
+    return config
+
+
+def _defaults(config: Mapping[str, Any]) -> dict[str, Any]:
     defaults = from_config(config)
     # Whisper's prompt ends with this token, which the multilingual configs do not list.
     if (token := config.get("no_timestamps_token_id")) and not config.get("return_timestamps"):

@@ -15,6 +15,8 @@ from eagerops.generation._arguments import (
     fraction,
     items,
     positive,
+    schema_text,
+    strings,
     token_list,
     token_lists,
     whole,
@@ -43,7 +45,6 @@ _UNSUPPORTED: dict[str, Any] = {
     "remove_invalid_values": False,
     "return_timestamps": False,
     "sequence_bias": None,
-    "stop_strings": None,
     "token_healing": False,
     "top_h": None,
     "typical_p": 1,
@@ -108,47 +109,50 @@ def _processors(name: str, value: Any) -> tuple[Processor, ...]:
     return tuple(listed)
 
 
-def _option(check: Callable[[str, Any], Any], default: Any = None) -> Any:
+def option(check: Callable[[str, Any], Any], default: Any = None) -> Any:
     return field(default=default, metadata={"check": check})
 
 
 @dataclass(frozen=True)
 class Options:
-    max_new_tokens: int | None = _option(_counting)
-    max_length: int | None = _option(_counting)
-    min_new_tokens: int | None = _option(whole)
-    min_length: int = _option(whole, 0)
-    num_return_sequences: int = _option(partial(_at_most, 100_000), 1)
+    max_new_tokens: int | None = option(_counting)
+    max_length: int | None = option(_counting)
+    min_new_tokens: int | None = option(whole)
+    min_length: int = option(whole, 0)
+    num_return_sequences: int = option(partial(_at_most, 100_000), 1)
 
-    do_sample: bool = _option(flag, False)
-    temperature: float = _option(finite, 1.0)
-    top_k: int = _option(whole, 50)
-    top_p: float = _option(fraction, 1.0)
-    min_p: float = _option(fraction, 0.0)
-    seed: int | None = _option(whole)
+    do_sample: bool = option(flag, False)
+    temperature: float = option(finite, 1.0)
+    top_k: int = option(whole, 50)
+    top_p: float = option(fraction, 1.0)
+    min_p: float = option(fraction, 0.0)
+    seed: int | None = option(whole)
 
-    num_beams: int = _option(partial(_at_most, 4096), 1)
-    length_penalty: float = _option(finite, 1.0)
-    early_stopping: bool | str = _option(_early_stopping, False)
+    num_beams: int = option(partial(_at_most, 4096), 1)
+    length_penalty: float = option(finite, 1.0)
+    early_stopping: bool | str = option(_early_stopping, False)
 
-    repetition_penalty: float = _option(positive, 1.0)
-    no_repeat_ngram_size: int = _option(whole, 0)
-    bad_words_ids: tuple[tuple[int, ...], ...] = _option(token_lists, ())
-    suppress_tokens: tuple[int, ...] = _option(token_list, ())
-    begin_suppress_tokens: tuple[int, ...] = _option(token_list, ())
-    forced_bos_token_id: int | None = _option(whole)
-    forced_eos_token_id: tuple[int, ...] = _option(token_list, ())
-    forced_decoder_ids: Mapping[int, int | None] | None = _option(_forced_ids)
-    logits_processor: tuple[Processor, ...] = _option(_processors, ())
-    renormalize_logits: bool = _option(flag, False)
+    repetition_penalty: float = option(positive, 1.0)
+    no_repeat_ngram_size: int = option(whole, 0)
+    bad_words_ids: tuple[tuple[int, ...], ...] = option(token_lists, ())
+    suppress_tokens: tuple[int, ...] = option(token_list, ())
+    begin_suppress_tokens: tuple[int, ...] = option(token_list, ())
+    forced_bos_token_id: int | None = option(whole)
+    forced_eos_token_id: tuple[int, ...] = option(token_list, ())
+    forced_decoder_ids: Mapping[int, int | None] | None = option(_forced_ids)
+    logits_processor: tuple[Processor, ...] = option(_processors, ())
+    renormalize_logits: bool = option(flag, False)
 
-    bos_token_id: int | None = _option(whole)
-    decoder_start_token_id: int | None = _option(whole)
-    eos_token_id: tuple[int, ...] = _option(token_list, ())
-    pad_token_id: int | None = _option(partial(whole, least=-1))  # Some configs have -1 for none.
+    stop_strings: tuple[str, ...] = option(strings, ())
+    json_schema: str | None = option(schema_text)
 
-    return_dict_in_generate: bool = _option(flag, False)
-    output_scores: bool = _option(flag, False)
+    bos_token_id: int | None = option(whole)
+    decoder_start_token_id: int | None = option(whole)
+    eos_token_id: tuple[int, ...] = option(token_list, ())
+    pad_token_id: int | None = option(partial(whole, least=-1))  # Some configs have -1 for none.
+
+    return_dict_in_generate: bool = option(flag, False)
+    output_scores: bool = option(flag, False)
 
     # These are no keywords of `generate`. A feature adds its own with `dataclasses.replace`.
     rules: tuple[Rule, ...] = ()
@@ -179,7 +183,10 @@ class Options:
         return self.max_length - prompt_length
 
 
-_CHECKS = {option.name: option.metadata["check"] for option in fields(Options) if option.metadata}
+def checks_of(kind: type[Options]) -> dict[str, Callable[[str, Any], Any]]:
+    return {each.name: each.metadata["check"] for each in fields(kind) if each.metadata}
+
+
 _ALTERNATIVES = (("max_length", "max_new_tokens"), ("min_length", "min_new_tokens"))
 
 
@@ -188,15 +195,18 @@ def from_config(config: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in config.items()
-        if value is not None and (name in _CHECKS or name in _UNSUPPORTED)
+        if value is not None and (name in checks_of(Options) or name in _UNSUPPORTED)
     }
 
 
 def resolve(
-    defaults: Mapping[str, Any], given: Mapping[str, Any], inputs: Collection[str]
+    defaults: Mapping[str, Any],
+    given: Mapping[str, Any],
+    inputs: Collection[str],
+    kind: type[Options] = Options,
 ) -> Options:
     """The options of a call. None turns a default off; `inputs` are the other valid keywords."""
-    merged = {**defaults, **given}
+    merged, checks = {**defaults, **given}, checks_of(kind)
     for pair in _ALTERNATIVES:
         chosen = [name for name in pair if given.get(name) is not None]
         if len(chosen) == 2:
@@ -205,21 +215,21 @@ def resolve(
             merged.update({name: None for name in pair if name not in chosen})
     values = {}
     for name, value in merged.items():
-        if name not in _CHECKS:
-            _refuse(name, value, name in given, inputs)
+        if name not in checks:
+            _refuse(name, value, name in given, [*checks, *inputs])
         elif value is not None:
-            values[name] = _CHECKS[name](name, value)
+            values[name] = checks[name](name, value)
         elif name == "top_k":
             values[name] = 0
-    options = Options(**values)
+    options = kind(**values)
     _check_together(options, [name for name in values if given.get(name) is not None])
     return options
 
 
-def _refuse(name: str, value: Any, in_call: bool, inputs: Collection[str]) -> None:
+def _refuse(name: str, value: Any, in_call: bool, known: Collection[str]) -> None:
     off = {**_UNSUPPORTED, **_UNSUPPORTED_IN_CALLS}
     if name not in off:
-        hint = suggestion(name, [*_CHECKS, *inputs])
+        hint = suggestion(name, known)
         raise InvalidTypeError(f"there is no option or model input {name!r}{hint}")
     if value is not None and value != off[name]:
         fix = "" if in_call else f"; the model's defaults set it, so pass {name}=None to go without"

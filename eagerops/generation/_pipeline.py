@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
@@ -19,6 +21,10 @@ from eagerops.generation._options import Options, resolve
 from eagerops.generation._schedule import Schedule
 from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
+from eagerops.generation._text.chat import Reply
+from eagerops.generation._text.options import warning_of_cut_json, with_text_options
+from eagerops.generation._text.tokenizer import Messages, Tokenizer
+from eagerops.generation._whisper.timestamps import Segment
 from eagerops.generation._wiring import Stage, Wiring
 
 
@@ -31,6 +37,12 @@ class Generated:
     """With beams: each sequence's log-probability, divided by its length penalty."""
     scores: tuple[Tensor, ...] | None = None
     """With `output_scores=True`: each step's logits after the rules, [rows, vocabulary]."""
+    segments: list[list[Segment]] | None = None
+    """From Whisper: each row's stretches of speech, as dicts of `start`, `end` and `tokens`."""
+
+    def __getitem__(self, name: str) -> Any:
+        """A field by its name, as transformers' results allow."""
+        return vars(self)[name]
 
 
 class Pipeline:
@@ -39,6 +51,8 @@ class Pipeline:
     `load` makes one from a folder. The models and `names` are those of `Decoder`, and `defaults`
     are options of `generate`.
     """
+
+    _folder: Path | None = None  # Where `load` found the tokenizer's files.
 
     def __init__(
         self,
@@ -67,6 +81,16 @@ class Pipeline:
         """The options that apply unless a call gives others."""
         return MappingProxyType(self._defaults)
 
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        """The folder's tokenizer, which is read on first use. Assign to this to use another."""
+        if self._folder is None:
+            raise UnsupportedError(
+                "this pipeline has no folder to find a tokenizer in; set "
+                "pipeline.tokenizer = generation.Tokenizer(folder)"
+            )
+        return Tokenizer(self._folder)
+
     def generate(self, inputs: Any = None, /, **options: Any) -> Any:
         """The tokens, [batch * num_return_sequences, length], after the decoder's prompt.
 
@@ -74,7 +98,7 @@ class Pipeline:
         with the names and meanings of transformers' `generate`. The main input may come first,
         without its name. With `return_dict_in_generate=True` the result is a `Generated`.
         """
-        return self._collected(self._searches(*self._parsed(inputs, options)))
+        return self._collected(warning_of_cut_json(self._searches(*self._parsed(inputs, options))))
 
     def stream(self, inputs: Any = None, /, **options: Any) -> Iterator[Tensor]:
         """Like `generate`, but yields each step's new tokens, [rows], as soon as they are chosen.
@@ -86,8 +110,23 @@ class Pipeline:
             raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
         if options.get("return_dict_in_generate"):
             raise UnsupportedError("stream yields tokens alone; for scores, call generate")
-        searches = self._searches(given, chosen)
+        searches = warning_of_cut_json(self._searches(given, chosen))
         return (eo.array(search.ids[:, -1], device=self.device) for search in searches)
+
+    def chat(self, messages: Messages, /, **options: Any) -> str:
+        """The model's reply to a conversation, such as `[{"role": "user", "content": "Hi"}]`.
+
+        The options are those of `generate`, and `tools`, `chat_template` and
+        `chat_template_kwargs` for the template. The reply leaves its stop string out.
+        """
+        return Reply(self, messages, options).whole(self._searches)
+
+    def stream_chat(self, messages: Messages, /, **options: Any) -> Iterator[str]:
+        """Like `chat`, but yields the reply in pieces as it is written.
+
+        A piece has only whole characters, and no part of a stop string.
+        """
+        return Reply(self, messages, options).streamed(self._searches)
 
     def start(self, **inputs: Any) -> Decoder:
         """Run the encoder, if there is one, and give a `Decoder` for a loop of one's own."""
@@ -137,13 +176,18 @@ class Pipeline:
                 raise InvalidTypeError(f"{self._inputs[0]} is given both by position and by name")
             given[self._inputs[0]] = main
         others = {name: value for name, value in keywords.items() if name not in self._inputs}
-        options = resolve(self._defaults, others, self._inputs)
+        options = self._resolved(others)
+        if options.stop_strings or options.json_schema is not None:
+            options = with_text_options(options, self.tokenizer)
         if "input_ids" in given and "attention_mask" not in given and self._takes_a_mask():
             # As transformers does: padding is told by its token, unless that also ends a text.
             padding = options.pad_token_id
             if padding is not None and padding not in options.eos_token_id:
                 given["attention_mask"] = host_tokens("input_ids", given["input_ids"]) != padding
         return given, options
+
+    def _resolved(self, keywords: Mapping[str, Any]) -> Options:
+        return resolve(self._defaults, keywords, self._inputs)
 
     def _takes_a_mask(self) -> bool:
         return "attention_mask" in (self._encoder or self._wiring).inputs
@@ -181,8 +225,16 @@ class Pipeline:
         decoder = self.start(**given)
         if ids is None or self._encoder:
             ids, mask = _completed(ids, mask, len(decoder._origins) or 1, options)
+        return self._started(decoder, ids, mask, options)
+
+    def _started(
+        self, decoder: Decoder, ids: Tensor, mask: Tensor | None, options: Options
+    ) -> State:
+        """Feed `decoder` the rest of the prompt `ids`, and choose the first tokens."""
         schedule = Schedule(options, ids.shape[1])
-        logits = decoder.step(ids, mask)[:, -1].astype(eo.float32)
+        seen = decoder.length
+        rest = (ids[:, seen:], None if mask is None else mask[:, seen:]) if seen else (ids, mask)
+        logits = decoder.step(*rest)[:, -1].astype(eo.float32)
         return _stepping.start(decoder, ids, logits, schedule)
 
 

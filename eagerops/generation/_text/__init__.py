@@ -1,0 +1,1 @@
+"""Text in and out. The libraries of the `text` extra are imported only when they are needed."""

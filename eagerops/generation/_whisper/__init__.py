@@ -1,0 +1,1 @@
+"""Whisper: its prompt, its timestamps, and audio of any length."""
