@@ -8,11 +8,13 @@ from typing import Any
 
 from eagerops import _dtypes as dt
 from eagerops._array import creation, logic, manipulation, transcendental
-from eagerops._array.composite import tensor, tensors
+from eagerops._array.composite import composite, tensor, tensors
 from eagerops._array.data_types import averaged, finfo, weak_tensors
-from eagerops._array.searching import nonzero, where
+from eagerops._array.searching import nonzero
 from eagerops._array.sizes import real_number, size
 from eagerops._array.sorting import argsort
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
@@ -101,9 +103,15 @@ def nan_to_num(
     if y.dtype not in dt.FLOATS:
         return y.copy()
     largest = float(finfo(y.dtype).max)
-    finite = where(y == math.inf, largest if posinf is None else real_number(posinf), y)
-    finite = where(y == -math.inf, -largest if neginf is None else real_number(neginf), finite)
-    return where(logic.isnan(y), real_number(nan), finite)
+    fills = nan, largest if posinf is None else posinf, -largest if neginf is None else neginf
+    return _with_numbers(*weak_tensors(y, *map(real_number, fills)))
+
+
+@composite("nan_to_num")
+def _with_numbers(g: Graph, x: Value, nan: Value, posinf: Value, neginf: Value) -> Value:
+    y = g.Where(x.equals(math.inf), posinf, x, strict=True)
+    y = g.Where(x.equals(-math.inf), neginf, y, strict=True)
+    return g.Where(g.IsNaN(x), nan, y, strict=True)
 
 
 def isclose(

@@ -24,6 +24,8 @@ from eagerops._dtypes import DType
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU, DeviceLike, as_device, chosen_or_default, default_device
 
+_LONGEST = 2**61
+
 
 def asarray(
     obj: Any, /, dtype: Any = None, *, device: DeviceLike | None = None, copy: bool | None = None
@@ -39,7 +41,7 @@ def asarray(
 
 def _converted(obj: Any, dtype: Any, device: DeviceLike | None, copy: bool | None) -> Tensor:
     wanted = None if dtype is None else dt.as_dtype(dtype)
-    if type(obj) is Tensor and device is None and not copy and wanted in (None, obj.dtype):
+    if type(obj) is Tensor and device is None and not copy and _keeps_dtype(obj, wanted):
         return obj
     if isinstance(obj, list | tuple) and (first := first_tensor(obj)) is not None:
         if device is None and (joined := host_list(obj, wanted)) is not None:
@@ -49,7 +51,7 @@ def _converted(obj: Any, dtype: Any, device: DeviceLike | None, copy: bool | Non
     source = placement.typed_value(obj)
     if isinstance(source, Tensor):
         target = source.device if device is None else as_device(device)
-        same = wanted in (None, source.dtype) and target._memory is source.device._memory
+        same = _keeps_dtype(source, wanted) and target._memory is source.device._memory
         if copy is False and not same:
             raise InvalidValueError("a change of dtype or device needs a copy")
         moved = source if target is source.device else source.to(target)
@@ -64,6 +66,10 @@ def _converted(obj: Any, dtype: Any, device: DeviceLike | None, copy: bool | Non
     if copy is False and (target._memory or (array.size and not shares)):
         raise InvalidValueError("this input cannot become a tensor without a copy")
     return wrap(target._upload(array.copy() if copy and shares else array), target)
+
+
+def _keeps_dtype(x: Tensor, wanted: DType | None) -> bool:
+    return wanted is None or wanted == x.dtype  # Not `in`, since float64 equals None.
 
 
 def array(
@@ -176,6 +182,11 @@ def arange(
 ) -> Tensor:
     """Evenly spaced values from `start` up to, and without, `stop`."""
     start, stop = (0, start) if stop is None else (start, stop)
+    if dtype is None and type(start) is type(stop) is type(step) is int and step == 1:
+        target = chosen_or_default(device)
+        if -_LONGEST < start <= stop < _LONGEST:  # The commonest case, with nothing to refuse.
+            operands = (integers(each, target) for each in (start, start + 1, stop - start))
+            return _arange(*operands, dtype=dt.int64)
     start, stop, step = map(number, (start, stop, step))
     if any(isinstance(x, complex) for x in (start, stop, step)):
         raise InvalidTypeError("arange takes real numbers; linspace takes complex ones too")

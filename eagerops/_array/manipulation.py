@@ -227,6 +227,11 @@ def broadcast_values(g: Graph, values: Sequence[Value]) -> list[Value]:
     return [first, *(g.Expand(other, g.Shape(first)) for other in values[1:])]
 
 
+def repeated_to_common_shape(*operands: Tensor) -> tuple[Tensor, ...]:
+    """`broadcast_arrays`, with results that are not views."""
+    return _broadcast_arrays.several(*operands)
+
+
 def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
     """Each broadcast to their common shape."""
     operands = tensors(*arrays)

@@ -177,6 +177,9 @@ def _rolled(g: Graph, y: Value, shifts: Sequence[Value], axes: Sequence[int]) ->
 def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
     """Shifted along these axes, with what falls off one end coming back at the other."""
     x = tensor(x)
+    if type(shift) is int and (axis is None or type(axis) is int):
+        named_axis = None if axis is None else (axis_in(axis, x.ndim),)
+        return _roll(x, integers(shift, x.device), axes=named_axis)
     amounts = np.atleast_1d(
         size_table(shift, "shift") if has_symbols(shift) else dt.host_array(shift)
     )
@@ -216,7 +219,15 @@ def padded_from_itself(
     g: Graph, x: Value, axis: int, before: Value, after: Value, mode: str
 ) -> Value:
     length = scalar(g, g.size_of(x, axis))
-    places = g.index_range(-before, length + after)
+    if not g.target.is_tuned_for_cpu:
+        return _taken_at(g, x, axis, g.index_range(-before, length + after), length, mode)
+    # Only the ends need their places worked out.
+    ends = g.index_range(-before, g.constant(0)), g.index_range(length, length + after)
+    first, last = (_taken_at(g, x, axis, places, length, mode) for places in ends)
+    return g.Concat(first, x, last, axis=axis)
+
+
+def _taken_at(g: Graph, x: Value, axis: int, places: Value, length: Value, mode: str) -> Value:
     if mode == "edge":
         places = g.Min(g.Max(places, 0), length - 1)
     elif mode == "wrap":
@@ -251,10 +262,10 @@ def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: A
         given = tensor_from(constant_values, x.dtype, x.device) if is_length else constant_values
         return _pad_constant(x, tensors(x, given)[1], integers(in_order, x.device))
     values = number_table(constant_values)
-    fills = pairs_for(values, x, "constant_values")
     if not values.ndim:
         fill = wrap(values.astype(x.dtype), x.device)
         return _pad_constant(x, fill, integers(in_order, x.device))
+    fills = pairs_for(values, x, "constant_values")
     padded: Tensor = x
     for axis, side in itertools.product(range(x.ndim), (0, 1)):
         one_side = [[0, 0] for _ in range(x.ndim)]
@@ -268,7 +279,10 @@ def _has_something_to_pad_with(shape: tuple[int, ...], widths: tuple[int, ...]) 
 
 
 def pairs_for(values: dt.Array, x: Tensor, name: str) -> dt.Array:
-    try:
-        return np.broadcast_to(values, (x.ndim, 2))
-    except ValueError:
-        raise InvalidValueError(f"{name} must give a pair for each axis of {describe(x)}") from None
+    if values.ndim > 2 or any(
+        own not in (1, length) for own, length in zip(values.shape[::-1], (2, x.ndim), strict=False)
+    ):
+        raise InvalidValueError(f"{name} must give a pair for each axis of {describe(x)}")
+    pairs = np.empty((x.ndim, 2), values.dtype)
+    pairs[...] = values
+    return pairs

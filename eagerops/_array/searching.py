@@ -12,8 +12,8 @@ from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import in_common, weak_tensors
 from eagerops._array.indexing import take
 from eagerops._array.sizes import integer
+from eagerops._array.sorted_search import insertion_points
 from eagerops._array.statistics import occupied_axes
-from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules.sorting import size_class
@@ -103,7 +103,7 @@ def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Tensor | tuple[T
 @composite("searchsorted")
 def _searchsorted(g: Graph, rising: Value, targets: Value, *, right: bool) -> Value:
     rising, wanted = in_common(rising, targets)
-    return reshaped(g, search_sorted(g, rising, flat(g, wanted), right), g.Shape(targets))
+    return reshaped(g, insertion_points(g, rising, flat(g, wanted), right), g.Shape(targets))
 
 
 def searchsorted(x1: Any, x2: Any, /, side: str = "left", sorter: Any = None) -> Tensor:

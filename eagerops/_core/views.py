@@ -187,7 +187,7 @@ def loss_of(x: Tensor) -> LostWrite | None:
 def note_loss(x: Tensor, loss: LostWrite) -> None:
     """A fused function has lost this write to its argument `x`."""
     note_write(as_array(x), np.False_)
-    x._view.known_loss = loss
+    x._view.known_loss, x._signature = loss, x._signature.watched()
 
 
 def _died_unread(owner: weakref.ref[Family], view: View, _: object) -> None:

@@ -125,7 +125,8 @@ class OptimizerView:
             case "Identity" | "Dropout" | "Transpose":
                 passes = True
             case "Cast":
-                passes = self.value(first).type.dtype in (None, dt.FROM_ONNX[site.attribute("to")])
+                own = self.value(first).type.dtype
+                passes = own is None or own == dt.FROM_ONNX[site.attribute("to")]
             case "Expand":
                 passes = self.may_be_constant(site.input(1))
             case "Slice":

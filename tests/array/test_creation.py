@@ -65,3 +65,20 @@ def test_a_list_nested_too_deep_is_refused(innermost):
     for use in (eo.asarray, eo.exp, eo.ops.Neg, eo.ones(2).__add__, eo.ones(2).__getitem__):
         with pytest.raises(eo.Error):
             use(nested)
+
+
+def test_asarray_tells_float64_from_no_dtype():
+    x = eo.ones(2, eo.float32)
+    assert eo.asarray(x, eo.float64).dtype == eo.float64
+    with pytest.raises(ValueError, match="needs a copy"):
+        eo.asarray(x, eo.float64, copy=False)
+
+
+@pytest.mark.parametrize("dtype", [None, np.float64, np.float32, np.uint8, bool])
+@pytest.mark.parametrize("other", [True, 3, 2.5])
+@pytest.mark.parametrize("own", [np.bool_, np.uint8, np.int64, np.float16, np.float32])
+def test_a_nested_list_of_elements_and_numbers(own, other, dtype):
+    def listed(xp, x):
+        return xp.array([[x[0], other], (x[2], x[1])], dtype)
+
+    assert_like_numpy(listed, np.array([0, 1, 7], own))

@@ -32,3 +32,24 @@ def test_the_first_extreme_of_a_large_tensor(name, axis, special, dtype):
     x = rng.integers(-50, 50, (4, 20_000)).astype(dtype)
     x[2, rng.integers(20_000, size=len(special))] = special
     assert_like_numpy(lambda xp, x: getattr(xp, name)(x, axis), x)
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.int64, np.uint8])
+@pytest.mark.parametrize("spacing", ["even", "nearly even", "uneven", "repeated", "ends in NaN"])
+@pytest.mark.parametrize("count", [1, 3000])
+def test_searchsorted_in_each_of_its_ways(side, dtype, spacing, count):
+    random = np.random.default_rng(0)
+    rising = np.linspace(3, 243, 61)
+    if spacing == "nearly even":
+        rising += random.uniform(-0.4, 0.4, 61)
+    elif spacing != "even":
+        rising = np.sort(random.choice(rising, 61) if spacing == "repeated" else rising**2 / 243)
+    rising, targets = rising.astype(dtype), random.uniform(0, 255, count).astype(dtype)
+    if np.dtype(dtype).kind == "f":
+        rising[-1] = np.nan if spacing == "ends in NaN" else rising[-1]
+        beside = [np.nextafter(rising, dtype(end)) for end in (0, 999)]
+        special = np.array([np.nan, np.inf, -np.inf, 6e4, -6e4], dtype)
+        targets = np.concatenate([targets, *beside, special])
+    targets = np.concatenate([targets, rising])
+    assert_like_numpy(lambda xp, *operands: xp.searchsorted(*operands, side), rising, targets)

@@ -12,7 +12,7 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Axes, axes_in, tensor, tensors
 from eagerops._array.sizes import is_listed, shapes_hold
-from eagerops._core.access import alias
+from eagerops._core.access import alias, element_count, is_on_host
 from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
@@ -85,7 +85,19 @@ def require_choice(name: str, value: Any, *choices: Any) -> None:
 
 def refuse_any(faults: Any, message: str, kind: type[Error] = InvalidValueError) -> None:
     """Values that a trace leaves open are taken on trust."""
-    if not has_symbols(faults) and (xp.any(faults) if isinstance(faults, Tensor) else faults):
+    if not has_symbols(faults) and (xp.any(faults) if getattr(faults, "ndim", 0) else faults):
+        raise kind(message)
+
+
+def refuse_outside(
+    x: Tensor, low: int, high: Any, message: str, kind: type[Error] = InvalidValueError
+) -> None:
+    """`refuse_any` for integers that must be from `low` to `high`, which None leaves open."""
+    if has_symbols(x, high) or not element_count(x):
+        return
+    # Like an index on the host, these are checked without a run.
+    values = x.numpy() if is_on_host(x) else x
+    if values.min() < low or (high is not None and values.max() > high):
         raise kind(message)
 
 

@@ -12,8 +12,8 @@ from eagerops._array.data_types import averaged, promoted
 from eagerops._array.numpy_api.arguments import NO_VALUE, cast_to, given, refuse_any
 from eagerops._array.numpy_api.elementwise import conjugated
 from eagerops._array.numpy_api.indexing import diagonal
-from eagerops._array.sizes import shapes_hold
-from eagerops._core.symbolic import assumed
+from eagerops._array.sizes import number, shapes_hold
+from eagerops._core.symbolic import assumed, larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
 
@@ -74,6 +74,16 @@ def cov(
     rows = [xp.atleast_2d(x.T if x.ndim == 2 and not rowvar else x) for x in parts]
     x = cast_to(xp.concat(rows), dtype)
     lost = int(not bias) if ddof is None else ddof
+    covariance: Tensor
+    if fweights is None and aweights is None:
+        centred = x - xp.mean(x, 1, keepdims=True)
+        covariance = centred @ conjugated(centred).T / larger(x.shape[1] - number(lost), 0)
+    else:
+        covariance = _weighted_covariance(x, lost, fweights, aweights)
+    return covariance if assumed(x.shape[0] != 1) else covariance[0, 0]
+
+
+def _weighted_covariance(x: Tensor, lost: Any, fweights: Any, aweights: Any) -> Tensor:
     w = xp.ones(x.shape[1], dt.real_of(x.dtype), device=x.device)
     counts, trusts = (
         w if each is None else cast_to(weights_for(w, each, 0), w.dtype)
@@ -85,8 +95,7 @@ def cov(
     total = xp.sum(w)
     centred = x - xp.sum(x * w, 1, keepdims=True) / total
     freedom = xp.maximum(total - lost * xp.sum(w * trusts) / total, 0)
-    covariance = centred @ conjugated(centred * w).T / freedom
-    return covariance if assumed(x.shape[0] != 1) else covariance[0, 0]
+    return centred @ conjugated(centred * w).T / freedom
 
 
 def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Tensor:

@@ -11,13 +11,23 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import tensor, tensors
+from eagerops._array.composite import composite, tensor, tensors
 from eagerops._array.data_types import weak_tensors
-from eagerops._array.numpy_api.arguments import cast_to, laid_along, refuse_any, require_choice
+from eagerops._array.manipulation import repeated_to_common_shape
+from eagerops._array.numpy_api.arguments import (
+    cast_to,
+    laid_along,
+    refuse_any,
+    refuse_outside,
+    require_choice,
+)
 from eagerops._array.numpy_api.creation import tri
 from eagerops._array.numpy_api.indexing import in_range
-from eagerops._array.sizes import entries, integer, is_listed, shape_from, shapes_hold
+from eagerops._array.sizes import entries, integer, integers, is_listed, shape_from, shapes_hold
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
 from eagerops._core.access import element_count
+from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
@@ -56,6 +66,8 @@ def meshgrid(
     grids = [
         laid_along(x.reshape(-1), axis, len(xi)) for x, axis in zip(tensors(*xi), axes, strict=True)
     ]
+    if copy and not sparse and grids:
+        return repeated_to_common_shape(*grids)
     spread = grids if sparse else xp.broadcast_arrays(*grids)
     return tuple(map(xp.copy, spread) if copy else spread)
 
@@ -64,7 +76,7 @@ def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
     """For each axis of a grid with these lengths, every point's index along it."""
     grids = meshgrid(
         *(xp.arange(n, dtype=dtype) for n in shape_from(dimensions)),
-        copy=False,
+        copy=not sparse,
         sparse=sparse,
         indexing="ij",
     )
@@ -114,7 +126,10 @@ class _Grid:
         ranges = [*map(_range_of, key)]
         dtype = xp.result_type(*ranges)
         grids = meshgrid(
-            *(cast_to(x, dtype) for x in ranges), copy=False, sparse=self._sparse, indexing="ij"
+            *(cast_to(x, dtype) for x in ranges),
+            copy=not self._sparse,
+            sparse=self._sparse,
+            indexing="ij",
         )
         return grids if self._sparse else xp.stack(grids)
 
@@ -198,15 +213,22 @@ def diag_indices_from(arr: Any) -> tuple[Tensor, ...]:
 def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Tensor, ...]:
     """From places in the flattened tensor to indices along each axis."""
     places, lengths = _whole(indices), shape_from(shape)
-    refuse_any(
-        (places < 0) | (places >= math.prod(lengths)), "an index is out of bounds for the shape"
-    )
+    refuse_outside(places, 0, math.prod(lengths) - 1, "an index is out of bounds for the shape")
     require_choice("order", order, "C", "F")
-    found = []
-    for length in lengths[::-1] if order == "C" else lengths:
-        places, rest = divmod(places, length)
-        found.append(rest)
-    return tuple(found[::-1] if order == "C" else found)
+    step = -1 if order == "C" else 1
+    bases = (integers(larger(length, 1), places.device) for length in lengths[::step])
+    return _digits.several(places, *bases)[::step] if lengths else ()
+
+
+@composite("unravel_index")
+def _digits(g: Graph, number: Value, *bases: Value) -> list[Value]:
+    """The digits of a number that is not negative, from the lowest on."""
+    digits = []
+    for base in bases:
+        quotient = number / base
+        digits.append(number - quotient * base)
+        number = quotient
+    return digits
 
 
 def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Tensor:

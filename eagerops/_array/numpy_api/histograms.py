@@ -9,17 +9,27 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import composite, tensor, tensors
-from eagerops._array.data_types import averaged, promoted, weak_tensors
-from eagerops._array.numpy_api.arguments import cast_to, laid_along, refuse_any, require_choice
+from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
+from eagerops._array.data_types import averaged, in_common, promoted, weak_tensors
+from eagerops._array.numpy_api.arguments import (
+    cast_to,
+    laid_along,
+    refuse_any,
+    refuse_outside,
+    require_choice,
+)
 from eagerops._array.numpy_api.averages import weights_for
 from eagerops._array.numpy_api.creation import linspace
 from eagerops._array.numpy_api.quantiles import percentile
-from eagerops._array.sizes import integers, is_listed, shape_from, shapes_fit
+from eagerops._array.sizes import integers, is_listed, number, shape_from, shapes_fit
 from eagerops._array.sizes import size as as_size
+from eagerops._array.sorted_search import insertion_points
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT
+from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._core.access import element_count
+from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
@@ -45,7 +55,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Tensor:
         raise InvalidValueError(f"bincount takes a vector, not {describe(bins)}")
     if bins.dtype in dt.INEXACT and element_count(bins):
         raise InvalidTypeError(f"bincount takes integers, not {bins.dtype}")
-    refuse_any(bins < 0, "bincount takes no negative numbers")
+    refuse_outside(bins, 0, None, "bincount takes no negative numbers")
     w = None if weights is None else cast_to(weights_for(bins, weights, 0), dt.float64, "safe")
     return _totals(bins, w, shape_from(minlength)[0])
 
@@ -57,28 +67,50 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Tensor:
         raise InvalidTypeError("digitize takes real numbers")
     if edges.ndim != 1:
         raise InvalidValueError(f"the edges must be a vector, not {describe(edges)}")
-    falls = xp.any(edges[1:] < edges[:-1])
-    refuse_any(falls & xp.any(edges[1:] > edges[:-1]), "the edges must rise or fall throughout")
-    places = xp.searchsorted(
-        xp.where(falls, edges[::-1], edges), values, "left" if right else "right"
+    places, turns = _digitized.several(values, edges, right=bool(right))
+    refuse_any(turns, "the edges must rise or fall throughout")
+    return places
+
+
+@composite("digitize")
+def _digitized(g: Graph, values: Value, edges: Value, *, right: bool) -> list[Value]:
+    """The bins, and whether the edges both rise and fall."""
+    values, edges = in_common(values, edges)
+    earlier, later = g.Slice(edges, [0], [-1]), g.Slice(edges, [1], [2**62])
+    falls, rises = (
+        g.ReduceSum(steps.astype(dt.float32), keepdims=0, input_class=SHORT) > 0
+        for steps in (later < earlier, later > earlier)
     )
-    return xp.where(falls, edges.size - places, places)
+    backwards = g.Slice(edges, [-1], [-(2**62)], [0], [-1]).known_as(edges.type)
+    places = insertion_points(g, g.Where(falls, backwards, edges), flat(g, values), not right)
+    places = places + falls.astype(dt.int64) * (g.Size(edges) - places * 2)
+    bins = reshaped(g, places, g.Shape(values)).known_as(Type(dt.int64, values.rank))
+    return [bins, falls & rises]
 
 
 def _limits(x: Tensor, bounds: Any) -> tuple[Any, Any]:
     if bounds is None:
         # With no data the range is from 0 to 1.
-        stand_ins = xp.asarray([0, 1], x.dtype, device=x.device)[: 2 * (x.size == 0)]
-        data = xp.concat([x, stand_ins])
+        unit = xp.asarray([0, 1], x.dtype, device=x.device)
+        is_occupied = not has_symbols(x) and x.size
+        data = x if is_occupied else xp.concat([x, unit[: 2 * (x.size == 0)]])
         low, high = xp.min(data), xp.max(data)
     else:
         low, high = bounds
-    refuse_any(low > high, "the range must not fall")
-    refuse_any(~(xp.isfinite(low) & xp.isfinite(high)), "the range must be finite")
+    if not has_symbols(low, high):
+        ends = number(low), number(high)
+        refuse_any(ends[0] > ends[1], "the range must not fall")
+        refuse_any(not all(map(math.isfinite, ends)), "the range must be finite")
     if not any(type(each) is Tensor for each in (low, high)):
         return low - (low == high) / 2, high + (low == high) / 2
-    low, high = (cast_to(each, averaged(each.dtype)) for each in weak_tensors(low, high))
-    return xp.where(low == high, low - 0.5, low), xp.where(low == high, high + 0.5, high)
+    return _apart.several(*weak_tensors(low, high))  # type: ignore[return-value]
+
+
+@composite("histogram")
+def _apart(g: Graph, low: Value, high: Value) -> list[Value]:
+    low, high = (each.astype(averaged(each.dtype)) for each in (low, high))
+    is_one_point = Value.equals(*in_common(low, high))
+    return [g.Where(is_one_point, low - 0.5, low), g.Where(is_one_point, high + 0.5, high)]
 
 
 def _estimated_width(x: Tensor, rule: str) -> Tensor:

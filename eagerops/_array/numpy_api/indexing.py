@@ -6,7 +6,7 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import axes_in, axis_in, tensor, tensors
+from eagerops._array.composite import axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import weak_tensors
 from eagerops._array.manipulation import as_view
 from eagerops._array.numpy_api.arguments import (
@@ -21,6 +21,8 @@ from eagerops._array.numpy_api.arguments import (
 )
 from eagerops._array.sizes import is_listed, shapes_hold
 from eagerops._array.sizes import size as as_size
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
 from eagerops._core.access import alias, element_count
 from eagerops._core.symbolic import larger, smaller
 from eagerops._core.tensor import Tensor, describe
@@ -98,8 +100,9 @@ def putmask(a: Any, /, mask: Any, values: Any) -> None:
     x, chosen, source = tensors(destination(a), mask, values)
     if not element_count(source):
         return
-    repeated = _cycled(source, xp.arange(x.size, device=x.device)).reshape(x.shape)
-    copyto(a, repeated, "unsafe", chosen.reshape(x.shape))
+    if source.ndim:
+        source = _cycled(source, xp.arange(x.size, device=x.device)).reshape(x.shape)
+    copyto(a, source, "unsafe", chosen.reshape(x.shape))
 
 
 def place(arr: Any, mask: Any, vals: Any) -> None:
@@ -157,8 +160,17 @@ def diag(v: Any, k: Any = 0) -> Tensor:
     if x.ndim != 1:
         raise InvalidValueError(f"diag takes a vector or a matrix, not {describe(x)}")
     k = as_size(k, "k")
+    if type(k) is int and not k and x.dtype.kind in "biufc":
+        return _on_diagonal(x)
     column = xp.pad(x, (larger(-k, 0), larger(k, 0)))[:, None]
     return xp.where(xp.eye(column.shape[0], k=k, dtype=bool, device=x.device), column, False)
+
+
+@composite("diag")
+def _on_diagonal(g: Graph, x: Value) -> Value:
+    places = g.positions(x, 0)
+    is_diagonal = g.Unsqueeze(places, [1]).equals(places)
+    return g.Where(is_diagonal, x, g.constant(0, x.dtype), strict=True)
 
 
 def diagflat(v: Any, k: Any = 0) -> Tensor:

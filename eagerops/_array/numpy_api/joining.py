@@ -170,6 +170,10 @@ def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Tensor:
     """With `values` before these positions along an axis."""
     x, axis = _with_axis(arr, axis)
     length = x.shape[axis]
+    if type(obj) is int and type(length) is int and x.ndim == 1 and abs(obj) <= length:
+        new = xp.atleast_1d(xp.asarray(values, x.dtype, device=x.device))
+        if new.ndim == 1:
+            return xp.concat([x[:obj], new, x[obj:]])
     index = (
         xp.arange(length, device=x.device)[obj] if isinstance(obj, slice) else tensors(x, obj)[1]
     )

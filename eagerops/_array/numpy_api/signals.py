@@ -8,14 +8,16 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import composite, tensors
+from eagerops._array.composite import composite, flat, reshaped, tensors
 from eagerops._array.data_types import in_common, promoted, working
 from eagerops._array.numpy_api.arguments import as_count, cast_to, refuse_any, require_choice
 from eagerops._array.numpy_api.elementwise import conjugated
 from eagerops._array.numpy_api.mathematics import i0
 from eagerops._array.sizes import shapes_hold
 from eagerops._array.sizes import size as as_size
+from eagerops._array.sorted_search import insertion_points
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.value import Value
 from eagerops._core.symbolic import larger, smaller
 from eagerops._core.tensor import Tensor, describe
@@ -55,17 +57,40 @@ def _interpolated(
         knots, values = (knots % period)[order], values[order]
         knots = xp.concat([knots[-1:] - period, knots, knots[:1] + period])
         values = xp.concat([values[-1:], values, values[:1]])
-    after = xp.searchsorted(knots, x, "right")
-    low, high = xp.maximum(after - 1, 0), xp.minimum(after, knots.size - 1)
-    x0, x1, y0, y1 = (xp.take(each, index) for each in (knots, values) for index in (low, high))
+    y = _on_line(x, knots, values)
+    y = y if left is None else xp.where(x < knots[0], left, y)
+    return y if right is None else xp.where(x > knots[-1], right, y)
+
+
+@composite("interp")
+def _on_line(g: Graph, places: Value, knots: Value, values: Value) -> Value:
+    x = flat(g, places)
+    after = insertion_points(g, knots, x, right=True)
+
+    def around(points: Value, gap: int) -> list[Value]:
+        """With one more point beyond each end, so that the line is level there."""
+        first, last = g.Gather(points, [0]), g.Gather(points, [-1])
+        first, last = (first - gap, last + gap) if gap else (first, last)
+        sides = g.Concat(first, points, axis=0), g.Concat(points, last, axis=0)
+        return [g.GatherElements(side, after) for side in sides]
+
+    (x0, x1), (y0, y1) = around(knots, 1), around(values, 0)
     slope = (y1 - y0) / (x1 - x0)
     y = slope * (x - x0) + y0
-    # Beside an infinite value, the line is only defined from its other end.
-    y = xp.where(xp.isnan(y), slope * (x - x1) + y1, y)
-    y = xp.where((x == x0) | (y0 == y1), y0, y)
-    y = xp.where(x < knots[0], values[0] if left is None else left, y)
-    y = xp.where(x > knots[-1], values[-1] if right is None else right, y)
-    return xp.where(xp.isnan(x) & (knots.size > 1), math.nan, y)
+
+    def with_special_values(g: Graph) -> Value:
+        # Beside an infinite value, the line is only defined from its other end.
+        line = g.Where(g.IsNaN(y), slope * (x - x1) + y1, y, strict=True)
+        is_outside = after.equals(0) | after.equals(g.Size(knots))
+        line = g.Where(is_outside | x.equals(x0) | y0.equals(y1), y0, line, strict=True)
+        return g.Where(g.IsNaN(x) & (g.Size(knots) > 1), math.nan, line, strict=True)
+
+    if g.target.is_tuned_for_cpu and y.dtype not in dt.COMPLEX:
+        has_nan = g.IsNaN(g.ReduceSum(y, keepdims=0, input_class=SHORT))
+        found = g.branch(has_nan, with_special_values, lambda g: y)
+    else:
+        found = with_special_values(g)
+    return reshaped(g, found, g.Shape(places)).known_as(found.type._replace(rank=places.rank))
 
 
 @composite("convolve")
