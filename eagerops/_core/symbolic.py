@@ -42,7 +42,7 @@ class SymbolicNumber:
         """`min` or `max` of the two, with no guard."""
         raise NotImplementedError
 
-    def assume(self) -> bool:
+    def assume(self, reason: str = "") -> bool:
         """The truth of a condition that all but rare calls meet. A trace holds only for that."""
         raise NotImplementedError
 
@@ -70,8 +70,9 @@ def smaller(one: Any, other: Any) -> Any:
     return _bounded(min, one, other)
 
 
-def assumed(condition: Any) -> bool:
-    return condition.assume() if isinstance(condition, SymbolicNumber) else bool(condition)
+def assumed(condition: Any, reason: str = "") -> bool:
+    """An export fails where the condition is false, and gives the `reason`."""
+    return condition.assume(reason) if isinstance(condition, SymbolicNumber) else bool(condition)
 
 
 def recorder_among(values: Iterable[Any], depth: int = 0) -> Recorder | None:

@@ -16,6 +16,7 @@ from eagerops._compiler.function import OPSETS, Function, new_graph
 from eagerops._compiler.target import Target
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
+from eagerops._dtypes import Array
 from eagerops._errors import ExportWarning, InvalidTypeError, InvalidValueError, UnsupportedError
 from eagerops._model import Model, ModelCall
 from eagerops._runtime.device import CPU
@@ -62,10 +63,10 @@ def export(
 
     A keyword that the function still needs is its own, even if it is `path`, `opset` or `verify`.
     """
-    given = {"path": path, "opset": opset, "verify": verify}
+    given: dict[str, Any] = {"path": path, "opset": opset, "verify": verify}
     given = {name: x for name, x in given.items() if x is not None and x is not _NOT_GIVEN}
     own = {name: given.pop(name) for name in [*_meant_for(function, args, given)]}
-    return _export(function, args, {**kwargs, **own}, **given)
+    return exported(function, args, {**kwargs, **own}, **given)
 
 
 def _meant_for(
@@ -84,14 +85,24 @@ def _meant_for(
             yield name
 
 
-def _export(
+def _warn_of(loss: str) -> None:
+    warn(loss, ExportWarning)
+
+
+def exported(
     function: Callable[..., Any],
     args: Sequence[Any],
     kwargs: dict[str, Any],
     path: Any = None,
     opset: Any = None,
     verify: Any = True,
+    defaults: Mapping[str, Array] | None = None,
+    on_loss: Callable[[str], None] = _warn_of,
 ) -> onnx.ModelProto:
+    """`export` with its options apart. An input that has one of `defaults` may be left out.
+
+    `on_loss` is told, before anything is saved, of what the function does and the model does not.
+    """
     if opset is not None and opset not in range(_OLDEST_OPSET, schemas.NEWEST + 1):
         raise InvalidValueError(
             f"opset must be from {_OLDEST_OPSET} to {schemas.NEWEST}, not {opset!r}"
@@ -110,11 +121,13 @@ def _export(
     parts = {model: Part(model, number, weights) for number, model in enumerate(models)}
     model, guards = _at_best_opset(graph, parts, weights, opset, input_names, output_names)
     model.graph.name = name_of(function)
+    for name, value in (defaults or {}).items():
+        model.graph.initializer.append(onnx.numpy_helper.from_array(value, name))
     is_large = model.ByteSize() + weights.move_into(model.graph) > LARGEST_SINGLE_FILE
     if is_large and path is None:
         raise InvalidValueError("the weights exceed 2 GB, so they need a file; pass path=")
     for loss in _losses(traced, arguments, guards, input_names, graph):
-        warn(loss, ExportWarning)
+        on_loss(loss)
     if path is not None:
         saving.save(model, path, external=is_large)
     if verify and (

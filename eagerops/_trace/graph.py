@@ -50,6 +50,7 @@ class Guard(NamedTuple):
     line: str
     # Whether the function would work for other values, so that an export is less general than it.
     narrows: bool
+    reason: str = ""  # What an export says when it fails here, if that is more than the line.
 
 
 class Check(NamedTuple):

@@ -95,11 +95,11 @@ class Length(SymbolicNumber):
     def bounded(self, function: Callable[..., Any], other: Any) -> Any:
         return _apply(function, self, other)
 
-    def assume(self) -> bool:
+    def assume(self, reason: str = "") -> bool:
         tracer = self.symbol.tracer
         outcome = bool(self.symbol.example) if tracer.runs_examples or not self.is_live else True
         if self.is_live:
-            tracer.guard(self.symbol, outcome, narrows=False)
+            tracer.guard(self.symbol, outcome, narrows=False, reason=reason)
         return outcome
 
     def as_rank(self) -> int:

@@ -61,9 +61,14 @@ class PortableEmitter(Emitter):
         results = super().graph(g, graph, inputs)
         if not (zeros := self._assertions.pop()):
             return results
-        # Each result depends on the assertions, so that no runtime can leave them out.
+        # Results depend on the assertions, so that no runtime can leave them out. That copies
+        # them, and one will do for a branch or a body, whose results are all computed together.
         zero = g.Gather(sum(zeros[1:], zeros[0]), 0)
-        return [g.Gather(g.Unsqueeze(y, [0]), zero).known_as(y.type) for y in results]
+        ranks = [y.rank for y in graph.results]
+        bound = [ranks.index(min(ranks))] if self._assertions and ranks else range(len(ranks))
+        for at in bound:
+            results[at] = g.Gather(g.Unsqueeze(results[at], [0]), zero).known_as(results[at].type)
+        return results
 
     def node(self, g: Graph, node: Node, inputs: list[Any]) -> Sequence[Value]:
         action = node.action
@@ -115,7 +120,7 @@ class PortableEmitter(Emitter):
         self._assertions[-1].append(g.Reshape(g.constant([0]), count))
         place, _, source = guard.line.partition(" (`")
         label = f"{os.path.basename(place)} holds only for the traced lengths: {source[:-2]}"
-        g.name_last_node(f"{label} {g.new_name()}")
+        g.name_last_node(f"{guard.reason or label} {g.new_name()}")
 
     def _pins_of_parameters(self, graph: TraceGraph) -> dict[tuple[Variable, int], int]:
         """These are declared, so that the model refuses other lengths before it runs."""

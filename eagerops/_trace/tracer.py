@@ -218,13 +218,13 @@ class Tracer:
         self.scope.computed[key] = symbol
         return symbol
 
-    def guard(self, number: Symbol, expected: Any, narrows: bool = True) -> None:
+    def guard(self, number: Symbol, expected: Any, narrows: bool = True, reason: str = "") -> None:
         if not self.can_see(number):
             raise failure(ESCAPED)
         if not any(number.variable in scope.computed for scope in self._scopes):
             self.scope.computed[number.variable] = expected
             narrows = narrows and not user_is_unpacking()
-            self._append(Guard(expected, users_line(), narrows), [number])
+            self._append(Guard(expected, users_line(), narrows, reason), [number])
 
     def _append(self, test: Guard | Check, inputs: Sequence[Any]) -> None:
         node = Node(test, self._variables(inputs))

@@ -4,6 +4,7 @@ from eagerops.generation._decoder import Decoder
 from eagerops.generation._loading import load
 from eagerops.generation._pipeline import Generated, Pipeline
 from eagerops.generation._rules import (
+    allow_tokens,
     bad_words,
     force_tokens,
     min_p,
@@ -22,6 +23,7 @@ __all__ = [
     "Generated",
     "Pipeline",
     "Tokenizer",
+    "allow_tokens",
     "bad_words",
     "force_tokens",
     "load",

@@ -77,7 +77,7 @@ def token_lists(name: str, value: Any) -> tuple[tuple[int, ...], ...]:
 
 def require(holds: Tensor | bool, message: str) -> None:
     """Raise unless this holds. In an exported file, the run fails instead."""
-    if not assumed(number(holds)):
+    if not assumed(number(holds), message):
         raise InvalidValueError(message)
 
 

@@ -167,9 +167,8 @@ def _judged(
 
     ones = eo.ones_like(candidates.ended, eo.int64)
     goes_on = length < judging.longest
-    finishing = (
-        (candidates.ended | ~goes_on) & (ones.cumsum(axis=1) <= judging.beams) & finished.searching
-    )
+    ended = candidates.ended | ~goes_on
+    finishing = ended & (ones.cumsum(axis=1) <= judging.beams) & finished.searching
     offered = eo.where(finishing, penalized(candidates.sums, length), -inf)
     scores, kept = ops.TopK(eo.concat([finished.scores, offered], axis=1), judging.beams)
     gap = ops.Shape(candidates.ids, start=2) - ops.Shape(finished.ids, start=2)

@@ -20,7 +20,7 @@ from eagerops._errors import InvalidIndexError, InvalidValueError
 from eagerops._model import Model
 from eagerops._runtime.device import CPU
 from eagerops._trace.control_flow import stacking_loop
-from eagerops.generation._arguments import host_mask, host_tokens, items, whole
+from eagerops.generation._arguments import host_mask, host_tokens, items, require, whole
 from eagerops.generation._wiring import Entry, Wiring
 
 _WITHOUT_CACHE, _WITH_CACHE = np.array([False]), np.array([True])
@@ -107,8 +107,8 @@ class Decoder(Stateful):
         mask = None
         if attention_mask is not None:
             mask = host_mask("attention_mask", attention_mask, tokens)
-            if "attention_mask" not in self._wiring.inputs and not mask.all():
-                raise InvalidValueError("the decoder has no attention_mask, so it cannot be padded")
+            if "attention_mask" not in self._wiring.inputs:
+                require(mask.all(), "the decoder has no attention_mask, so it cannot be padded")
         if self._has_begun:
             return self._step_later(tokens, mask)
         logits = eo.cond(self._length > 0, self._step_later, self._step_first, tokens, mask)
@@ -179,6 +179,7 @@ class Decoder(Stateful):
         self._origins = origins
 
     def _gather(self, index: Tensor, fixed_too: bool) -> None:
+        self._about_to_use()
         self._history = self._rows_of(self._history, index)
         index = index.to(self._wiring.device)
         self._growing = self._rows_of(self._growing, index)

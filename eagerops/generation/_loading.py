@@ -57,6 +57,7 @@ def load(
     kind = partial(Whisper, config) if is_whisper(config, loaded) else Pipeline
     pipeline = kind(*decoders, encoder=loaded, defaults=_defaults(config), names=names)
     pipeline._folder = next((x for x in places if (x / "tokenizer.json").exists()), places[-1])
+    pipeline._adds_start_token = not (loaded and _is_donut(places[-1]))
     return pipeline
 
 
@@ -70,6 +71,13 @@ def _decoder_files(root: Path, ending: str, merged: bool | None) -> list[Path]:
                 return files
     wanted = " or ".join(dict.fromkeys(layout[0] + ending for layout in _LAYOUTS[merged]))
     raise MissingFileError(f"there is no {wanted}; {_contents(root)}")
+
+
+def _is_donut(folder: Path) -> bool:
+    """Its task prompts take the place of the start token, and only its type tells so."""
+    path = folder / "config.json"
+    encoder = json.loads(path.read_bytes()).get("encoder") if path.is_file() else None
+    return isinstance(encoder, dict) and "donut" in str(encoder.get("model_type")).lower()
 
 
 def _contents(root: Path) -> str:

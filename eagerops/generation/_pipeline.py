@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +10,16 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+import onnx
+
 import eagerops as eo
+from eagerops._core.access import is_traced
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
-from eagerops._model import Model
-from eagerops._runtime.device import CPU, Device
-from eagerops.generation import _stepping
-from eagerops.generation._arguments import host_mask, host_tokens
+from eagerops._model import Model, Spec
+from eagerops._runtime.device import Device
+from eagerops.generation import _export, _prompts, _stepping
+from eagerops.generation._arguments import host_mask, host_tokens, require
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._options import Options, resolve
 from eagerops.generation._schedule import Schedule
@@ -53,6 +57,9 @@ class Pipeline:
     """
 
     _folder: Path | None = None  # Where `load` found the tokenizer's files.
+
+    # Whether a decoder's prompt that lacks the start token gets one.
+    _adds_start_token = True
 
     def __init__(
         self,
@@ -128,6 +135,27 @@ class Pipeline:
         """
         return Reply(self, messages, options).streamed(self._searches)
 
+    def export(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        opset: int | None = None,
+        verify: bool = True,
+        **options: Any,
+    ) -> onnx.ModelProto:
+        """`generate` with these options, as one ONNX model that a stock session can run.
+
+        It takes the prompt, then `max_new_tokens` and, if it samples, `seed`, and gives
+        `sequences`. As options, those two are defaults for their inputs. A model input among the
+        keywords is an example to trace on. `path`, `opset` and `verify` are as for `eo.export`.
+        """
+        _export.check_keywords(options)
+        given, chosen = self._parsed(None, _export.with_examples(self._specs(), options))
+        numbers = {name: getattr(chosen, name) for name in ("max_new_tokens", "seed")}
+        defaults = {name: x for name, x in numbers.items() if options.get(name) is not None}
+        settings = {"path": path, "opset": opset, "verify": verify}
+        return _export.export(self, given, chosen, defaults, **settings)
+
     def start(self, **inputs: Any) -> Decoder:
         """Run the encoder, if there is one, and give a `Decoder` for a loop of one's own."""
         wiring, encoder = self._wiring, self._encoder
@@ -145,10 +173,9 @@ class Pipeline:
             own["attention_mask"] = mask = host_mask("attention_mask", mask, tokens)
         if mask is not None and "encoder_attention_mask" in wiring.inputs:
             given.setdefault("encoder_attention_mask", mask)
-        elif mask is not None and "input_ids" in own and not eo.all(mask):
-            raise InvalidValueError(
-                "the decoder has no encoder_attention_mask, so the input cannot be padded"
-            )
+        elif mask is not None and "input_ids" in own:
+            refusal = "the decoder has no encoder_attention_mask, so the input cannot be padded"
+            require(mask.all(), refusal)
         sources = {name: name for name in encoder.outputs if name in wiring.constants}
         if "encoder_hidden_states" in wiring.inputs:
             hidden = "last_hidden_state" if "last_hidden_state" in encoder.outputs else None
@@ -180,14 +207,19 @@ class Pipeline:
         if options.stop_strings or options.json_schema is not None:
             options = with_text_options(options, self.tokenizer)
         if "input_ids" in given and "attention_mask" not in given and self._takes_a_mask():
-            # As transformers does: padding is told by its token, unless that also ends a text.
-            padding = options.pad_token_id
-            if padding is not None and padding not in options.eos_token_id:
-                given["attention_mask"] = host_tokens("input_ids", given["input_ids"]) != padding
+            mask = _prompts.mask_of(host_tokens("input_ids", given["input_ids"]), options)
+            given |= {} if mask is None else {"attention_mask": mask}
         return given, options
 
     def _resolved(self, keywords: Mapping[str, Any]) -> Options:
         return resolve(self._defaults, keywords, self._inputs)
+
+    def _specs(self) -> dict[str, Spec]:
+        """The inputs that every call gives."""
+        wiring, encoder = self._wiring, self._encoder
+        stage = encoder or wiring.first
+        names = [*encoder.inputs] if encoder else ["input_ids", *wiring.constants]
+        return {name: stage.model.inputs[stage.inputs[name]] for name in names}
 
     def _takes_a_mask(self) -> bool:
         return "attention_mask" in (self._encoder or self._wiring).inputs
@@ -217,14 +249,17 @@ class Pipeline:
             mask = None if mask is None else host_mask(f"{prefix}attention_mask", mask, ids)
         elif mask is not None:
             raise InvalidValueError(f"{prefix}attention_mask needs {prefix}input_ids")
-        if mask is not None and not mask[:, -1].all():
-            raise InvalidValueError(
+        if mask is not None:
+            require(
+                mask[:, -1].all(),
                 f"{prefix}attention_mask ends in padding, which the new tokens would follow; "
-                "pad the prompts on the left"
+                "pad the prompts on the left",
             )
         decoder = self.start(**given)
         if ids is None or self._encoder:
-            ids, mask = _completed(ids, mask, len(decoder._origins) or 1, options)
+            ids, mask = _prompts.completed(ids, mask, options, self._adds_start_token)
+            traced = (x.shape[0] for x in given.values() if is_traced(x) and x.ndim > 1)
+            ids, mask = _prompts.for_each_row(ids, mask, next(traced, len(decoder._origins) or 1))
         return self._started(decoder, ids, mask, options)
 
     def _started(
@@ -236,30 +271,3 @@ class Pipeline:
         rest = (ids[:, seen:], None if mask is None else mask[:, seen:]) if seen else (ids, mask)
         logits = decoder.step(*rest)[:, -1].astype(eo.float32)
         return _stepping.start(decoder, ids, logits, schedule)
-
-
-def _completed(
-    ids: Tensor | None, mask: Tensor | None, batch: int, options: Options
-) -> tuple[Tensor, Tensor | None]:
-    """A decoder's prompt with its start token before it, and the tokens forced on it after it."""
-    start = options.decoder_start_token_id
-    start = options.bos_token_id if start is None else start
-    if ids is None:
-        if start is None:
-            raise InvalidValueError(
-                "there is no token to start from; pass a prompt, decoder_start_token_id or "
-                "bos_token_id"
-            )
-        ids = eo.full((batch, 1), start, eo.int64, device=CPU)
-    elif start is not None and not (ids == start).any():
-        ids, mask = _padded(ids, mask, (1, 0), start)
-    while (forced := (options.forced_decoder_ids or {}).get(ids.shape[1])) is not None:
-        ids, mask = _padded(ids, mask, (0, 1), forced)
-    return ids, mask
-
-
-def _padded(
-    ids: Tensor, mask: Tensor | None, sides: tuple[int, int], token: int
-) -> tuple[Tensor, Tensor | None]:
-    longer = eo.pad(ids, ((0, 0), sides), constant_values=token)
-    return longer, None if mask is None else eo.pad(mask, ((0, 0), sides), constant_values=1)

@@ -5,8 +5,7 @@ Each gives a new tensor, in which a token that it rules out is -inf.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from math import inf
 from typing import Any
 
@@ -15,9 +14,12 @@ import numpy as np
 import eagerops as eo
 from eagerops import _dtypes as dt
 from eagerops import ops
+from eagerops._array import sizes
 from eagerops._core.access import lengths_of
+from eagerops._core.symbolic import is_symbolic, smaller
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
+from eagerops._runtime.device import CPU
 from eagerops.generation._arguments import fraction, positive, token_list, token_lists, whole
 
 
@@ -60,17 +62,24 @@ def repetition_penalty(logits: Any, input_ids: Any, penalty: float, /) -> Tensor
 def no_repeat_ngram(logits: Any, input_ids: Any, size: int, /) -> Tensor:
     """Rule out each token that would repeat a run of `size` tokens of `input_ids`."""
     size = whole("no_repeat_ngram_size", size, least=1)
-    return _repeat_rule(size)(*_with_history(logits, input_ids))
+    logits, ids = _with_history(logits, input_ids)
+    if not is_symbolic(ids.shape[1]) and size > ids.shape[1]:
+        return eo.array(logits)
+    # A size that no row reaches leaves no run to repeat, however large it is.
+    context = smaller(min(size - 1, 2**62), ids.shape[1])
+    return _without_repeats(logits, ids, sizes.integers(context, CPU))
 
 
 def bad_words(logits: Any, input_ids: Any, words: Iterable[Iterable[int]], /) -> Tensor:
     """Rule out each token that would complete one of `words`, which are lists of tokens."""
     (logits, ids), checked = _with_history(logits, input_ids), token_lists("bad_words_ids", words)
     _check_vocabulary([word[-1] for word in checked], logits)
-    for length in sorted({len(word) for word in checked if len(word) <= ids.shape[1] + 1}):
+    longest = max(map(len, checked), default=1)
+    # Before its start, a row has tokens that no word has.
+    tails = eo.pad(ids, ((0, 0), (longest, 0)), constant_values=-1)[:, None, -longest:]
+    for length in sorted({len(word) for word in checked}):
         alike = eo.asarray([word for word in checked if len(word) == length], device=logits.device)
-        tail = ids[:, None, ids.shape[1] + 1 - length :]
-        begun = (tail == alike[:, :-1]).all(axis=2)
+        begun = (tails[:, :, longest + 1 - length :] == alike[:, :-1]).all(axis=2)
         logits = _ruled_out(logits, eo.broadcast_to(alike[:, -1], begun.shape), begun)
     return eo.array(logits)
 
@@ -80,8 +89,16 @@ def suppress_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
     return _filled(as_logits(logits), token_list("suppress_tokens", tokens), -inf)
 
 
+def allow_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
+    """Rule out all but these tokens, which keep their logits."""
+    logits, allowed = as_logits(logits), token_list("allow_tokens", tokens)
+    if not allowed:
+        raise InvalidValueError("allow_tokens needs at least one token")
+    return eo.where(force_tokens(logits, allowed) == 0, logits, -inf)
+
+
 def force_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
-    """Rule out all but these tokens, whose logits become 0."""
+    """Rule out all but these tokens, whose logits become 0. `allow_tokens` keeps them instead."""
     logits, allowed = as_logits(logits), token_list("force_tokens", tokens)
     if not allowed:
         raise InvalidValueError("force_tokens needs at least one token")
@@ -137,18 +154,14 @@ def _penalized(logits: Tensor, ids: Tensor, penalty: Tensor) -> Tensor:
     return ops.ScatterElements(logits, ids, lowered, axis=1)
 
 
-@lru_cache(maxsize=16)
-def _repeat_rule(size: int) -> Callable[[Tensor, Tensor], Tensor]:
-    @eo.fuse
-    def without_repeats(logits: Tensor, ids: Tensor) -> Tensor:
-        """A token is ruled out if it once followed the `size - 1` that the row ends with."""
-        followers = ids[:, size - 1 :]
-        repeats = eo.ones_like(followers, eo.bool)
-        for back in range(1, size):
-            repeats = repeats & (ids[:, size - 1 - back : -back] == ids[:, -back:][:, :1])
-        return _ruled_out(logits, followers, repeats)
-
-    return without_repeats
+@eo.fuse
+def _without_repeats(logits: Tensor, ids: Tensor, context: Tensor) -> Tensor:
+    """A token is ruled out if it once followed the `context` tokens that its row ends with."""
+    width = sizes.size(context)
+    starts, offsets = (eo.arange(x, device=ids.device) for x in (ids.shape[1] - width, width))
+    runs = ops.Gather(ids, starts[:, None] + offsets, axis=1)
+    repeats = (runs == ids[:, None, ids.shape[1] - width :]).all(axis=2)
+    return _ruled_out(logits, ids[:, width:], repeats)
 
 
 def _ruled_out(logits: Tensor, tokens: Tensor, condition: Tensor) -> Tensor:

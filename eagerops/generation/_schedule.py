@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import eagerops as eo
+from eagerops._array.sizes import shapes_hold
 from eagerops._core.symbolic import is_symbolic, smaller
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
@@ -93,7 +95,8 @@ _forced_if = partial(_ruled_if, rules.force_tokens)
 
 
 def _checked(result: object, logits: Tensor) -> Tensor:
-    if getattr(result, "shape", None) != logits.shape:
+    fits = isinstance(result, Tensor) and shapes_hold(operator.eq, result, logits)
+    if not fits and getattr(result, "shape", None) != logits.shape:
         shown = describe(result) if isinstance(result, Tensor) else type(result).__name__
         raise InvalidValueError(f"a logits_processor was given {describe(logits)} and gave {shown}")
     return eo.asarray(result, logits.dtype, device=logits.device)

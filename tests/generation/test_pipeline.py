@@ -1,5 +1,7 @@
 import gc
+import json
 import tracemalloc
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eagerops as eo
+from eagerops import generation
 from tests.generation import oracle, tiny
 
 PROMPTS = [[3, 4, 5, 6, 7], [8], [9, 10, 3]]
@@ -133,6 +136,83 @@ def test_the_decoders_own_prompt(translator):
         {"forced_decoder_ids": [[1, 7], [2, 8]]},
     ):
         assert translator.generate([source], max_new_tokens=1, **options).tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("given", "prompts"),
+    [
+        ([[0, 7, tiny.START]], [[tiny.START, 0, 7, tiny.START]] * 2),  # As BART's tokenizer gives.
+        ([[5, 7], [6, 8]], [[tiny.START, 5, 7], [tiny.START, 6, 8]]),
+        ([[tiny.START, 7], [6, 8]], [[tiny.START, 7], [6, 8]]),
+    ],
+)
+def test_the_first_column_decides_on_the_start_token(translator, given, prompts):
+    sources = [[3, 4, 5], [6, 7, 8]]
+    ids = translator.generate(sources, decoder_input_ids=given, max_new_tokens=1)
+    rows = zip(prompts, sources, strict=True)
+    assert ids.tolist() == [[*x, oracle.logits(x, source)[-1].argmax()] for x, source in rows]
+
+
+def test_donuts_task_prompt_gets_no_start_token(tmp_path):
+    config = {"model_type": "vision-encoder-decoder", "encoder": {"model_type": "donut-swin"}}
+    (tiny.write(tmp_path, "merged") / "config.json").write_text(json.dumps(config))
+    ids = generation.load(tmp_path).generate([[3, 4]], decoder_input_ids=[[7]], max_new_tokens=1)
+    assert ids.tolist() == [[7, oracle.logits([7], [3, 4])[-1].argmax()]]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_a_row_with_no_token_to_choose_is_an_error(llama, kind, value):
+    def spoil_the_last_prompt(ids, logits):
+        logits[len(ids) // 2 :] = value if ids.shape[1] == 2 else logits[len(ids) // 2 :]
+        return logits
+
+    with pytest.raises(eo.Error, match="no token to choose"):
+        llama.generate([[3], [4]], logits_processor=spoil_the_last_prompt, min_new_tokens=3, **kind)
+
+
+def test_a_row_that_has_ended_needs_no_token(llama):
+    def ended_rows_get_nothing(ids, logits):
+        first = eo.where(eo.arange(tiny.VOCABULARY) == ids[:, :1] - 2, 0.0, -eo.inf)
+        return eo.where(ids[:, -1:] <= tiny.END, -eo.inf, first)
+
+    ids = llama.generate([[3], [9]], logits_processor=ended_rows_get_nothing, max_new_tokens=3)
+    assert ids.tolist() == [[3, 1, 0, 0], [9, 7, 7, 7]]
+
+
+@pytest.mark.parametrize("padding", [tiny.END, None])
+def test_padding_that_cannot_be_told_from_text_is_a_warning(llama, padding):
+    options = {"pad_token_id": padding, "max_new_tokens": 1}
+    for ids in [[1, 3], [4, 5]], [[1, 1, 3]], [[1, 1, 3], [1, 4, 5]], [[3, 1], [4, 5]]:
+        with pytest.warns(UserWarning, match="pass attention_mask"):
+            llama.generate(ids, **options)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        llama.generate([[1, 3, 1, 4], [1, 4, 1, 5]], **options)
+        llama.generate([[1, 3], [4, 5]], attention_mask=[[0, 1], [1, 1]], **options)
+
+
+@pytest.mark.parametrize("kind", [{}, {"num_beams": 2}])
+@pytest.mark.parametrize("layout", ["merged", "llama"])
+def test_rows_that_have_ended_leave_the_batch(pipeline_of, layout, kind, monkeypatch):
+    def end_at_the_rows_own_time(ids, logits):
+        rows = eo.arange(len(ids))[:, None] // kind.get("num_beams", 1)
+        is_time = ids.shape[1] >= eo.take(eo.asarray([3, 6, 2]), rows)
+        return eo.where((eo.arange(tiny.VOCABULARY) == tiny.END) == is_time, logits, -eo.inf)
+
+    pipeline, fed, run = pipeline_of(layout), [], eo.Model.run
+    options = {"logits_processor": end_at_the_rows_own_time, **kind}
+    # For scores, every row stays to the end.
+    whole = pipeline.generate(
+        [[3], [4], [5]], **options, return_dict_in_generate=True, output_scores=True
+    )
+
+    def counted(model, inputs, outputs):
+        fed.append(len(inputs["input_ids"]) // kind.get("num_beams", 1))
+        return run(model, inputs, outputs)
+
+    monkeypatch.setattr(eo.Model, "run", counted)
+    assert pipeline.generate([[3], [4], [5]], **options).tolist() == whole.sequences.tolist()
+    assert fed[-5:] == [3, 2, 1, 1, 1]
 
 
 def test_forced_tokens_after_a_free_one(translator):
@@ -264,6 +344,8 @@ def test_nothing_is_kept_from_one_generation_to_the_next(translator):
         ({"num_return_sequences": 2}, ValueError, "needs as many beams"),
         ({"max_length": 9, "max_new_tokens": 3}, ValueError, "not both"),
         ({"max_length": 2}, ValueError, "the prompt has 2 tokens"),
+        ({"num_beams": 10**6}, ValueError, "num_beams must be at most 4096"),
+        ({"do_sample": True, "num_return_sequences": 10**6}, ValueError, "at most 100000"),
         ({"max_new_tokens": 0}, ValueError, "at least 1"),
         ({"max_new_tokens": 2.5}, TypeError, "must be an integer"),
         ({"do_sample": "no"}, TypeError, "True or False"),

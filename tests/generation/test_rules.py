@@ -28,7 +28,7 @@ def test_repetition_penalty(ids, penalty):
     assert_same(got, by_rows(lambda x, row: oracle.penalized(x, row, penalty), ids), ulps=2)
 
 
-@given(histories, st.integers(1, 4))
+@given(histories, st.integers(1, 4) | st.sampled_from([12, 13, 10**5, 10**30]))
 def test_no_repeat_ngram(ids, size):
     def rule(x, row):
         return oracle.without(x, oracle.completing(row, oracle.ngrams(row, size)))
@@ -49,6 +49,7 @@ def test_suppressing_and_forcing(chosen, dtype):
     if chosen:
         expected = np.where(listed, np.zeros_like(logits), -np.inf)
         assert_same(generation.force_tokens(logits, chosen), expected)
+        assert_same(generation.allow_tokens(logits, chosen), np.where(listed, logits, -np.inf))
     np.testing.assert_array_equal(logits, LOGITS.astype(dtype))
 
 
@@ -69,6 +70,7 @@ def test_rules_can_be_fused():
     def ruled(logits, ids):
         logits = generation.repetition_penalty(logits, ids, 1.3)
         logits = generation.no_repeat_ngram(generation.suppress_tokens(logits, [4]), ids, 2)
+        logits = generation.bad_words(logits, ids, [[0, 1, 0, 3], [1, 2]])
         logits = generation.top_k(generation.temperature(logits, 2), 3)
         return generation.min_p(generation.top_p(logits, 0.9), 0.1)
 

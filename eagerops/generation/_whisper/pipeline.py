@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, cast
 
@@ -18,6 +19,7 @@ from eagerops.generation._arguments import host_matrix, host_tokens
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._options import Options, resolve
 from eagerops.generation._pipeline import Generated, Pipeline
+from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
 from eagerops.generation._whisper import options as whisper_options
 from eagerops.generation._whisper.options import WhisperOptions
@@ -50,10 +52,7 @@ class Whisper(Pipeline):
             found = Generated(sequences.to(self.device), segments=segments)
             wants_all = chosen.return_dict_in_generate or chosen.return_segments
             return found if wants_all else found.sequences
-        found = self._collected(self._searches(given, chosen))
-        # As in transformers, only a result with all its details repeats `prompt_ids`.
-        is_prompted = chosen.prompt_ids and not chosen.return_dict_in_generate
-        return found[:, len(chosen.prompt_ids) :] if is_prompted else found
+        return self._collected(self._searches(given, chosen))
 
     def stream(self, inputs: Any = None, /, **options: Any) -> Iterator[Tensor]:
         given, chosen = self._parsed(inputs, options)
@@ -63,6 +62,15 @@ class Whisper(Pipeline):
             raise UnsupportedError("stream yields tokens alone; for segments, call generate")
         columns = Transcription(self, given, chosen).columns()
         return (eo.asarray(column, device=self.device) for column in columns)
+
+    def _collected(self, searches: Iterable[Search]) -> Any:
+        steps = iter(searches)
+        first = next(steps)
+        options = cast(WhisperOptions, first.schedule.options)
+        found = super()._collected(itertools.chain([first], steps))
+        # As in transformers, only a result with all its details repeats `prompt_ids`.
+        is_prompted = options.prompt_ids and not options.return_dict_in_generate
+        return found[:, len(options.prompt_ids) :] if is_prompted else found
 
     def _resolved(self, keywords: Mapping[str, Any]) -> Options:
         keywords, later = whisper_options.split_temperatures(keywords)
