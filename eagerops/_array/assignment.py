@@ -38,7 +38,15 @@ from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import views
-from eagerops._core.access import become, data_of, is_on_host, is_traced, signature_of, unwatched
+from eagerops._core.access import (
+    become,
+    data_of,
+    is_on_host,
+    is_traced,
+    lengths_of,
+    signature_of,
+    unwatched,
+)
 from eagerops._core.host_memory import copy_into
 from eagerops._core.recording import observers
 from eagerops._core.tensor import Tensor, describe
@@ -169,7 +177,7 @@ def _copied_on_host(x: Tensor, key: Any, value: Any) -> bool:
     )
     if not is_plain and (key := plain_key(as_tuple(key))) is None:
         return False
-    if type(value) is Tensor and signature_of(value) is signature.by_rank[value.ndim]:
+    if type(value) is Tensor and signature_of(value).plain is signature.by_rank[value.ndim]:
         return copy_into(x, key, data_of(value))
     if type(value) in (bool, int, float):
         return copy_into(x, key, dt.host_array(value, signature.dtype))
@@ -222,9 +230,8 @@ def _with_key(x: Tensor, key: Any, parsed: Key, value: Any) -> Tensor:
 
 def updated(x: Tensor, result: Tensor) -> Tensor:
     """The `result` of an operator as `x += y` keeps it: in the dtype and shape of `x`."""
-    if not observers and signature_of(result) is signature_of(x).plain and result.shape == x.shape:
-        return result
-    if not shapes_hold(operator.eq, result, x):
+    fits = shapes_hold(operator.eq, result, x) if observers else lengths_of(result) == lengths_of(x)
+    if not fits:
         raise InvalidValueError(f"cannot store {describe(result)} in {describe(x)} in place")
     if result.dtype == x.dtype:
         return result

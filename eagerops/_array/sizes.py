@@ -12,7 +12,7 @@ from typing import Any
 
 from eagerops import _dtypes as dt
 from eagerops._core import symbolic
-from eagerops._core.access import lengths_of, traced_of
+from eagerops._core.access import element_count, lengths_of, traced_of
 from eagerops._core.recording import observers
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import Array
@@ -157,4 +157,6 @@ def require_fit(cause: Callable[..., Error | None], *operands: Any, kept: bool =
 
 
 def none_is_empty(x: Tensor, axes: Sequence[int]) -> bool:
+    if not observers and element_count(x):
+        return True
     return shapes_hold(lambda shape: 0 not in shape or all(shape[axis] for axis in axes), x)

@@ -69,7 +69,12 @@ def _in_any_layout(function: Family, x: Tensor) -> Callable[..., Tensor]:
 
 
 def reduced_axes(x: Tensor, axis: Axes) -> Positions:
-    return () if x.ndim == 0 and axis in (0, -1) else tuple(sorted(axes_in(axis, x.ndim)))
+    rank = x.ndim
+    if axis is None:
+        return tuple(range(rank))
+    if type(axis) is int and -rank <= axis < rank:
+        return (axis % rank,)
+    return () if rank == 0 and axis in (0, -1) else tuple(sorted(axes_in(axis, rank)))
 
 
 def _accumulator(x: Tensor, dtype: Any) -> DType:

@@ -50,12 +50,11 @@ class Family:
         self.dtype = root._signature.dtype
         self.unwatched = [weakref.ref(root)]
         self.most_unwatched = 64
-        # The number of writes so far. The other fields are set by the first.
+        # The number of writes so far, from the first that another member could miss.
         self.count = 0
         self.shadow: Shadow | None = None
 
-    def note_write(self, x: Tensor, key: Any, source: Any) -> None:
-        view = x._view
+    def begin_watching(self) -> None:
         if self.shadow is None:
             self.shadow = Shadow(self.shape, self.dtype)
             self.members: deque[weakref.ref[Tensor]] = deque()
@@ -63,6 +62,16 @@ class Family:
             self.unread: dict[View, object] = {}
             # The view that wrote last, and the count before it began to.
             self.streak: tuple[View | None, int] = None, 0
+
+    def note_write(self, x: Tensor, key: Any, source: Any) -> None:
+        view = x._view
+        if self.shadow is None:
+            alive = [each for each in self.unwatched if each() is not None]
+            if len(alive) == 1:  # There is nobody to miss the write.
+                self.unwatched = alive
+                return
+            self.begin_watching()
+        assert self.shadow is not None
         writer, before = self.streak
         is_put_back = getattr(source, "_family", None) is self and source._view is writer
         if is_put_back := is_put_back and source._view.is_cut_by(view, key):  # As in `x[key] += 1`.
@@ -122,10 +131,11 @@ class Family:
 
     def _has_member_besides(self, x: Tensor, other: Tensor | None) -> bool:
         """It goes round the members, so that the dead ones are dropped in time."""
-        for _ in range(len(self.members)):
-            reference = self.members.popleft()
+        members = self.members
+        for _ in range(len(members)):
+            reference = members.popleft()
             if (member := reference()) is not None:
-                self.members.append(reference)
+                members.append(reference)
                 if member is not x and member is not other:
                     return True
         return False
@@ -172,11 +182,11 @@ def note_read(x: Any, key: Any = ...) -> None:
 
 def note_write(x: Tensor, key: Any = ..., source: Any = None) -> None:
     """`x[key]` has been assigned to, from `source`."""
-    if x._family is not None:
+    if (family := x._family) is not None:
         with _lock:
-            if x._family.shadow is not None:
+            if family.shadow is not None:
                 x._signature = x._signature.watched()
-            x._family.note_write(x, key, source)
+            family.note_write(x, key, source)
 
 
 def loss_of(x: Tensor) -> LostWrite | None:
@@ -186,7 +196,9 @@ def loss_of(x: Tensor) -> LostWrite | None:
 
 def note_loss(x: Tensor, loss: LostWrite) -> None:
     """A fused function has lost this write to its argument `x`."""
-    note_write(as_array(x), np.False_)
+    family: Any = as_array(x)._family
+    family.begin_watching()
+    note_write(x, np.False_)
     x._view.known_loss, x._signature = loss, x._signature.watched()
 
 
