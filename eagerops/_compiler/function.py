@@ -49,6 +49,11 @@ class Function:
     def build(self, graph: Graph, inputs: Sequence[Any], input_class: InputClass) -> list[Value]:
         raise NotImplementedError
 
+    def model_for(
+        self, target: Target, types: Sequence[Type | None], input_class: InputClass
+    ) -> onnx.ModelProto:
+        return compile_for(target, self, types, input_class)
+
     def opsets(self, target: Target, types: Sequence[Type | None]) -> Iterator[int]:
         """The opsets at which to try building, the best first."""
         return iter(OPSETS)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+import onnx
+
 from eagerops import _dtypes as dt
-from eagerops._compiler.function import Function, compile_for
-from eagerops._compiler.graph import PAIRS
+from eagerops._compiler.function import Function
+from eagerops._compiler.graph import PAIRS, subgraphs
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import logs_warnings, multiplies
 from eagerops._compiler.schemas import CONTROL_FLOW, KNOWN_DOMAINS
@@ -35,7 +37,7 @@ class Plan(Entry):
         device: Device,
     ) -> None:
         target = Target(device)
-        model = compile_for(target, function, types, input_class)
+        model = function.model_for(target, types, input_class)
         self.multiplies = multiplies(model.graph)
         build = partial(
             device._sessions.build,
@@ -53,7 +55,7 @@ class Plan(Entry):
             return build(threads=threads, interruptible=is_long)
 
         _count_session()
-        session = target.probe_for(model) or build(interruptible=has_bodies)
+        session = target.probe_for(model) or build(interruptible=_has_loop(model.graph))
         super().__init__(session, None if device._memory else build_threaded)
         self.outputs = [output.name for output in model.graph.output]
         self.gives_complex = [output.doc_string == PAIRS for output in model.graph.output]
@@ -61,6 +63,14 @@ class Plan(Entry):
         declared = self.session.ort_session.get_outputs()
         self.gives_one_tensor = len(declared) == 1 and declared[0].type.startswith("tensor")
         self.last_result: TensorSignature | None = None
+
+
+def _has_loop(graph: onnx.GraphProto) -> bool:
+    return any(
+        node.op_type != "If" or any(map(_has_loop, subgraphs(node)))
+        for node in graph.node
+        if node.op_type in CONTROL_FLOW
+    )
 
 
 def _count_session() -> None:

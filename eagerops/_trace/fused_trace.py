@@ -14,10 +14,12 @@ from eagerops._trace import trees
 from eagerops._trace.failures import failure
 from eagerops._trace.program import Program
 from eagerops._trace.scopes import Snapshot
+from eagerops._trace.shortcut import Shortcut
 from eagerops._trace.trace import Trace, captured_objects
 from eagerops._trace.tracer import variable_like
 
 NO_FIT = object()
+_MOST_SHORTCUTS = 8
 
 
 class _ObjectUse(NamedTuple):
@@ -47,15 +49,24 @@ class FusedTrace:
         ]
         has_effects = self._uses or self._changed or self._lost_writes
         self._gives_just_a_leaf = self._structure is trees.LEAF and not has_effects
+        self._shortcuts: dict[tuple[Any, ...], Shortcut] = {}
+        self._has_run = False
         self.guards_computed_values = self._program.tests_computed_values
         self.traced_shapes = [*map(lengths_of, inputs)]
 
     def call(self, inputs: Sequence[Tensor], given: Sequence[Stateful]) -> Any:
         """What the function returns, or NO_FIT if an object is in a state of another form."""
-        if self._gives_just_a_leaf and (result := self._program.run_if_simple(inputs)) is not None:
-            return result
+        shapes = (*map(lengths_of, inputs),)
+        if (shortcut := self._shortcuts.get(shapes)) and (results := shortcut.run(inputs)):
+            return results[0] if self._gives_just_a_leaf else self._returned(results, inputs, given)
+        if not self._has_run and [*shapes] == self.traced_shapes:
+            self._program.expect_the_same_shapes()
+        self._has_run = True
         if not self._uses:
-            return self.finish(self._program.run(inputs), inputs, given)
+            results, found = self._program.run_for_shortcut(inputs)
+            if found and (shortcut or len(self._shortcuts) < _MOST_SHORTCUTS):
+                self._shortcuts[shapes] = found
+            return self.finish(results, inputs, given)
         objects = [*given, *self._captured]
         used = {id(objects[use.position]): objects[use.position] for use in self._uses}
         with ExitStack() as held:
@@ -74,7 +85,14 @@ class FusedTrace:
     ) -> Any:
         """What the function returns. Its changes to its arguments and to objects are made too."""
         # A handle each, since one value may be returned twice, or be an argument.
-        leaves = iter([alias(y) if type(y) is Tensor else y for y in results])
+        return self._returned(
+            [alias(y) if type(y) is Tensor else y for y in results], inputs, given
+        )
+
+    def _returned(
+        self, results: Sequence[Any], inputs: Sequence[Tensor], given: Sequence[Stateful]
+    ) -> Any:
+        leaves = iter(results)
         objects = [*given, *self._captured]
         result = trees.unflatten(self._structure, leaves, objects)
         if self._changed:

@@ -110,6 +110,11 @@ class Node(NamedTuple):
     def is_test(self) -> bool:
         return isinstance(self.action, Guard | Check)
 
+    def holds_for(self, inputs: Sequence[Any]) -> bool:
+        """Of a guard or a check."""
+        test: Any = self.action
+        return bool(inputs[0] == test.expected if type(test) is Guard else test.test(*inputs))
+
     @property
     def is_arithmetic(self) -> bool:
         """Whether Python can do it with no work on a tensor."""

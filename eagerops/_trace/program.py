@@ -17,9 +17,13 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import DeviceError, Error
 from eagerops._model import ModelCall
+from eagerops._runtime import events
+from eagerops._runtime.device import CPU
 from eagerops._trace.graph import Check, Cond, Guard, Loop, Node, TraceGraph, Transfer, Variable
-from eagerops._trace.numbers import NumberOp
+from eagerops._trace.numbers import ITEM, NumberOp
 from eagerops._trace.segment import Segment, stages_of
+from eagerops._trace.shortcut import Shortcut
+from eagerops._trace.variants import Variant, Variants
 
 # Of a node's input values, giving its output values.
 Runner: TypeAlias = Callable[[list[Any]], Sequence[Any]]
@@ -49,7 +53,7 @@ class Program:
             for y in stage.outputs:
                 if y.device is not None and y not in graph.results:
                     expired[last_use.get(y, after)].append(y)
-        leading = itertools.takewhile(lambda x: isinstance(x, Node) and x.is_arithmetic, stages)
+        leading = [*itertools.takewhile(lambda x: isinstance(x, Node) and x.is_arithmetic, stages)]
         early = sum(isinstance(x, Node) and x.is_test for x in leading)
         # Whether it may have worked on tensors by the time that it turns out to be stale.
         self.tests_computed_values = sum(node.is_test for node in graph.walk()) > early
@@ -57,29 +61,40 @@ class Program:
             (_Fused(stage) if isinstance(stage, Segment) else _Step(name, stage), unused)
             for stage, unused in zip(stages, expired, strict=True)
         ]
+        self._fused = [stage for stage, _ in self._stages if isinstance(stage, _Fused)]
+        reads_values = any(isinstance(x, Node) and x.action is ITEM for x in leading)
+        # Whether it is one graph, and before that only arithmetic on its inputs' lengths.
+        self._is_one_graph = (
+            len(leading) + 1 == len(stages) and bool(self._fused) and not reads_values
+        )
 
-        only = stages[0] if len(stages) == 1 else None
-        self._only: tuple[Segment, list[int]] | None = None
-        if isinstance(only, Segment) and not only.tests and only.outputs == graph.results[:1]:
-            is_of_tensors = all(x.device is not None for x in (*only.inputs, *only.outputs))
-            if is_of_tensors and len(graph.results) == 1:
-                self._only = only, [*map(self._inputs.index, only.inputs)]
-
-    def run_if_simple(self, inputs: Sequence[Tensor]) -> Tensor | None:
-        """The one result of a program that is one graph, with no table of values. Else None."""
-        if self._only is None:
-            return None
-        segment, positions = self._only
-        return _as_one_graph(segment, [inputs[at] for at in positions])  # type: ignore[no-any-return]
+    def expect_the_same_shapes(self) -> None:
+        """The next run's shapes have come before, so its graphs are specialized for them."""
+        for stage in self._fused:
+            stage.calls_so_far = 1
 
     def run(self, inputs: Sequence[Any]) -> list[Any]:
         """From the values of the parameters and the captures to those of the results."""
         values = dict(zip(self._inputs, inputs, strict=True))
+        self._run_stages(values)
+        return [values[y] for y in self._results]
+
+    def run_for_shortcut(self, inputs: Sequence[Tensor]) -> tuple[list[Any], Shortcut | None]:
+        """The results, and a quicker way to them for inputs of these shapes, if there is one."""
+        values = dict(zip(self._inputs, inputs, strict=True))
+        last = self._run_stages(values)
+        is_settled = self._is_one_graph and last and last.is_exact and not last.numbers
+        shortcut = Shortcut.of(last, self._inputs, values, self._results) if is_settled else None
+        return [values[y] for y in self._results], shortcut
+
+    def _run_stages(self, values: Values) -> Any:
+        """What the last of them gives."""
+        last = None
         for stage, unused in self._stages:
-            stage.run(values)
+            last = stage.run(values)
             for variable in unused:
                 del values[variable]
-        return [values[y] for y in self._results]
+        return last
 
 
 def run_node(name: str, node: Node, inputs: list[Any]) -> Sequence[Any]:
@@ -106,42 +121,44 @@ class _Fused:
     def __init__(self, segment: Segment) -> None:
         self._segment = segment
         self._numbers_in = [(at, x) for at, x in enumerate(segment.inputs) if x.device is None]
-        self._numbers_out = [y for y in segment.outputs if y.device is None]
-        self._tests = [_Step(segment.name, node) for node in segment.tests]
+        self._is_on_cpu = {segment.device, *(x.device for x in segment.inputs)} <= {None, CPU}
+        self._as_written = None if self._is_on_cpu else Variant(segment)
         self._steps: list[_Step] = []
+        self.calls_so_far = 0
         weakref.finalize(self, segment.device._pool.discard, segment.key).atexit = False
 
-    def run(self, values: Values) -> None:
+    def run(self, values: Values) -> Variant | None:
+        """Gives the graph that it has run."""
         segment = self._segment
         inputs = [values[x] for x in segment.inputs]
         for at, variable in self._numbers_in:
             inputs[at] = wrap(np.array(inputs[at], variable.dtype), segment.device)
-        results = _as_one_graph(segment, inputs)
-        if results is None:
+        # An empty input is where single ops need their checks.
+        variant = self._as_one_graph(inputs, values) if all(map(element_count, inputs)) else None
+        if variant is None:
             # Node by node, a guard that no longer holds is noticed, and a real error names its op.
             self._steps = self._steps or [_Step(segment.name, node) for node in segment.nodes]
             for step in self._steps:
                 step.run(values)
-            return
-        if type(results) is tuple:
-            values.update(zip(segment.outputs, results, strict=True))
-        else:
-            values[segment.outputs[0]] = results
-        for variable in self._numbers_out:
-            number = values[variable].tolist()
-            values[variable] = tuple(number) if variable.rank else number
-        for test in self._tests:
-            test.run(values)
+            return None
+        for test in variant.tests:
+            _test(test, [values[x] if type(x) is Variable else x for x in test.inputs])
+        return variant
 
-
-def _as_one_graph(segment: Segment, inputs: list[Any]) -> Any:
-    """None if it fails, or if an input is empty, which is where single ops need their checks."""
-    try:
-        return dispatch(segment, inputs) if all(map(element_count, inputs)) else None
-    except (DeviceError, MemoryError):
-        raise
-    except Error:
-        return None
+    def _as_one_graph(self, inputs: list[Tensor], values: Values) -> Variant | None:
+        """The graph that has added its outputs to `values`, or None if it has failed."""
+        try:
+            if self._as_written:
+                self._as_written.run(inputs, values)
+                return self._as_written
+            if not events.logs:
+                return Variants.of(self._segment, self.calls_so_far).run(inputs, values)
+            with events.span(self._segment.name, str(CPU)):
+                return Variants.of(self._segment, self.calls_so_far).run(inputs, values)
+        except (DeviceError, MemoryError):
+            raise
+        except Error:
+            return None
 
 
 def _runner(name: str, node: Node) -> Runner:
@@ -158,7 +175,7 @@ def _runner(name: str, node: Node) -> Runner:
             return partial(_branch, Program(name, if_true), Program(name, if_false))
         case Loop(body):
             return partial(_repeat, Program(name, body), action.state_count)
-    return partial(_test, action)
+    return partial(_test, node)
 
 
 def _dispatched(function: Function, inputs: list[Any]) -> Sequence[Any]:
@@ -183,7 +200,8 @@ def _repeat(body: Program, state_count: int, inputs: list[Any]) -> Sequence[Any]
     return [*state, *map(stack, zip(*rows, strict=True))]
 
 
-def _test(test: Guard | Check, inputs: list[Any]) -> Sequence[Any]:
-    if not (inputs[0] == test.expected if isinstance(test, Guard) else test.test(*inputs)):
-        raise StaleTraceError(test)
+def _test(node: Node, inputs: list[Any]) -> Sequence[Any]:
+    if not node.holds_for(inputs):
+        assert isinstance(node.action, Guard | Check)
+        raise StaleTraceError(node.action)
     return ()

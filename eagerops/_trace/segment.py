@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from eagerops._compiler.function import MOST_INPUTS, Function, compile_for
+import onnx
+
+from eagerops._compiler.function import MOST_INPUTS, Function
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.target import Target
+from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._errors import DeviceError, Error
 from eagerops._runtime.device import CPU, Device
@@ -34,6 +37,9 @@ class Segment(Function):
         used = dict.fromkeys(x for node in self._computing for x in node.variables)
         self.inputs = [x for x in used if x not in made]
         self.outputs = [y for y in made if y in wanted or y in tested]
+        self.types = [x.type._replace(length=None) for x in self.inputs]
+        # From `compiles`, until the first run takes it.
+        self._model: onnx.ModelProto | None = None
 
     def build(self, graph: Graph, inputs: Sequence[Any], input_class: InputClass) -> list[Value]:
         values = dict(zip(self.inputs, inputs, strict=True))
@@ -43,10 +49,17 @@ class Segment(Function):
     def is_shape_like(self, position: int) -> bool:
         return self.inputs[position].is_packed or self.inputs[position].device is None
 
+    def model_for(
+        self, target: Target, types: Sequence[Type | None], input_class: InputClass
+    ) -> onnx.ModelProto:
+        model, self._model = self._model, None
+        if model and target.device is self.device:
+            return model
+        return super().model_for(target, types, input_class)
+
     def compiles(self) -> bool:
         try:
-            types = [x.type._replace(length=None) for x in self.inputs]
-            compile_for(Target(self.device), self, types, UNKNOWN)
+            self._model = self.model_for(Target(self.device), self.types, UNKNOWN)
         except (DeviceError, MemoryError):
             raise  # They may pass, and the answer is kept.
         except Error:

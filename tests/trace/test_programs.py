@@ -58,7 +58,8 @@ def test_all_ways_agree(number):
     for call in program.calls:
         assert_results(program, call, function(*tensors(program, call)), "eagerly")
     fused, traces = counting(function)
-    for call in program.calls[:1] + program.calls:
+    # The third and fourth calls have a graph for their own lengths, and the others do not.
+    for call in program.calls[:1] * 3 + program.calls:
         assert_results(program, call, fused(*tensors(program, call)), "fused")
     assert len(traces) == 1
     with warnings.catch_warnings(action="error", category=eo.ExportWarning):

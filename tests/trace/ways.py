@@ -56,7 +56,8 @@ def assert_all_ways_agree(function, *calls, oracle=None, ulps=0, atol=0.0):
     fused, traces = counting(function)
     with warnings.catch_warnings(action="error", category=eo.ExportWarning):
         session = stock_session(eo.export(function, *calls[0]))
-    for call in [calls[0], *calls]:
+    # The third call has a graph for its own lengths.
+    for call in [calls[0], calls[0], *calls]:
         eager = function(*(x.copy() for x in call))
         expected = leaves_of(oracle(*(x.numpy().copy() for x in call)) if oracle else eager)
         expected = [y.numpy() if isinstance(y, eo.Tensor) else y for y in expected]

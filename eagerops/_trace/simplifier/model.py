@@ -1,0 +1,90 @@
+"""A whole model, simplified for what is known of its inputs."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import onnx
+
+from eagerops import _dtypes as dt
+from eagerops._compiler.function import input_name
+from eagerops._dtypes import Array
+from eagerops._trace.simplifier import layout_rewrites, length_rewrites, value_rewrites
+from eagerops._trace.simplifier.block import Block, Context, Rewrite
+from eagerops._trace.simplifier.reading import Reader
+from eagerops._trace.simplifier.terms import Body, Factor, Term, Unknown
+from eagerops._trace.simplifier.writing import Writer
+
+# An input's value, or else its lengths with None for each that is open. No input is empty.
+Known: TypeAlias = Array | tuple[int | None, ...]
+
+
+def _rewrites_by_op() -> dict[str, list[Rewrite]]:
+    table = {op_type: [each] for op_type, each in length_rewrites.REWRITES.items()}
+    for op_type, rewrites in layout_rewrites.REWRITES.items():
+        table.setdefault(op_type, []).extend(rewrites)
+    return table | {op_type: [each] for op_type, each in value_rewrites.REWRITES.items()}
+
+
+_REWRITES = _rewrites_by_op()
+
+
+class Simplified(NamedTuple):
+    model: onnx.ModelProto
+    # The positions of the inputs that it still takes.
+    inputs: list[int]
+    # For each of the old outputs, its position among the new ones, or its constant value.
+    outputs: list[int | Array]
+
+
+def simplify(
+    model: onnx.ModelProto, inputs: Sequence[Known], numbers: Collection[int] = ()
+) -> Simplified:
+    """The outputs at the positions `numbers` are left out if they are constant or repeated."""
+    graph = model.graph
+    opset = next(each.version for each in model.opset_import if not each.domain)
+    block = Block(Context(opset, _REWRITES))
+    parameters = [_parameter(block, *each) for each in zip(graph.input, inputs, strict=True)]
+    results = Reader().graph(block, graph, parameters, ChainMap())
+
+    kept: list[int] = []
+    outputs: list[int | Array] = []
+    positions: dict[Term, int] = {}
+    for at, y in enumerate(results):
+        is_last_chance = at == len(results) - 1 and not kept  # A model needs an output.
+        if at in numbers and y.constant is not None and not is_last_chance:
+            outputs.append(y.constant)
+        elif at in numbers and y in positions:
+            outputs.append(positions[y])
+        else:
+            outputs.append(len(kept))
+            if at in numbers:
+                positions[y] = len(kept)
+            kept.append(at)
+
+    writer = Writer(block.steps, [results[at] for at in kept])
+    taken = [at for at, x in enumerate(parameters) if x in writer.needed and x.constant is None]
+    interface = onnx.GraphProto(
+        input=[graph.input[at] for at in taken], output=[graph.output[at] for at in kept]
+    )
+    for position, declared in enumerate(interface.input):
+        declared.name = input_name(position)
+    body = Body(
+        interface, [parameters[at] for at in taken], block.steps, [results[at] for at in kept]
+    )
+    simpler = onnx.ModelProto(
+        ir_version=model.ir_version, opset_import=model.opset_import, graph=writer.root(body)
+    )
+    return Simplified(simpler, taken, outputs)
+
+
+def _parameter(block: Block, declared: onnx.ValueInfoProto, known: Known) -> Term:
+    if isinstance(known, np.ndarray):
+        return block.constant(dt.as_pairs(known) if known.dtype in dt.COMPLEX else known)
+    tensor = declared.type.tensor_type
+    lengths = [n or Unknown(1, (Factor(is_positive=True),)) for n in known]
+    pairs = [2] * (len(tensor.shape.dim) - len(known))  # Of a complex tensor.
+    return Term(dt.FROM_ONNX[tensor.elem_type], [*lengths, *pairs])
