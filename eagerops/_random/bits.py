@@ -76,6 +76,13 @@ def fractions(g: Graph, words: Value, *, dtype: DType) -> Value:
     return _fraction(g, words, dtype)
 
 
+@composite("random.fractions_between")
+def fractions_between(g: Graph, position: Value, start: Value, stop: Value) -> Value:
+    """Values `start` to `stop` of the stream at `position`, as a float64 column."""
+    counters = g.Unsqueeze(g.Range(start, stop, 1), [1]).astype(dt.uint64) * _STEP
+    return _fraction(g, _hashed(g, counters + position.astype(dt.uint64)), dt.float64)
+
+
 @_drawing("standard_normal")
 def normals(g: Graph, words: Value, *, dtype: DType) -> Value:
     # Box and Muller's method. In float64, so that runtimes agree on the float32 results.

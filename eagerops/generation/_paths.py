@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
 import eagerops as eo
-from eagerops import ops
+from eagerops._array.composite import composite
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import InputClass
+from eagerops._compiler.rules.sorting import size_class
+from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import CPU
 from eagerops.generation._arguments import on_cpu, require
@@ -36,12 +41,15 @@ class Paths(NamedTuple):
         if options.keeps_scores:
             scores = sampler.distribution.applied(logits) if sampler else logits
             scores = eo.log_softmax(scores) if options.renormalize_logits else scores
-        state = ids, self.lengths, self.running, schedule.ends, schedule.padding, schedule.longest
+        chosen: Iterable[Tensor]
         if sampler:
-            drawn = sampler.draw(logits, ids.shape[1] - schedule.prompt_length)
-            ids, lengths, running, is_sound = _extended(*drawn, *state)
+            chosen = sampler.draw(logits, ids.shape[1] - schedule.prompt_length)
         else:
-            ids, lengths, running, is_sound = _extended_greedily(logits, *state)
+            chosen = map(on_cpu, _likeliest.several(logits))
+        limits = schedule.ends, schedule.padding, schedule.longest
+        ids, lengths, running, is_sound = _extended.several(
+            *chosen, ids, self.lengths, self.running, *limits
+        )
         require(is_sound, NO_TOKEN)
         for criterion in options.criteria:
             is_met = criterion.is_met(ids, schedule.prompt_length)
@@ -52,26 +60,22 @@ class Paths(NamedTuple):
         return self.ids, None
 
 
-@eo.fuse
-def _extended(
-    tokens: Tensor,
-    possible: Tensor,
-    ids: Tensor,
-    lengths: Tensor,
-    running: Tensor,
-    ends: Tensor,
-    padding: Tensor,
-    longest: Tensor,
-) -> tuple[Tensor, ...]:
+# These two run at every step, and as graphs they cost half of what fused functions would.
+
+
+@composite("generation.likeliest", classify=size_class)
+def _likeliest(g: Graph, logits: Value, *, input_class: InputClass) -> list[Value]:
+    """Each row's token, and whether it is possible. A nan counts as the greatest, and is not."""
+    (tokens,) = g.op("ArgMax", logits, axis=1, input_class=input_class, strict=True)
+    return [tokens, g.GatherElements(logits, tokens, axis=1) > -inf]
+
+
+@composite("generation.extend")
+def _extended(g: Graph, tokens: Value, possible: Value, *state: Value) -> list[Value]:
     """The next `ids`, `lengths` and `running`, and whether each running row had a token to take."""
-    column = eo.where(running[:, None], tokens, padding)
-    lengths = lengths + running
-    goes_on = running & (column != ends).all(axis=1) & (lengths < longest)
-    return eo.concat([ids, column], axis=1), lengths, goes_on, (possible[:, 0] | ~running).all()
-
-
-@eo.fuse
-def _extended_greedily(logits: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
-    tokens = logits.argmax(axis=1, keepdims=True)  # It takes a nan for the greatest.
-    best = ops.GatherElements(logits, tokens, axis=1)
-    return _extended(on_cpu(tokens), on_cpu(best) > -inf, *state)
+    ids, lengths, running, ends, padding, longest = state
+    column = g.Where(g.Unsqueeze(running, [1]), tokens, padding)
+    lengths = lengths + running.astype(eo.int64)
+    goes_on = running & ~g.ReduceMax(column.equals(ends), [1], keepdims=0) & (lengths < longest)
+    is_stuck = g.ReduceMax(running & ~g.Squeeze(possible, [1]), keepdims=0)
+    return [g.Concat(ids, column, axis=1), lengths, goes_on, ~is_stuck]

@@ -22,6 +22,7 @@ from eagerops.generation._arguments import fraction, on_cpu, positive, whole
 # The filters keep a few of the likeliest tokens as a rule, so those are looked at first.
 _SHORTLIST = 64
 _WIDENING = 16
+_ROWS_A_STEP = 2**32  # Each step has this many values of the stream, and takes one for each row.
 
 
 class Distribution:
@@ -52,10 +53,8 @@ class Distribution:
         limits = [*self._limits, self._last] if k else self._limits
 
         def among(width: int) -> tuple[Tensor, Tensor]:
-            likeliest, listed = _shortlist(logits, wrap(np.array([width]), logits.device))
-            tokens, possible, cut_short = _draw_among(
-                uniform, on_cpu(likeliest), on_cpu(listed), *limits
-            )
+            count = wrap(np.array([width]), logits.device)
+            tokens, possible, cut_short = _draw_among(logits, count, uniform, *limits)
             if width == vocabulary or not (is_traced(cut_short) or cut_short):
                 return tokens, possible
             wider = partial(among, min(width * _WIDENING, vocabulary))
@@ -73,7 +72,9 @@ class Sampler:
 
     def draw(self, logits: Tensor, step: int) -> tuple[Tensor, Tensor]:
         """As `Distribution.draw`. `step` counts the new tokens before this one."""
-        uniform = _uniform(self._key, integers(step, CPU), integers([logits.shape[0], 1], CPU))
+        start = step * _ROWS_A_STEP
+        bounds = integers(start, CPU), integers(start + logits.shape[0], CPU)
+        uniform = bits.fractions_between(self._key, *bounds)
         return self.distribution.draw(logits, uniform)
 
 
@@ -108,25 +109,16 @@ def sample(
 
 
 @eo.fuse
-def _uniform(key: Tensor, step: Tensor, shape: Tensor) -> Tensor:
-    return bits.fractions.several(bits.seeded(key, step), shape, rank=2, dtype=eo.float64)[0]
-
-
-@eo.fuse
-def _shortlist(logits: Tensor, width: Tensor) -> tuple[Tensor, Tensor]:
-    return ops.TopK(eo.softmax(logits), width)
-
-
-@eo.fuse
 def _draw_among(
+    logits: Tensor,
+    width: Tensor,
     uniform: Tensor,
-    descending: Tensor,
-    tokens: Tensor,
     top_p: Tensor,
     min_p: Tensor,
     last: Tensor | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Draw from a shortlist, and tell whether a token beyond it could have mattered."""
+    """Draw from the `width` likeliest, and tell whether another token could have mattered."""
+    descending, tokens = map(on_cpu, ops.TopK(eo.softmax(logits), width))
     weights = descending.astype(eo.float64)
     if last is not None:
         weights = eo.where(weights < weights[:, last], 0.0, weights)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 import eagerops as eo
+from eagerops._array.sizes import integers
 from eagerops._core.access import is_traced, lengths_of
-from eagerops._core.tensor import Tensor
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidValueError, UnsupportedError
 from eagerops._runtime.device import CPU
 from eagerops.generation._beams import Beams
@@ -86,21 +90,22 @@ def feed(state: State) -> tuple[Tensor, tuple[list[int], ...]]:
 
     Rows that have ended leave the decoder here, and so do those of searches that are gone.
     """
-    decoder, order, tokens, places = state.decoder, [], [], []
+    decoder, tokens, places = state.decoder, [], []
+    order: list[int] = []
     for search, before in zip(state.searches, state.places or (), strict=True):
-        parents = range(len(before)) if search.parents is None else search.parents.tolist()
+        sources = before if search.parents is None else [before[x] for x in search.parents.tolist()]
+        last, running = search.ids.numpy()[:, -1:], search.running.tolist()
         # The scores of a row that has ended are the model's too, as in transformers.
-        all_stay = search.schedule.options.keeps_scores or decoder._has_fixed_batch()
-        last, after = search.ids.numpy()[:, -1:].tolist(), []
-        for parent, is_needed, token in zip(parents, search.running.tolist(), last, strict=True):
-            if is_needed or all_stay:
-                order.append(before[parent])
-                tokens.append(token)
-            after.append(max(len(order) - 1, 0))  # Any logits will do for a row that has left.
-        places.append(after)
+        if all(running) or search.schedule.options.keeps_scores or decoder._has_fixed_batch():
+            places.append([*range(len(order), len(order) + len(sources))])
+        else:  # A row that has left takes the logits of a neighbour, and ignores them.
+            places.append([len(order) + max(x - 1, 0) for x in itertools.accumulate(running)])
+            sources, last = [*itertools.compress(sources, running)], last[running]
+        order += sources
+        tokens.append(last)
     if order != [*range(len(decoder._origins))]:
-        decoder._take_rows(order, eo.asarray(order, device=CPU))
-    return decoder._next_logits(eo.asarray(tokens, device=CPU)), tuple(places)
+        decoder._take_rows(order, integers(order, CPU))
+    return decoder._next_logits(wrap(np.concatenate(tokens), CPU)), tuple(places)
 
 
 def advance(search: Search, logits: Tensor, places: list[int]) -> Search:

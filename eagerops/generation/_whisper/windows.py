@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import eagerops as eo
 from eagerops import ops
 from eagerops._core.access import lengths_of
+from eagerops._core.symbolic import is_symbolic
+from eagerops.generation._arguments import require
 from eagerops._core.tensor import Tensor
 from eagerops._errors import UnsupportedError
 from eagerops._runtime.device import CPU
@@ -30,8 +32,12 @@ _TRUSTED_BELOW = 0.5  # Text from a higher temperature is not shown to the next 
 
 def window_of(features: Tensor, frames: int) -> Tensor:
     """Features that are shorter than a window are filled with zeros."""
-    missing = frames - lengths_of(features)[2]
-    return eo.pad(features, ((0, 0), (0, 0), (0, missing))) if missing else features
+    missing = frames - features.shape[2]
+    if is_symbolic(missing):  # `generate` gives longer audio to the loop over windows.
+        require(missing >= 0, f"an exported Whisper takes at most {frames} frames")
+    elif not missing:
+        return features
+    return eo.pad(features, ((0, 0), (0, 0), (0, missing)))
 
 
 @dataclass
