@@ -33,6 +33,7 @@ from eagerops._errors import (
 from eagerops._runtime import binding, discovery, events
 from eagerops._runtime.cache import check_threads
 from eagerops._runtime.device import Device, DeviceLike, as_device, chosen_or_default
+from eagerops._runtime.edited_source import Edit, EditedSource
 from eagerops._runtime.exchange import InferenceSession, is_session
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.model_files import open_model
@@ -156,8 +157,23 @@ class Model:
             return value if isinstance(value, Tensor) else asarray(value, device=self._device)
         return wrap(self._converted(name, value), self._device)
 
-    def _run(self, inputs: Mapping[str, Any], names: list[str]) -> Outputs:
-        device = self._device
+    def _run_in_place(
+        self, inputs: Mapping[str, Any], names: list[str], overwritten: Mapping[str, str]
+    ) -> Outputs:
+        """`run`, with some more outputs that are each written over an input.
+
+        Nobody else may see those inputs, and their kernels must allow it.
+        """
+        with events.span(self._name, str(self._device)):
+            return self._run(inputs, names, overwritten)
+
+    def _run(
+        self,
+        inputs: Mapping[str, Any],
+        names: list[str],
+        overwritten: Mapping[str, str] | None = None,
+    ) -> Outputs:
+        device, session = self._device, self._session
         feeds = {}
         for name, value in inputs.items():
             # Signatures are shared, so this is two comparisons by identity.
@@ -167,7 +183,10 @@ class Model:
             else:
                 feeds[name] = self._converted(name, value)
         try:
-            results = self._session.run(names, feeds)
+            if overwritten:
+                results = session.run_in_place(names, feeds, overwritten)
+            else:
+                results = session.run(names, feeds)
         except Error as error:
             raise self._explained(feeds, error) from None
         return Outputs(
@@ -292,9 +311,14 @@ def _load_again(content: Any, digest: bytes | None, device: Device, threads: int
     return model
 
 
+def load_edited(edit: Edit, device: DeviceLike | None) -> Model:
+    """The model that `edit` makes of one or more files, which stay as they are."""
+    return _load_on(edit, chosen_or_default(device))
+
+
 def _load_on(source: Any, device: Device, threads: int | None = None) -> Model:
     name, content = _origin_of(source)
-    origin = ModelSource(content)
+    origin = EditedSource(content) if isinstance(content, Edit) else ModelSource(content)
     build = partial(
         device._sessions.build,
         threads=limits.threads if threads is None else threads,
@@ -303,14 +327,19 @@ def _load_on(source: Any, device: Device, threads: int | None = None) -> Model:
     )
     with events.span(f"load {name}", str(device)) as event:
         event.sessions_built += 1
-        session = open_model(content, name, build)
+        if isinstance(origin, EditedSource):
+            session = build(origin.serialized, data_folder=origin.data_folder)
+        else:
+            session = open_model(origin.content, name, build)
     if not device._is_cpu and {on_cpu for _, _, on_cpu in session.placement()} == {True}:
         warn(f"{device} took no node of {name}, so all of it runs on the CPU", FallbackWarning)
     return Model(session, device, name, origin, threads)
 
 
-def _origin_of(source: Any) -> tuple[str, str | bytes]:
+def _origin_of(source: Any) -> tuple[str, str | bytes | Edit]:
     """The model's name, and its absolute path or its bytes."""
+    if isinstance(source, Edit):
+        return ", ".join(map(os.path.basename, source.paths)), source
     if isinstance(source, onnx.ModelProto):
         return "model", source.SerializeToString()
     if isinstance(source, bytes | bytearray | memoryview):

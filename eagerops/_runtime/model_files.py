@@ -136,6 +136,6 @@ def external_tensors(message: Any) -> Iterator[onnx.TensorProto]:
             yield message
         return
     for field, value in message.ListFields():
-        if field.message_type is not None:
+        if field.message_type not in (None, onnx.ValueInfoProto.DESCRIPTOR):
             for child in [value] if hasattr(value, "ListFields") else value:
                 yield from external_tensors(child)

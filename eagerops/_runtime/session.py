@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from threading import get_ident
 from typing import Any
 
@@ -36,7 +36,7 @@ class Session:
 
         An `interruptible` one can be stopped between nodes, for a few microseconds a run.
         """
-        self.ort_session = session
+        self.ort_session, self._memory, self._user_owned = session, memory, user_owned
         if user_owned:
             lifecycle.leak_after_fork(session)
         self._raw = raw = binding.raw_session(session)
@@ -65,6 +65,23 @@ class Session:
             raise translated(error) from None
         finally:
             gate.callers.remove(thread)
+
+    def run_in_place(
+        self, outputs: Sequence[str], feeds: Mapping[str, Any], overwritten: Mapping[str, str]
+    ) -> list[Any]:
+        """`overwritten` has further outputs, each with the feed whose memory it is written to."""
+        run = partial(self._in_place_run, overwritten=overwritten)
+        try:
+            with lifecycle.calling_ort():
+                return run_interruptibly(run, outputs, feeds, RUN_OPTIONS)
+        except ORT_ERRORS as error:
+            raise translated(error) from None
+
+    @cached_property
+    def _in_place_run(self) -> Callable[..., list[Any]]:
+        if self._memory:
+            return _DeviceRunner(self.ort_session, self._memory, self._user_owned).run
+        return partial(_run_in_place_on_host, self._raw)
 
     def placement(self) -> list[tuple[str, str, bool]]:
         """The name and op of each node, and whether the CPU provider took it."""
@@ -149,7 +166,11 @@ class _DeviceRunner:
         }
 
     def run(
-        self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
+        self,
+        outputs: Sequence[str],
+        feeds: Mapping[str, Any],
+        options: ort.RunOptions,
+        overwritten: Mapping[str, str] | None = None,
     ) -> list[Any]:
         memory = self._memory
         keep_alive: list[Any] = []
@@ -164,7 +185,12 @@ class _DeviceRunner:
         with memory.lock:
             if self._user_owned:
                 memory.synchronize()
-            results = memory.run(self._raw, values, outputs, places, options)
+            if overwritten:
+                results = binding.run_bound(
+                    self._raw, values, outputs, places, options, overwritten
+                )
+            else:
+                results = memory.run(self._raw, values, outputs, places, options)
         return [
             _host_result(value, keep_alive) if place is binding.HOST else Buffer(value, memory)
             for value, place in zip(results, places, strict=True)
@@ -177,6 +203,20 @@ class _DeviceRunner:
                 event.bytes_to_host += host.byte_count(data.shape, data.dtype)
             elif type(data) is np.ndarray and name in self._wanted_on_device:
                 event.bytes_to_device += host.byte_count(data.shape, data.dtype)
+
+
+def _run_in_place_on_host(
+    session: binding.RawSession,
+    outputs: Sequence[str],
+    feeds: Mapping[str, Any],
+    options: ort.RunOptions,
+    overwritten: Mapping[str, str],
+) -> list[Any]:
+    keep_alive: list[Any] = []
+    values = {name: host.to_value(x, keep_alive) for name, x in feeds.items() if x is not None}
+    places = [binding.HOST] * len(outputs)
+    results = binding.run_bound(session, values, outputs, places, options, overwritten)
+    return [_host_result(value, keep_alive) for value in results]
 
 
 def _host_result(value: RawValue, keep_alive: list[Any]) -> Any:
