@@ -1,38 +1,39 @@
-"""A decoder's state from step to step: its cache, its mask and its positions."""
+"""A decoder: the one interface to every layout of model and of cache."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from types import MappingProxyType
 from typing import Any, Self
 
-import numpy as np
-
 import eagerops as eo
-from eagerops import ops
-from eagerops._array.sizes import shapes_hold
+from eagerops._array.sizes import shapes_hold, size
 from eagerops._core.access import is_traced
 from eagerops._core.stateful import Stateful
-from eagerops._core.symbolic import has_symbols, is_symbolic
+from eagerops._core.symbolic import current_recorder, has_symbols, is_symbolic, smaller
 from eagerops._core.tensor import Tensor, describe
-from eagerops._errors import InvalidIndexError, InvalidValueError
+from eagerops._errors import InvalidIndexError, InvalidValueError, UnsupportedError
 from eagerops._model import Model
 from eagerops._runtime.device import CPU
-from eagerops._trace.control_flow import stacking_loop
 from eagerops.generation._arguments import host_mask, host_tokens, items, require, whole
-from eagerops.generation._wiring import Entry, Wiring
+from eagerops.generation._caches import Cache
+from eagerops.generation._columns import Columns, embedded
+from eagerops.generation._feeding import feed
+from eagerops.generation._wiring import Wiring, check_context, check_vocabulary
 
-_WITHOUT_CACHE, _WITH_CACHE = np.array([False]), np.array([True])
+_PARTS = ("growing", "states", "cross", "history")
 
 
 class Decoder(Stateful):
     """One batch of sequences being decoded: feed it tokens, and it gives logits.
 
     `model` is a merged decoder, a decoder alone, or the first step's half of a pair whose other
-    half is `with_past`. `inputs` are fed to every step that takes them, and have the batch as
-    their first axis: `encoder_hidden_states=...`, for one. `names` maps a model's own names to
-    the conventional ones, as in `{"tokens": "input_ids", "k_in": "past_key_values.0.key"}`.
+    half is `with_past`. If it takes `inputs_embeds`, `embed_tokens` is the model that makes them.
+    `inputs` are fed to every step that takes them, and have the batch as their first axis:
+    `encoder_hidden_states=...`, for one. `names` maps a model's own names to the conventional
+    ones, as in `{"tokens": "input_ids", "k_in": "past_key_values.0.key"}`.
 
     It can be used in a fused or exported function, and in the state of `eo.while_loop` and its kin.
     """
@@ -44,9 +45,10 @@ class Decoder(Stateful):
         /,
         *,
         names: Mapping[str, str] | None = None,
+        embed_tokens: Model | None = None,
         **inputs: Any,
     ) -> None:
-        self._begin(Wiring(model, with_past, names or {}), inputs)
+        self._begin(Wiring(model, with_past, names or {}, embed_tokens), inputs)
 
     @classmethod
     def _wired(cls, wiring: Wiring, inputs: Mapping[str, Any]) -> Self:
@@ -61,44 +63,55 @@ class Decoder(Stateful):
             if value is not None
         }
         wiring.check_given(given)
-        self._wiring = wiring
-        # These dicts are replaced and never changed, so `copy.copy` forks a decoder.
-        self._given = given
-        self._growing: dict[str, Tensor] = {}
-        self._cross: dict[str, Tensor] = {}
-        self._history: dict[str, Tensor] = {}  # On the host: the mask so far, and the tokens.
         for name in given.keys() & wiring.growing:
             if not shapes_hold(lambda shape: 0 in shape, given[name]):
                 raise InvalidValueError(
                     f"{name} must start empty, but it is {describe(given[name])}"
                 )
-        self._length = 0
-        # Whether it is known to have been fed. In a trace, `_length` may not tell.
+        self._wiring = wiring
+        # It is replaced and never changed, so `copy.copy` forks a decoder.
+        self._cache = Cache.empty(wiring, given)
+        # Whether it is known to have been fed. In a trace, its length may not tell.
         self._has_begun = False
         # For each row, the row of the first step that it descends from. Empty if unknown.
-        self._origins = self._own_rows()
+        self._origins = [*range(self._cache.row_count())]
         self._created()
 
     @property
     def length(self) -> int:
         """How many tokens each row has been fed, padding included."""
         self._about_to_use()
-        return self._length
+        return self._cache.length
+
+    @property
+    def lengths(self) -> Tensor:
+        """How many tokens each row has been fed, padding aside: int64 [batch], on the CPU."""
+        self._about_to_use()
+        cache = self._cache
+        for name, x in {**cache.history, **cache.growing, **cache.states}.items():
+            return cache.lengths(x.shape[cache._batch_axis(name)])
+        return cache.lengths(len(self._origins))
 
     @property
     def cache(self) -> Mapping[str, Tensor]:
-        """The keys and values so far, by the conventional name of their input."""
+        """The keys, values and states so far, by the conventional name of their input."""
         self._about_to_use()
-        held = {**self._given, **self._cross, **self._growing}
+        cache = self._cache.detached()
+        held = {**cache.given, **cache.cross, **cache.growing, **cache.states}
         return MappingProxyType({name: held[name] for name in self._wiring.cache if name in held})
 
-    def step(self, input_ids: Any, attention_mask: Any = None) -> Tensor:
+    def step(
+        self, input_ids: Any, attention_mask: Any = None, *, logits_to_keep: int = 0
+    ) -> Tensor:
         """Feed the new tokens, [batch, length], and give their logits, [batch, length, vocabulary].
 
-        `attention_mask` covers the new tokens alone, and is 0 where they are padding.
+        `attention_mask` covers the new tokens alone, and is 0 where they are padding. With
+        `logits_to_keep=n` the logits are those of the last n tokens, which saves time and memory.
         """
         self._about_to_use()
+        wiring, keep = self._wiring, whole("logits_to_keep", logits_to_keep)
         tokens, rows = host_tokens("input_ids", input_ids), len(self._origins)
+        check_vocabulary("input_ids", tokens, wiring.vocabulary)
         if rows and not shapes_hold(lambda shape: shape[0] == rows, tokens):
             raise InvalidValueError(
                 f"the decoder has {rows} rows, but input_ids has {len(tokens)}; "
@@ -107,20 +120,22 @@ class Decoder(Stateful):
         mask = None
         if attention_mask is not None:
             mask = host_mask("attention_mask", attention_mask, tokens)
-            if "attention_mask" not in self._wiring.inputs:
+            if not wiring.takes_padding:
                 require(mask.all(), "the decoder has no attention_mask, so it cannot be padded")
+        width = tokens.shape[1]
+        feed = partial(self._feed, tokens, mask, width, smaller(keep, width) if keep else width)
         if self._has_begun:
-            return self._step_later(tokens, mask)
-        logits = eo.cond(self._length > 0, self._step_later, self._step_first, tokens, mask)
+            return feed(False)
+        logits = eo.cond(self._cache.length > 0, partial(feed, False), partial(feed, True))
         self._has_begun = True
         return logits
 
     def reorder(self, rows: Any) -> None:
         """Continue with these rows, in this order. A row may be repeated, or left out."""
         self._about_to_use()
-        if has_symbols(
-            rows, *self._given.values(), *self._growing.values(), *self._history.values()
-        ):
+        cache = self._cache
+        held = {**cache.given, **cache.growing, **cache.states, **cache.history}
+        if has_symbols(rows, *held.values()):
             self._gather(eo.asarray(rows, eo.int64, device=CPU), fixed_too=True)
             self._origins = []
             return
@@ -129,45 +144,56 @@ class Decoder(Stateful):
             raise InvalidIndexError(f"cannot take rows {order} of {len(self._origins)}")
         self._take_rows(order, eo.asarray(order, device=CPU))
 
-    def _facts(self) -> tuple[Wiring, bool]:
-        return self._wiring, self._has_begun
+    def truncate(self, length: int) -> None:
+        """Forget all but the first `length` tokens of each row, counted as `length` counts them."""
+        self._about_to_use()
+        cache, length = self._cache, size(length, "length")
+        if not shapes_hold(lambda new, old: 0 <= new <= old, length, cache.length):
+            raise InvalidValueError(f"cannot truncate {cache.length} tokens to {length}")
+        is_known = not is_symbolic(length) and not is_symbolic(cache.length)
+        if is_known and length == cache.length:
+            return
+        if is_known and not length and not current_recorder():
+            self._cache, self._has_begun = Cache.empty(self._wiring, cache.given), False
+        elif self._can_truncate():
+            self._cache = cache.truncated(length)
+        else:
+            raise UnsupportedError(
+                f"the decoder's state {self._wiring.states[0]!r} cannot be rewound; keep a "
+                "copy.copy of the decoder from that point instead"
+            )
 
-    def _state(self) -> dict[str, Any]:
-        wiring = self._wiring
-        no_tokens = eo.zeros((0, 0), eo.int64, device=CPU)
-        return {
-            "given": self._given,
-            "growing": self._growing or {x: wiring.placeholder(x) for x in wiring.growing},
-            "cross": self._cross or {x: wiring.placeholder(x) for x in self._cross_names()},
-            "history": self._history or dict.fromkeys(wiring.history, no_tokens),
-            "length": self._length,
-        }
+    # For searches, and for the batcher.
 
-    def _restore(self, facts: tuple[Wiring, bool], state: dict[str, Any]) -> None:
-        self._wiring, self._has_begun = facts
-        self._given, self._length = state["given"], state["length"]
-        is_fresh = not is_symbolic(self._length) and not self._length
-        parts = (state[name] for name in ("growing", "cross", "history"))
-        self._growing, self._cross, self._history = ({} if is_fresh else part for part in parts)
-        self._origins = self._own_rows()
-
-    def _first_use_differs(self) -> bool:
-        return not self._has_begun
-
-    def _own_rows(self) -> list[int]:
-        cache = self._wiring.cache
-        for name, x in {**self._history, **self._growing, **self._given}.items():
-            if x.ndim > 1 and name not in self._given.keys() & cache.keys():
-                return [] if is_traced(x) else [*range(x.shape[_batch_axis(cache, name)])]
-        return []
+    def _can_truncate(self) -> bool:
+        return not self._wiring.states
 
     def _has_fixed_batch(self) -> bool:
-        stage = self._wiring.later
-        return isinstance(stage.model.inputs[stage.inputs["input_ids"]].shape[0], int)
+        return self._wiring.has_fixed_batch
 
-    def _cross_names(self) -> list[str]:
-        cache = self._wiring.cache
-        return [name for name, entry in cache.items() if entry.cross and name not in self._given]
+    def _can_join(self) -> bool:
+        """Whether its rows can go on in one batch with rows of other lengths."""
+        wiring = self._wiring
+        has_positions = wiring.is_packed or "position_ids" in wiring.inputs or not wiring.growing
+        return (
+            wiring.takes_padding
+            and (has_positions if wiring.cache else "position_ids" in wiring.inputs)
+            and not wiring.has_fixed_batch
+            and not self._cache.cross
+            and self._cache.given.keys() <= {*wiring.prompt_inputs}
+        )
+
+    @classmethod
+    def _joined(cls, decoders: Sequence[Self]) -> Self:
+        """A new decoder with the rows of all these, which have begun and `_can_join`.
+
+        Its `length` is that of its longest row, so joining one decoder drops its spare padding.
+        """
+        first, *others = decoders
+        joined = cls._wired(first._wiring, {})
+        joined._cache = replace(first._cache.joined([x._cache for x in others]), given={})
+        joined._has_begun, joined._origins = True, [*range(joined._cache.row_count())]
+        return joined
 
     def _take_rows(self, order: list[int], index: Tensor) -> None:
         """`reorder` for rows that are known to be right, given as a list and as a host tensor."""
@@ -180,109 +206,61 @@ class Decoder(Stateful):
 
     def _gather(self, index: Tensor, fixed_too: bool) -> None:
         self._about_to_use()
-        self._history = self._rows_of(self._history, index)
-        index = index.to(self._wiring.device)
-        self._growing = self._rows_of(self._growing, index)
-        if fixed_too:
-            batched = {name: x for name, x in self._given.items() if self._has_rows(name, x)}
-            self._given = {**self._given, **self._rows_of(batched, index)}
-            self._cross = self._rows_of(self._cross, index)
+        self._cache = self._cache.taken(index, fixed_too, len(self._origins))
 
     def _next_logits(self, tokens: Tensor) -> Tensor:
         """`step` for one column that is known to be right; gives float32 [batch, vocabulary]."""
-        logits = self._run_later(tokens, None)[:, -1]
+        logits = self._feed(tokens, None, 1, 1, False)[:, -1]
         return logits if logits.dtype is eo.float32 else logits.astype(eo.float32)
 
-    def _step_first(self, tokens: Tensor, mask: Tensor | None) -> Tensor:
+    def _feed(
+        self, tokens: Tensor, mask: Tensor | None, width: int, keep: int, is_first: bool
+    ) -> Tensor:
         self._about_to_use()
-        wiring, stage = self._wiring, self._wiring.first
-        step_inputs, history = self._step_inputs(tokens, mask, {}, 0)
-        values = {**self._given, **step_inputs, "use_cache_branch": _WITHOUT_CACHE}
-        wanted = [*wiring.growing, *self._cross_names()]
-        absent = [name for name in wanted if name in stage.inputs and name not in values]
-        logits, *presents = stage.run(
-            {**values, **{name: wiring.empty(name, tokens.shape[0]) for name in absent}},
-            ["logits", *(wiring.cache[name].present for name in wanted)],
-        )
-        self._cross = dict(zip(wanted, presents, strict=True))
-        self._growing = {name: self._cross.pop(name) for name in wiring.growing}
-        self._history, self._length = history, tokens.shape[1]
-        self._origins = [] if is_traced(tokens) else [*range(len(tokens))]
-        return self._for_new_tokens(logits, tokens)
+        wiring, cache = self._wiring, self._cache
+        if not has_symbols(tokens, mask, cache.length, *cache.history.values()):
+            self._check_context(mask, len(tokens), width)
+        prompt = {k: x for k, x in cache.given.items() if is_first and k in wiring.prompt_inputs}
+        new = Columns(embedded(wiring, tokens, prompt), mask, width)
+        logits, self._cache = feed(cache, new, keep, is_first)
+        if is_first:
+            self._origins = [] if is_traced(tokens) else [*range(len(tokens))]
+        return logits
 
-    def _step_later(self, tokens: Tensor, mask: Tensor | None) -> Tensor:
-        count = tokens.shape[1]
-        if not self._wiring.one_token_at_a_time or (not is_symbolic(count) and count == 1):
-            return self._run_later(tokens, mask)
+    def _check_context(self, mask: Tensor | None, rows: int, width: int) -> None:
+        context = self._wiring.sizes.context
+        if context and self._cache.length + width > context:
+            added = width if mask is None else mask.sum(axis=1)
+            check_context(int((self._cache.lengths(rows) + added).max()), context)
 
-        def column(at: int, state: None) -> tuple[None, Tensor]:
-            part = None if mask is None else mask[:, at, None]
-            return None, self._run_later(tokens[:, at, None], part)[:, 0]
+    # For traces.
 
-        return eo.swapaxes(stacking_loop(count, column, None)[1], 0, 1)
+    def _facts(self) -> tuple[Wiring, bool]:
+        return self._wiring, self._has_begun
 
-    def _run_later(self, tokens: Tensor, mask: Tensor | None) -> Tensor:
-        self._about_to_use()
+    def _state(self) -> dict[str, Any]:
         wiring = self._wiring
-        step_inputs, history = self._step_inputs(tokens, mask, self._history, self._length)
-        held = {**self._given, **self._cross, **self._growing, "use_cache_branch": _WITH_CACHE}
-        # A merged decoder's cross-attention outputs are only placeholders from here on.
-        logits, *presents = wiring.later.run({**held, **step_inputs}, wiring.later_outputs)
-        self._growing = dict(zip(wiring.growing, presents, strict=True))
-        self._history, self._length = history, self._length + tokens.shape[1]
-        return self._for_new_tokens(logits, tokens)
+        self._cache = cache = self._cache.detached()
+        no_tokens = eo.zeros((0, 0), eo.int64, device=CPU)
+        return {
+            "given": cache.given,
+            "growing": cache.growing or {x: wiring.placeholder(x) for x in wiring.growing},
+            "states": cache.states or {x: wiring.placeholder(x) for x in wiring.states},
+            "cross": cache.cross or {x: wiring.placeholder(x) for x in cache.cross_names()},
+            "history": cache.history or dict.fromkeys(wiring.history, no_tokens),
+            "length": cache.length,
+        }
 
-    def _for_new_tokens(self, logits: Tensor, tokens: Tensor) -> Tensor:
-        if logits.ndim == 2:
-            return logits[:, None]
-        return logits if self._wiring.cache else logits[:, -tokens.shape[1] :]
+    def _restore(self, facts: tuple[Wiring, bool], state: dict[str, Any]) -> None:
+        self._wiring, self._has_begun = facts
+        self._cache, length = Cache.empty(self._wiring, state["given"]), state["length"]
+        if self._has_begun or is_symbolic(length) or length:
+            parts = {name: state[name] for name in _PARTS}
+            self._cache = replace(self._cache, length=length, **parts)
+        self._origins = [*range(self._cache.row_count())]
 
-    def _step_inputs(
-        self, tokens: Tensor, mask: Tensor | None, earlier: dict[str, Tensor], length: int
-    ) -> tuple[dict[str, Any], dict[str, Tensor]]:
-        """The inputs that change with each step, and those of them that the next one extends."""
-        wiring = self._wiring
-        history = dict.fromkeys(wiring.history, tokens)
-        if "attention_mask" in history:
-            history["attention_mask"] = eo.ones_like(tokens) if mask is None else mask
-        for name, before in earlier.items():
-            history[name] = eo.concat([before, history[name]], axis=1)
-        values: dict[str, Any] = {"input_ids": tokens, **history}
-        start = length if wiring.cache else 0
-        if "position_ids" in wiring.inputs:
-            values["position_ids"] = _positions(history["attention_mask"])[:, start:]
-        if "cache_position" in wiring.inputs:
-            values["cache_position"] = eo.arange(start, length + tokens.shape[1], device=CPU)
-        return values, history
+    def _first_use_differs(self) -> bool:
+        return not self._has_begun
 
-    def _has_rows(self, name: str, x: Tensor) -> bool:
-        if name in self._wiring.cache or is_traced(x) or not self._origins:
-            return x.ndim > 1
-        return x.shape[:1] == (len(self._origins),)
-
-    def _rows_of(self, tensors: dict[str, Tensor], index: Tensor) -> dict[str, Tensor]:
-        cache = self._wiring.cache
-        axes = tuple(_batch_axis(cache, name) for name in tensors)
-        gathered = _gatherer(axes)(index, *tensors.values()) if tensors else []
-        return dict(zip(tensors, gathered, strict=True))
-
-
-def _batch_axis(cache: Mapping[str, Entry], name: str) -> int:
-    return cache[name].batch_axis if name in cache else 0
-
-
-@eo.fuse
-def _positions(mask: Tensor) -> Tensor:
-    """Each token's place among the real ones of its row, so that padding moves none of them."""
-    return (mask.cumsum(axis=1) - 1) * mask
-
-
-@lru_cache(maxsize=64)
-def _gatherer(axes: tuple[int, ...]) -> Callable[..., list[Tensor]]:
-    """A function for each layout of cache, since one with many traces would warn the user."""
-
-    @eo.fuse
-    def reorder(index: Tensor, *tensors: Tensor) -> list[Tensor]:
-        return [ops.Gather(x, index, axis=axis) for x, axis in zip(tensors, axes, strict=True)]
-
-    return reorder
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_cache": self._cache.detached()}

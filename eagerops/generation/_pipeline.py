@@ -20,6 +20,7 @@ from eagerops._model import Model, Spec
 from eagerops._runtime.device import Device
 from eagerops.generation import _export, _prompts, _stepping
 from eagerops.generation._arguments import host_mask, host_tokens, require
+from eagerops.generation._configs import sizes_of
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._options import Options, resolve
 from eagerops.generation._schedule import Schedule
@@ -52,8 +53,8 @@ class Generated:
 class Pipeline:
     """Generates tokens. It keeps no state between calls, so threads may share one.
 
-    `load` makes one from a folder. The models and `names` are those of `Decoder`, and `defaults`
-    are options of `generate`.
+    `load` makes one from a folder. The models and `names` are those of `Decoder`, `defaults` are
+    options of `generate`, and `config` has the entries of config.json, such as the model's limits.
     """
 
     _folder: Path | None = None  # Where `load` found the tokenizer's files.
@@ -70,8 +71,10 @@ class Pipeline:
         encoder: Model | None = None,
         defaults: Mapping[str, Any] | None = None,
         names: Mapping[str, str] | None = None,
+        embed_tokens: Model | None = None,
+        config: Mapping[str, Any] | None = None,
     ) -> None:
-        self._wiring = Wiring(decoder, with_past, names or {})
+        self._wiring = Wiring(decoder, with_past, names or {}, embed_tokens, sizes_of(config or {}))
         self._encoder = None if encoder is None else Stage(encoder, names or {})
         self._defaults = dict(defaults or {})
         prompt = ["input_ids", "attention_mask"]
@@ -164,11 +167,12 @@ class Pipeline:
             return Decoder._wired(wiring, given)
         own = {name: given.pop(name) for name in encoder.inputs if name in given}
         mask = own.get("attention_mask", given.pop("attention_mask", None))
-        for name in given.keys() - wiring.inputs.keys():
+        for name in given.keys() - {*wiring.inputs, *wiring.constants}:
             hint = suggestion(name, [*encoder.inputs, *wiring.constants])
             raise InvalidTypeError(f"there is no model input {name!r}{hint}")
         if "input_ids" in own:
             own["input_ids"] = tokens = host_tokens("input_ids", own["input_ids"])
+            encoder.check_tokens(tokens, wiring.sizes.encoder_context)
             mask = eo.ones_like(tokens) if mask is None else mask
             own["attention_mask"] = mask = host_mask("attention_mask", mask, tokens)
         if mask is not None and "encoder_attention_mask" in wiring.inputs:
@@ -192,7 +196,8 @@ class Pipeline:
         return Decoder._wired(wiring, {**encoded, **given})
 
     def __repr__(self) -> str:
-        stages = dict.fromkeys((self._encoder, self._wiring.first, self._wiring.later))
+        wiring = self._wiring
+        stages = dict.fromkeys((self._encoder, wiring.embedding, wiring.first, wiring.later))
         return f"Pipeline({', '.join(x.model._name for x in stages if x)}, on {self.device})"
 
     def _parsed(self, main: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], Options]:
@@ -217,12 +222,14 @@ class Pipeline:
     def _specs(self) -> dict[str, Spec]:
         """The inputs that every call gives."""
         wiring, encoder = self._wiring, self._encoder
-        stage = encoder or wiring.first
-        names = [*encoder.inputs] if encoder else ["input_ids", *wiring.constants]
-        return {name: stage.model.inputs[stage.inputs[name]] for name in names}
+        if encoder:
+            return {name: encoder.spec(name) for name in encoder.inputs}
+        tokens = (wiring.embedding or wiring.first).spec("input_ids")
+        return {"input_ids": tokens, **{name: wiring.spec(name) for name in wiring.required}}
 
     def _takes_a_mask(self) -> bool:
-        return "attention_mask" in (self._encoder or self._wiring).inputs
+        encoder = self._encoder
+        return "attention_mask" in encoder.inputs if encoder else self._wiring.takes_padding
 
     def _searches(self, given: dict[str, Any], options: Options) -> Iterator[Search]:
         """A call's search after each step. The prompt runs at once, and the rest on demand."""
@@ -269,5 +276,5 @@ class Pipeline:
         schedule = Schedule(options, ids.shape[1])
         seen = decoder.length
         rest = (ids[:, seen:], None if mask is None else mask[:, seen:]) if seen else (ids, mask)
-        logits = decoder.step(*rest)[:, -1].astype(eo.float32)
+        logits = decoder.step(*rest, logits_to_keep=1)[:, -1].astype(eo.float32)
         return _stepping.start(decoder, ids, logits, schedule)

@@ -1,7 +1,8 @@
 """A tiny Llama-style transformer, exported the ways that real ones are.
 
 It has grouped key-value heads and rotary positions, and cross-attention if it has an encoder.
-`oracle.py` computes the same function with no cache, no batch and no padding.
+`oracle.py` computes the same function with no cache, no batch and no padding. A layout whose name
+starts with "llama" has no encoder.
 """
 
 import itertools
@@ -17,6 +18,19 @@ WIDTH = HEADS * HEAD
 PAD, END, START = 0, 1, 2
 FREQUENCIES = np.array([1.0, 0.3, 1.0, 0.3], np.float32)
 CONFIG = {"pad_token_id": PAD, "eos_token_id": END, "decoder_start_token_id": START}
+GENAI_CONFIG = {
+    "model": {
+        "context_length": 1000,
+        "decoder": {"filename": "model.onnx", "head_size": 16, "num_hidden_layers": LAYERS},
+        "eos_token_id": END,
+        "pad_token_id": PAD,
+        "vocab_size": VOCABULARY,
+    },
+    "search": {"do_sample": False, "top_k": 50, "past_present_share_buffer": True},
+}
+# GroupQueryAttention needs wider heads, so there ours lie at these places among zeros.
+WIDE_HEAD, WIDE_PLACES = 16, [0, 1, 8, 9]
+STATE = "past_conv.0"
 FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 
 
@@ -70,6 +84,30 @@ class _Graph:
         mixed = self.Transpose(self.MatMul(weights, values), perm=[0, 2, 1, 3])
         return self.Tanh(self.Add(x, self.Reshape(mixed, [0, 0, WIDTH])))
 
+    def widened(self, x, weight):
+        narrow = WEIGHTS[weight].reshape(WIDTH, -1, HEAD)
+        wide = np.zeros((*narrow.shape[:2], WIDE_HEAD), np.float32)
+        wide[..., WIDE_PLACES] = narrow
+        return self.MatMul(x, wide.reshape(WIDTH, -1))
+
+    def embedded(self, positions, results, extras):
+        """Rotary attention sees only distances, so a wrong position would not show without this."""
+        positions = self.Cast(positions, to=FLOAT)
+        if STATE in extras:  # It counts every column that it is fed, as a convolution would see it.
+            counted = self.CumSum(self.Add(self.Mul(positions, 0.0), 1.0), 1)
+            counted = self.Add(self.Squeeze(STATE, [2]), counted)
+            results["present_conv.0"] = self.Unsqueeze(self.Gather(counted, [-1], axis=1), [2])
+            positions = self.Sub(counted, 1.0)
+        x = "inputs_embeds"
+        if x not in extras:
+            x = self.Gather(WEIGHTS["embedding"], "input_ids")
+        return self.Add(x, self.Mul(self.Unsqueeze(positions, [2]), 0.05))
+
+    def logits(self, x, extras):
+        if "num_logits_to_keep" in extras:
+            x = self.Slice(x, self.Unsqueeze(self.Neg("num_logits_to_keep"), [0]), [2**62], [1])
+        return self.MatMul(x, WEIGHTS["head"])
+
     def allowed(self, mask):
         return self.Unsqueeze(self.Cast(mask, to=TensorProto.BOOL), [1, 2])
 
@@ -84,11 +122,12 @@ def _entries(sides):
     ]
 
 
-def _decoder(g, crossed, past):
+def _decoder(g, crossed, past, extras=()):
     """Adds the layers, and gives the logits and the new cache by their output names."""
     earlier = "past_key_values.0.decoder.key" if crossed else "past_key_values.0.key"
+    tokens = "inputs_embeds" if "inputs_embeds" in extras else "input_ids"
     seen = g.Squeeze(g.Shape(earlier, start=2, end=3)) if past else 0
-    total = g.Add(seen, g.Squeeze(g.Shape("input_ids", start=1)))
+    total = g.Add(seen, g.Squeeze(g.Shape(tokens, start=1, end=2)))
     places = g.Range(seen, total, 1)
     allowed = g.GreaterOrEqual(g.Unsqueeze(places, [1]), g.Range(0, total, 1))
     if crossed and past:  # As in real exports, where this graph is traced with one token.
@@ -97,9 +136,8 @@ def _decoder(g, crossed, past):
         allowed = g.And(allowed, g.allowed("attention_mask"))
     positions = g.Unsqueeze(places, [0]) if crossed else "position_ids"
     angles = g.Mul(g.Unsqueeze(g.Cast(positions, to=FLOAT), [1, 3]), FREQUENCIES)
-    # Rotary attention sees only distances, so a wrong offset would not show without this.
-    offsets = g.Mul(g.Unsqueeze(g.Cast(positions, to=FLOAT), [2]), 0.05)
-    x, results = g.Add(g.Gather(WEIGHTS["embedding"], "input_ids"), offsets), {}
+    results = {}
+    x = g.embedded(positions, results, extras)
     for layer in range(LAYERS):
         query, key, value = (g.heads(x, f"{layer}.decoder.{n}") for n in ("query", "key", "value"))
         held = []
@@ -119,16 +157,80 @@ def _decoder(g, crossed, past):
                 results[f"present.{name}"] = placeholder if past else entry
             query = g.heads(x, f"{layer}.encoder.query")
             x = g.attend(x, query, *held, g.allowed("encoder_attention_mask"))
-    return {"logits": g.MatMul(x, WEIGHTS["head"]), **results}
+    return {"logits": g.logits(x, extras), **results}
+
+
+def genai(*extras, **attributes):
+    """As onnxruntime-genai's builder writes it: the mask tells only how long each row is."""
+    g, results = _Graph(), {}
+    tokens = "inputs_embeds" if "inputs_embeds" in extras else "input_ids"
+    totals = g.ReduceSum("attention_mask", [1])
+    count = g.Squeeze(g.Shape(tokens, start=1, end=2))
+    positions = g.Add(g.Max(g.Sub(totals, count), 0), g.Range(0, count, 1))
+    last = g.Cast(g.Squeeze(g.Sub(totals, 1), [1]), to=TensorProto.INT32)
+    total = g.Cast(g.Squeeze(g.Shape("attention_mask", start=1)), to=TensorProto.INT32)
+    angles = np.zeros((GENAI_CONFIG["model"]["context_length"], WIDE_HEAD // 2), np.float32)
+    angles[:, :2] = np.arange(len(angles))[:, None] * FREQUENCIES[:2]
+    rotations = g._constant(np.cos(angles)), g._constant(np.sin(angles))
+    x, entries = g.embedded(positions, results, extras), _entries(("alone",))
+    for layer in range(LAYERS):
+        new = [g.widened(x, f"{layer}.decoder.{part}") for part in ("query", "key", "value")]
+        own = entries[2 * layer :][:2]
+        g.nodes.append(
+            helper.make_node(
+                "GroupQueryAttention",
+                [*new, *(f"past_key_values.{name}" for name in own), last, total, *rotations],
+                [f"mixed.{layer}", *(f"present.{name}" for name in own)],
+                domain="com.microsoft",
+                num_heads=HEADS,
+                kv_num_heads=KV_HEADS,
+                scale=1.0,
+                do_rotary=1,
+                **attributes,
+            )
+        )
+        places = (np.arange(HEADS)[:, None] * WIDE_HEAD + WIDE_PLACES).ravel()
+        x = g.Tanh(g.Add(x, g.Gather(f"mixed.{layer}", places, axis=2)))
+    results["logits"] = g.logits(x, extras)
+    outputs = [g.Identity(y, out=name) for name, y in results.items()]
+    pasts = [f"past_key_values.{name}" for name in entries]
+    inputs = dict.fromkeys([tokens, "attention_mask", *pasts, *extras])
+    model = _model(g, inputs, [*outputs, *(f"present.{name}" for name in entries)])
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    for value in (*model.graph.input, *model.graph.output):
+        if value.name.endswith((".key", ".value")):
+            value.type.tensor_type.shape.dim[3].dim_param = "kv_cache_dim"
+    model.graph.value_info.extend(
+        helper.make_tensor_value_info(f"mixed.{layer}", FLOAT, [None, None, HEADS * WIDE_HEAD])
+        for layer in range(LAYERS)
+    )
+    return model
+
+
+def embedding():
+    g = _Graph()
+    return _model(
+        g, ["input_ids"], [g.Gather(WEIGHTS["embedding"], "input_ids", out="inputs_embeds")]
+    )
 
 
 def _declared(name):
     if name == "use_cache_branch":
         return helper.make_tensor_value_info(name, TensorProto.BOOL, [1])
+    if name == "num_logits_to_keep":
+        return helper.make_tensor_value_info(name, INT64, [])
+    if "_conv" in name:
+        return helper.make_tensor_value_info(name, FLOAT, ["batch", 1, 1])
     if name.startswith(("past", "present")):
         batch = "batch" if name.startswith("past") else None
         return helper.make_tensor_value_info(name, FLOAT, [batch, KV_HEADS, None, HEAD])
-    last = [VOCABULARY] if name == "logits" else [WIDTH] if "hidden" in name else []
+    last = (
+        [VOCABULARY]
+        if name == "logits"
+        else [WIDTH]
+        if "hidden" in name or "embeds" in name
+        else []
+    )
     return helper.make_tensor_value_info(name, FLOAT if last else INT64, ["batch", None, *last])
 
 
@@ -139,8 +241,9 @@ def _model(g, inputs, outputs):
 
 def _plain(crossed, past, inputs, presents):
     g = _Graph()
-    results = _decoder(g, crossed, past)
+    results = _decoder(g, crossed, past, inputs)
     outputs = ["logits", *(f"present.{name}" for name in presents)]
+    outputs += ["present_conv.0"] * (STATE in inputs)
     return _model(g, inputs, [g.Identity(results[name], out=name) for name in outputs])
 
 
@@ -173,6 +276,7 @@ def layouts():
     pasts, alone_pasts = ([f"past_key_values.{name}" for name in each] for each in (both, alone))
     crossed = ["input_ids", "encoder_attention_mask", "encoder_hidden_states"]
     causal = ["input_ids", "attention_mask", "position_ids"]
+    embeddings = ["inputs_embeds", *causal[1:], "num_logits_to_keep"]
     encoder = {"encoder_model": _encoder()}
     first, llama = (
         _plain(True, False, crossed, both),
@@ -192,6 +296,13 @@ def layouts():
             "decoder_with_past_model": llama,
         },
         "llama, no cache": {"model": _plain(False, False, causal, [])},
+        "llama, genai": {"model": genai()},
+        "llama, states": {"model": _plain(False, True, [*causal, *alone_pasts, STATE], alone)},
+        "llama, genai, states": {"model": genai(STATE)},
+        "llama, embeddings": {
+            "embed_tokens": embedding(),
+            "decoder_model_merged": _plain(False, True, [*embeddings, *alone_pasts], alone),
+        },
     }
 
 
@@ -199,6 +310,8 @@ def write(folder, layout, ending=".onnx", config=CONFIG):
     folder.mkdir(parents=True, exist_ok=True)
     for stem, model in layouts()[layout].items():
         onnx.save(model, folder / f"{stem}{ending}")
+    if "genai" in layout:
+        (folder / "genai_config.json").write_text(json.dumps(GENAI_CONFIG))
     if config is not None:
         (folder / "generation_config.json").write_text(json.dumps(config))
     return folder

@@ -37,7 +37,7 @@ def is_whisper(config: Mapping[str, Any], encoder: Model | None) -> bool:
 
 
 class Whisper(Pipeline):
-    def __init__(self, config: Mapping[str, Any], *models: Model, **keywords: Any) -> None:
+    def __init__(self, config: Mapping[str, Any], /, *models: Model, **keywords: Any) -> None:
         """`config` is generation_config.json, and the rest is as for `Pipeline`."""
         super().__init__(*models, **keywords)
         self._tokens = SpecialTokens(config)

@@ -1,0 +1,89 @@
+"""Keys and values that the model updates in place, in buffers that forks of a decoder share.
+
+A step writes only past the tokens that it continues. So it may use shared buffers unless some
+other holder has tokens there, and otherwise it takes a copy.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import threading
+from collections.abc import Sequence
+from weakref import WeakSet
+
+import numpy as np
+
+import eagerops as eo
+from eagerops._core.access import array_of
+from eagerops._core.tensor import Tensor, wrap
+
+# In tokens. Growing copies the cache, and so does each reordering of its rows, spare room and all.
+_GROWTH = 64
+_ALIGNMENT = 64  # In bytes, as ORT's own.
+
+
+class Buffers:
+    def __init__(self, tensors: dict[str, Tensor]) -> None:
+        """`tensors` are [batch, heads, capacity, head size], and nobody else has them."""
+        self.tensors = tensors
+        capacities = {x.shape[2] for x in tensors.values()}
+        # They differ if they were gathered while a fork was growing them.
+        self.capacity = capacities.pop() if len(capacities) == 1 else 0
+        self.claims: WeakSet[Claim] = WeakSet()
+        self.lock = threading.RLock()
+
+    def reserve(self, used: int, needed: int) -> None:
+        if needed > self.capacity:
+            capacity, self.capacity = capacity_for(needed), 0
+            for name in self.tensors:  # One at a time, so that the cache is never there twice.
+                self.tensors[name] = assembled([self.tensors[name][:, :, :used]], capacity)
+            self.capacity = capacity
+
+
+class Claim:
+    """While this lives, so many tokens of each row of the buffers stay as they are."""
+
+    def __init__(self, buffers: Buffers, lengths: list[int]) -> None:
+        self.buffers, self.lengths = buffers, lengths
+        with buffers.lock:
+            buffers.claims.add(self)
+
+    def extended(self, added: Sequence[int], room: int) -> Claim:
+        """A claim to write `added` tokens to each row, with `room` past the longest one."""
+        buffers, used = self.buffers, max(self.lengths)
+        lengths = [*map(operator.add, self.lengths, added)]
+        with buffers.lock:
+            if all(all(map(operator.le, x.lengths, self.lengths)) for x in buffers.claims):
+                buffers.reserve(used, used + room)
+                return Claim(buffers, lengths)
+        return copied(buffers.tensors, used, room, lengths)
+
+
+def copied(tensors: dict[str, Tensor], used: int, room: int, lengths: list[int]) -> Claim:
+    """A claim on new buffers, which start with the first `used` tokens of these."""
+    buffers = Buffers(dict(tensors))
+    buffers.capacity = 0
+    buffers.reserve(used, used + room)
+    return Claim(buffers, lengths)
+
+
+def capacity_for(tokens: int) -> int:
+    return (tokens // _GROWTH + 1) * _GROWTH
+
+
+def assembled(parts: Sequence[Tensor], capacity: int) -> Tensor:
+    """The rows of all parts in a new buffer, with zeros after their tokens."""
+    first, arrays = parts[0], [*map(array_of, parts)]
+    if first.device._memory or any(array is None for array in arrays):
+        widths = [((0, 0), (0, 0), (0, capacity - x.shape[2]), (0, 0)) for x in parts]
+        return eo.concat([*map(eo.pad, parts, widths)])
+    shape = sum(map(len, parts)), first.shape[1], capacity, first.shape[3]
+    size = math.prod(shape) * first.dtype.itemsize
+    memory = np.zeros(size + _ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % _ALIGNMENT
+    buffer, row = memory[start : start + size].view(first.dtype).reshape(shape), 0
+    for part, array in zip(parts, arrays, strict=True):
+        buffer[row : row + len(part), :, : part.shape[2]] = array
+        row += len(part)
+    return wrap(buffer, first.device)
