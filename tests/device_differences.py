@@ -71,12 +71,6 @@ FALLBACKS = {
             r"|Sign|Slice|TopK|Unpack|Where)\(",
         ),
         Fallback(
-            "the kernel is there, but has no shader for bools",
-            "Trilu Where assign triangle where",
-            inputs="^bool",
-            cause="its kernel failed",
-        ),
-        Fallback(
             "there is no kernel",
             """AffineGrid ArrayFeatureExtractor Attention Binarizer BitCast Col2Im Compress
             DeformConv Det DynamicQuantizeLinear FlexAttention GlobalLpPool GroupedMatMul Hardmax

@@ -5,7 +5,7 @@ from __future__ import annotations
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import explanations
+from eagerops._compiler.rules import explanations, shaders
 from eagerops._compiler.rules.rule import FLOATS, Rule, always, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
@@ -82,7 +82,7 @@ RULES = {
     "IsNaN": Rule(fallbacks=[_is_nan]),
     **dict.fromkeys(("Or", "Xor"), Rule(fallbacks=[_or], explain=explanations.of_broadcasting)),
     "Where": Rule(
-        rewrites=[_where_with_signed_zeros],
+        rewrites=[shaders.bytes_in_float32, _where_with_signed_zeros],
         widening=Widening.MOVES,
         explain=explanations.of_broadcasting,
     ),

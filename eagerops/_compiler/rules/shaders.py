@@ -1,4 +1,4 @@
-"""WebGPU's built-in functions, which have less accuracy and range than a C library's."""
+"""WebGPU's shaders, which have fewer types, and less accuracy and range, than a C library."""
 
 from __future__ import annotations
 
@@ -29,6 +29,15 @@ _STEP_EXPONENTS = range(-24, 105)
 def in_float32(g: Graph, node: Node) -> list[Value]:
     # These shaders take several steps, and round each to float16.
     return widening.cast_around(g, node, {dt.float16: dt.float32})
+
+
+@rewrite(on=Providers.WEBGPU)
+def bytes_in_float32(g: Graph, node: Node) -> list[Value] | None:
+    # Expand accepts uint8, and Where bools, but neither has a valid shader for them. The error
+    # that this leaves behind can abort the process when a later node allocates.
+    position, dtype = (1, dt.bool_) if node.op_type == "Where" else (0, dt.uint8)
+    lacks_shader = node.present[position].type.dtype == dtype
+    return widening.cast_around(g, node, {dtype: dt.float32}) if lacks_shader else None
 
 
 @rewrite(dtypes=[dt.float32], on=Providers.WEBGPU)

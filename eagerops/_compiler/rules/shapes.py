@@ -13,7 +13,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import EMPTY, SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import explanations
+from eagerops._compiler.rules import explanations, shaders
 from eagerops._compiler.rules.inputs import require, shape_at, shapes_fit, size_limit
 from eagerops._compiler.rules.rule import (
     Inputs,
@@ -248,9 +248,7 @@ def _huge_tile(g: Graph, node: Node) -> Value | None:
 _BLOCKS = Rule(choices={"mode": ("DCR", "CRD")}, widening=Widening.MOVES)
 
 RULES = {
-    **dict.fromkeys(
-        ("CenterCropPad", "Expand"), Rule(widening=Widening.MOVES, checks=[size_limit(1)])
-    ),
+    "CenterCropPad": Rule(widening=Widening.MOVES, checks=[size_limit(1)]),
     "Concat": Rule(
         widening=Widening.MOVES,
         checks=[_empty_parts_fit],
@@ -259,6 +257,9 @@ RULES = {
     ),
     "DepthToSpace": replace(
         _BLOCKS, checks=[shapes_fit(_depth_misfit)], shape_misfit=_depth_misfit
+    ),
+    "Expand": Rule(
+        rewrites=[shaders.bytes_in_float32], widening=Widening.MOVES, checks=[size_limit(1)]
     ),
     **dict.fromkeys(
         ("Flatten", "Identity", "Size", "Squeeze", "Transpose", "Unsqueeze"),

@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import eagerops as eo
 from eagerops import ops
-from eagerops._core.access import lengths_of
 from eagerops._core.symbolic import is_symbolic
-from eagerops.generation._arguments import require
 from eagerops._core.tensor import Tensor
 from eagerops._errors import UnsupportedError
 from eagerops._runtime.device import CPU
 from eagerops.generation import _stepping
+from eagerops.generation._arguments import require
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._whisper.options import WhisperOptions
 from eagerops.generation._whisper.prompt import DETECTED, TEXT_POSITIONS

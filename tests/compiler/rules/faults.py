@@ -33,17 +33,20 @@ def fault(rewrite, op_type, case, on="cpu", dies=False):
     return pytest.param((rewrite, op_type, case, dies), marks=witness(rewrite, on), id=name)
 
 
-def assert_corrects(rewrite, op_type, case, dies=False):
-    """`dies` is for a fault that ends the process, so that stock ORT runs in a child."""
+def assert_corrects(rewrite, op_type, case, dies=False, fails_apart=False):
+    """`dies` is for a fault that ends the process, so that stock ORT runs in a child.
+
+    `fails_apart` is for an error after which the process may die later.
+    """
     device = eo.asarray(0).device
     expected, on_device = case.expected(op_type), str(device) != "cpu"
     assert_agrees(_run_using(rewrite, op_type, case), expected, case, on_device)
     model, feeds = stock_model(op_type, case)
-    if dies:
+    if dies or fails_apart:
         payload = pickle.dumps((model.SerializeToString(), feeds)).hex()
         code = "import pickle, sys; model, feeds = pickle.loads(bytes.fromhex(sys.argv[1]))\n"
         child = run_python(f"{code}eo.load(model, sys.argv[2]).run(feeds)", payload, device)
-        assert child.returncode < 0, _GONE
+        assert child.returncode < 0 if dies else child.returncode, _GONE
         return
     try:
         assert_agrees([*eo.load(model).run(feeds).values()], expected, case, on_device)

@@ -3,7 +3,7 @@ import pytest
 
 import eagerops as eo
 from eagerops._compiler.rules import elementary, shaders
-from tests.compiler.rules.faults import assert_corrects, fault
+from tests.compiler.rules.faults import assert_corrects, fault, witness
 from tests.compiler.sweep.case import Case
 
 
@@ -30,3 +30,15 @@ FAULTS = [
 @pytest.mark.parametrize("row", FAULTS)
 def test_fault_of_stock_ort_is_corrected(row):
     assert_corrects(*row)
+
+
+@witness(shaders.bytes_in_float32, on="webgpu")
+def test_expand_of_bytes():
+    case = Case([np.array(7, np.uint8), np.array([2, 3])])
+    assert_corrects(shaders.bytes_in_float32, "Expand", case, fails_apart=True)
+
+
+def test_where_and_trilu_of_bools_stay_on_the_device():
+    x = np.array([[True, False, True], [True, True, False]])
+    assert (eo.call("Where", x, ~x, x[::-1]).numpy() == np.where(x, ~x, x[::-1])).all()
+    assert (eo.call("Trilu", x).numpy() == np.triu(x)).all()
