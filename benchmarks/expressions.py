@@ -1,6 +1,7 @@
 """A generated sweep of single expressions on a million elements, sorted by the ratio to NumPy."""
 
 import itertools
+import math
 import statistics
 import sys
 import time
@@ -21,7 +22,8 @@ FRAMES = {f"frames of {length}": (1_000_000 // length, length) for length in (40
 
 # Each is a template, the words that fill it, and the dtypes. `x` and `y` are matrices, `row` and
 # `column` broadcast against them, `mask` is half true, and `i` and `j` are indices of their axes.
-# `v` is `x` as a vector, and `edges` are 64 rising numbers that span its values.
+# `v` is `x` as a vector, and `edges` are 64 rising numbers that span its values. `gaps` is `x`
+# with some NaN.
 ELEMENTWISE = [
     ("x {} y", "+ * > == <= !=", DTYPES),
     ("x {} y", "- / // %", NUMBERS),
@@ -40,7 +42,7 @@ ELEMENTWISE = [
     ("x.clip({})", "1,5", NUMBERS),
     ("x.astype('{}')", " ".join(DTYPES), DTYPES),
     ("np.{}(x)", "count_nonzero nonzero unique", ["float32", *INTEGERS, "bool"]),
-    ("np.{}(x, 1)", "nansum nanmean nanmax", FLOATS[1:]),
+    ("np.{}(gaps, 1)", "nansum nanmean nanmax", FLOATS[1:]),
     ("np.{}", "sort(v) median(v) percentile(v,[2,98]) partition(v,-9)", ["float64", *INTEGERS]),
     ("np.{}", "searchsorted(edges,v) interp(v,edges,edges) histogram(v,64)", FLOATS[1:]),
     ("np.{}", "convolve(v,v[:9]) outer(v[:1000],v[:1000]) dot(v,v)", FLOATS[1:]),
@@ -80,8 +82,12 @@ def cases() -> Iterator[tuple[str, str, str]]:
             yield from itertools.product(map(template.format, words.split()), dtypes, layouts)
 
 
-def variables(xp, dtype: str, layout: str) -> dict[str, object]:
+def variables(xp, dtype: str, layout: str, scale: int = 1) -> dict[str, object]:
     rng, (rows, columns) = numpy.random.default_rng(0), (LAYOUTS | FRAMES)[layout]
+    if layout == "transposed":
+        rows = columns = rows * math.isqrt(scale)
+    else:
+        rows, columns = (rows, columns * scale) if rows < columns else (rows * scale, columns)
 
     def values(*shape: int) -> numpy.ndarray:
         drawn = rng.random(shape)
@@ -99,16 +105,20 @@ def variables(xp, dtype: str, layout: str) -> dict[str, object]:
         "v": x.ravel(),
         "edges": numpy.linspace(1, 10, 64).astype(dtype),
     }
+    if dtype in FLOATS:
+        arrays["gaps"] = numpy.where(rng.random(x.shape) < 0.01, numpy.nan, x)
     if layout in FRAMES:
         arrays["spectra"] = numpy.fft.rfft(x)
     return {"np": xp, "assigned": assigned} | {name: xp.asarray(x) for name, x in arrays.items()}
 
 
-def contenders(words: list[str]) -> Iterator[tuple[tuple[str, str, str], dict[str, Callable]]]:
-    """Each case that has all the words, with its call in eagerops and in NumPy."""
+def contenders(
+    words: list[str], scale: int = 1
+) -> Iterator[tuple[tuple[str, str, str], dict[str, Callable]]]:
+    """Each case that has all the words, with its two calls on `scale` million elements."""
     chosen = [case for case in cases() if all(word in " ".join(case) for word in words)]
     for form, group in itertools.groupby(sorted(chosen, key=lambda x: x[1:]), lambda x: x[1:]):
-        scopes = {xp.__name__: variables(xp, *form) for xp in (eagerops.numpy, numpy)}
+        scopes = {xp.__name__: variables(xp, *form, scale) for xp in (eagerops.numpy, numpy)}
         for expression, *_ in group:
             code = compile(expression, "<sweep>", "eval")
             calls = {name: partial(eval, code, scope) for name, scope in scopes.items()}

@@ -4,6 +4,7 @@ Words on the command line choose expressions, as for `benchmarks.expressions`. I
 """
 
 import ctypes
+import gc
 import re
 import statistics
 import sys
@@ -18,8 +19,9 @@ from benchmarks.expressions import contenders
 from benchmarks.harness import table
 from eagerops import ops
 
-# A smaller peak counts as this many MB, which compiling a model can take.
-LEAST = 1.0
+MILLIONS = 4
+# A smaller peak counts as this many MB: a byte for each element.
+LEAST = 1.0 * MILLIONS
 LIBC = ctypes.CDLL(None)
 M_MMAP_THRESHOLD, PR_SET_THP_DISABLE = -3, 41
 
@@ -32,6 +34,7 @@ def peak(call: Callable[[], object]) -> float:
     """The most MB that the process grows by during the call, its result included."""
     call()
     eo.clear_cache()  # ORT's arena would keep the pages of the last call.
+    gc.collect()
     LIBC.malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = high_water_mark()
@@ -44,12 +47,12 @@ def peaks(words: list[str]) -> None:
     LIBC.mallopt(M_MMAP_THRESHOLD, 1 << 16)
     LIBC.prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)
     rows = []
-    for case, calls in contenders(words):
+    for case, calls in contenders(words, MILLIONS):
         ours, theirs = map(peak, calls.values())
         rows.append((ours / theirs, *case, f"{ours:.1f}", f"{theirs:.1f}"))
     rows.sort(reverse=True)
     header = ["of NumPy", "expression", "dtype", "layout", "MB", "NumPy, MB"]
-    table("Peak memory of single expressions", header, [(f"{r:.2f}", *rest) for r, *rest in rows])
+    table("Peaks on four million elements", header, [(f"{r:.2f}", *rest) for r, *rest in rows])
     ratios = [ratio for ratio, *_ in rows]
     shares = [f"{statistics.mean(ratio > bound for ratio in ratios):.0%}" for bound in (2.5, 5)]
     summary = len(ratios), f"{statistics.geometric_mean(ratios):.2f}", *shares

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,22 +12,21 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._array import floats
 from eagerops._array.broadcasting import (
-    Spreading,
     binary,
     counted,
+    elementwise,
     numeric,
     same,
-    spread,
-    spreading,
     unary,
 )
-from eagerops._array.composite import composite, tensor, unbroadcastable
+from eagerops._array.composite import tensor
 from eagerops._array.data_types import averaged, in_common, inexact, weak_tensors, working
 from eagerops._array.floats import is_float
 from eagerops._array.sizes import integer
 from eagerops._compiler import formulas
 from eagerops._compiler.formulas import floor_quotient
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.value import Value
 from eagerops._core.access import array_of, element_count
 from eagerops._core.symbolic import is_symbolic, larger, smaller
@@ -57,12 +58,40 @@ def divide(g: Graph, x: Value, y: Value) -> Value:
     return x / y
 
 
-@binary(counted, real=True)
-def floor_divide(g: Graph, x: Value, y: Value) -> Value:
+def _through_floats(
+    g: Graph, x: Value, y: Value, finish: Callable[[Value], Value], exact: Callable[[Graph], Value]
+) -> Value:
+    """`finish` of the floored quotient of integers, since the CPU divides those one at a time.
+
+    Rounding cannot make a quotient whole while the dividend is exact. Else the result is `exact`.
+    """
+    wide = dt.float32 if x.dtype.itemsize <= 2 else dt.float64
+    dividend, divisor = x.astype(wide), y.astype(wide)
+    fits = g.ReduceMin(g.Abs(divisor), keepdims=0) > 0
+    if x.dtype.itemsize == 8:
+        fits = fits & (g.ReduceSumSquare(dividend, keepdims=0, input_class=SHORT) < 2.0**104)
+
+    def quick(g: Graph) -> Value:
+        if x.dtype in dt.UNSIGNED:
+            return finish((dividend / divisor).astype(x.dtype))
+        # Through a wider integer, so that the least one divided by -1 wraps around.
+        whole = g.Floor(dividend / divisor).astype(dt.int32 if wide == dt.float32 else dt.int64)
+        return finish(whole.astype(x.dtype))
+
+    return g.branch(fits, quick, exact)
+
+
+def _integer_quotient(g: Graph, x: Value, y: Value) -> Value:
+    zero = y.equals(0).astype(y.dtype)
+    return floor_quotient(g, x, y + zero) * (1 - zero)
+
+
+@binary(counted, real=True, by_size=True)
+def floor_divide(g: Graph, x: Value, y: Value, is_large: bool = False) -> Value:
     """x1 // x2. An integer divided by zero is zero."""
     if not is_float(x):
-        zero = y.equals(0).astype(y.dtype)
-        return floor_quotient(g, x, y + zero) * (1 - zero)
+        exact = partial(_integer_quotient, x=x, y=y)
+        return _through_floats(g, x, y, lambda whole: whole, exact) if is_large else exact(g)
     # From the exact remainder, since flooring a rounded x / y can be off by one.
     rest = g.Mod(x, y, fmod=1)
     crosses = ~rest.equals(0) & ((y < 0) ^ (rest < 0))
@@ -72,10 +101,16 @@ def floor_divide(g: Graph, x: Value, y: Value) -> Value:
     return g.Where(~(y.equals(0) | near.equals(0)), whole, plain)
 
 
-@binary(counted, real=True)
-def remainder(g: Graph, x: Value, y: Value) -> Value:
+@binary(counted, real=True, by_size=True)
+def remainder(g: Graph, x: Value, y: Value, is_large: bool = False) -> Value:
     """x1 % x2, with the sign of x2. The remainder of an integer by zero is zero."""
-    return g.Mod(x, y if is_float(x) else y + y.equals(0).astype(y.dtype))
+    if is_float(x):
+        return g.Mod(x, y)
+
+    def exact(g: Graph) -> Value:
+        return g.Mod(x, y + y.equals(0).astype(y.dtype))
+
+    return _through_floats(g, x, y, lambda whole: x - whole * y, exact) if is_large else exact(g)
 
 
 @binary(counted)
@@ -89,12 +124,19 @@ def _cube(g: Graph, x: Value) -> Value:
     return x * x * x
 
 
+@unary(averaged, one_op=True)
+def _root(g: Graph, x: Value) -> Value:
+    return g.Sqrt(x)
+
+
 def pow(x1: Any, x2: Any, /) -> Tensor:
     """x1 ** x2."""
     if type(x2) is int and x2 == 2 and tensor(x1).dtype != dt.bool_:
         return square(x1)
     if type(x2) is int and x2 == 3 and tensor(x1).dtype in dt.INTEGERS:
         return _cube(x1)
+    if type(x2) is float and x2 == 0.5 and tensor(x1).dtype not in dt.COMPLEX:
+        return _root(x1)  # As in NumPy, also for -0.0 and -inf.
     base, exponent = weak_tensors(x1, x2)
     stays_integer = exponent.dtype in dt.SIGNED and base.dtype not in (*dt.INEXACT, dt.uint64)
     known = array_of(exponent) if stays_integer and element_count(base) else None
@@ -160,19 +202,22 @@ def imag(g: Graph, x: Value) -> Value:
 @binary(same, one_op=True)
 def maximum(g: Graph, x: Value, y: Value) -> Value:
     """The greater of each pair, or NaN if either is."""
-    return g.Max(x, y)
+    return x | y if x.dtype == dt.bool_ else g.Max(x, y)
 
 
 @binary(same, one_op=True)
 def minimum(g: Graph, x: Value, y: Value) -> Value:
     """The lesser of each pair, or NaN if either is."""
-    return g.Min(x, y)
+    return x & y if x.dtype == dt.bool_ else g.Min(x, y)
 
 
-@composite("clip", explain=unbroadcastable, tune=spreading)
-def _clip(g: Graph, *operands: Value, ops: tuple[str, ...], hint: Spreading | None = None) -> Value:
-    # Not Clip, which ignores a NaN bound and takes only scalars.
-    x, *bounds = in_common(*spread(g, operands, hint))
+@elementwise("clip")
+def _clip(g: Graph, *operands: Value, ops: tuple[str, ...], by_numbers: bool) -> Value:
+    x, *bounds = in_common(*operands)
+    # Clip takes one pass, but ignores a NaN bound and takes only scalars.
+    if by_numbers and g.target.is_tuned_for_cpu and x.dtype not in (*dt.COMPLEX, dt.bool_):
+        wide = (each.astype(working(x.dtype)) for each in (x, *bounds))
+        return g.Clip(*wide).astype(x.dtype)
     for op_type, bound in zip(ops, bounds, strict=True):
         (x,) = g.op(op_type, x, bound)
     return x
@@ -197,7 +242,8 @@ def clip(
         if is_symbolic(max) and isinstance(max, int):
             bounds["Min"] = smaller(max, smaller(highest, 2**63 - 1))
     given = {op_type: bound for op_type, bound in bounds.items() if bound is not None}
-    return _clip(*weak_tensors(x, *given.values()), ops=tuple(given))
+    by_numbers = len(given) == 2 and {type(min), type(max)} <= {int, float} and min < max
+    return _clip(*weak_tensors(x, *given.values()), ops=tuple(given), by_numbers=by_numbers)
 
 
 @unary(same, one_op=True, real=True)
@@ -218,7 +264,7 @@ def trunc(g: Graph, x: Value) -> Value:
     return floats.truncated(g, x) if is_float(x) else x
 
 
-@composite("round")
+@elementwise("round")
 def _round(g: Graph, x: Value, *scale: Value, coarse: bool) -> Value:
     if not scale:
         return x if x.dtype in dt.INTEGERS else g.Round(x.astype(inexact(x.dtype)))

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any, Protocol, TypeAlias, cast
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import Composite, tensor, tensors, unbroadcastable
+from eagerops._array.composite import Composite, Family, composite, tensor, tensors, unbroadcastable
 from eagerops._array.data_types import PYTHON_SCALARS, inexact, promoted, with_scalar, working
-from eagerops._compiler import short_rows
+from eagerops._compiler import pieces, short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.access import signature_of
@@ -26,6 +26,12 @@ from eagerops._errors import IntegerOverflowError, InvalidTypeError
 Promotion: TypeAlias = Callable[[DType], DType]
 # The position of the largest operand, and how each is to be spread out to its shape, if at all.
 Spreading: TypeAlias = tuple[int, tuple[str | None, ...]]
+
+
+class Hint(NamedTuple):
+    spreading: Spreading | None = None
+    cut: pieces.Cut | None = None
+    is_large: bool = False
 
 
 class Unary(Protocol):
@@ -64,15 +70,16 @@ def truth(dtype: DType) -> DType:
 
 
 def unary(
-    promotion: Promotion, one_op: bool = False, real: bool = False
-) -> Callable[[Callable[[Graph, Value], Value]], Unary]:
+    promotion: Promotion, one_op: bool = False, real: bool = False, by_size: bool = False
+) -> Callable[[Callable[..., Value]], Unary]:
     """`one_op` says that there is nothing to gain from working in more than half precision.
 
-    `real` says that it is not defined for complex numbers.
+    `real` says that it is not defined for complex numbers. With `by_size`, the graph is told by
+    `is_large` whether the CPU has many elements to work on.
     """
 
-    def decorate(build: Callable[[Graph, Value], Value]) -> Unary:
-        function = _elementwise(build, promotion, one_op, real)
+    def decorate(build: Callable[..., Value]) -> Unary:
+        function = _elementwise(build, promotion, one_op, real, by_size)
 
         def apply(x: Any, /) -> Tensor:
             return dispatch(function, (x if type(x) is Tensor else tensor(x),))  # type: ignore[no-any-return]
@@ -84,15 +91,15 @@ def unary(
 
 
 def binary(
-    promotion: Promotion | None, one_op: bool = False, real: bool = False
-) -> Callable[[Callable[[Graph, Value, Value], Value]], Binary]:
+    promotion: Promotion | None, one_op: bool = False, real: bool = False, by_size: bool = False
+) -> Callable[[Callable[..., Value]], Binary]:
     """With no `promotion`, the operands reach `build` in their own dtypes."""
 
-    def decorate(build: Callable[[Graph, Value, Value], Value]) -> Binary:
+    def decorate(build: Callable[..., Value]) -> Binary:
         if promotion is None:
             function = _broadcasting(build.__name__, build)
         else:
-            function = _elementwise(build, promotion, one_op, real)
+            function = _elementwise(build, promotion, one_op, real, by_size)
 
         def apply(x1: Any, x2: Any, /) -> Tensor:
             if type(x1) is not Tensor or type(x2) is not Tensor:
@@ -122,9 +129,9 @@ def binary(
 
 
 def _elementwise(
-    build: Callable[..., Value], promotion: Promotion, one_op: bool, real: bool
+    build: Callable[..., Value], promotion: Promotion, one_op: bool, real: bool, by_size: bool
 ) -> Composite:
-    def promote_and_build(g: Graph, *operands: Value) -> Value:
+    def promote_and_build(g: Graph, *operands: Value, **size: bool) -> Value:
         common = promoted(*(x.dtype for x in operands))
         if common == dt.string:
             raise InvalidTypeError("it is not defined for strings")
@@ -134,20 +141,36 @@ def _elementwise(
             common = promoted(*(inexact(x.dtype) for x in operands))
         dtype = promotion(common)
         inner = dtype if one_op else working(dtype)
-        result = build(g, *(x.astype(dtype).astype(inner) for x in operands))
+        result = build(g, *(x.astype(dtype).astype(inner) for x in operands), **size)
         return result.astype(dtype) if result.dtype == inner else result
 
-    return _broadcasting(build.__name__, promote_and_build)
+    return _broadcasting(build.__name__, promote_and_build, by_size)
 
 
-def _broadcasting(name: str, build: Callable[..., Value]) -> Composite:
-    def spread_and_build(g: Graph, *operands: Value, hint: Spreading | None = None) -> Value:
-        return build(g, *spread(g, operands, hint))
-
-    return Composite(name, spread_and_build, explain=unbroadcastable, tune=spreading)
+def _broadcasting(name: str, build: Callable[..., Value], by_size: bool = False) -> Composite:
+    tune = _sized_hint if by_size else _hint
+    return Composite(name, partial(_as_hinted, build), explain=unbroadcastable, tune=tune)
 
 
-def spreading(inputs: Sequence[dt.Array], **_: Any) -> Spreading | None:
+def elementwise(name: str) -> Callable[[Callable[..., Value]], Family]:
+    """`composite` for a function whose operands are broadcast, and that works on each element."""
+
+    def decorate(build: Callable[..., Value]) -> Family:
+        return composite(name, explain=unbroadcastable, tune=_hint)(partial(_as_hinted, build))
+
+    return decorate
+
+
+def _hint(inputs: Sequence[dt.Array], **_: Any) -> Hint | None:
+    spreading, cut = _spreading(inputs), pieces.cut_for(inputs)
+    return Hint(spreading, cut) if spreading or cut else None
+
+
+def _sized_hint(inputs: Sequence[dt.Array]) -> Hint:
+    return Hint(_spreading(inputs), pieces.cut_for(inputs), is_large=True)
+
+
+def _spreading(inputs: Sequence[dt.Array]) -> Spreading | None:
     """Which operands the kernels would broadcast slowly, as in `image - mean`."""
     if len(inputs) < 2:
         return None
@@ -160,14 +183,28 @@ def spreading(inputs: Sequence[dt.Array], **_: Any) -> Spreading | None:
     return largest, tuple(kinds)
 
 
-def spread(g: Graph, operands: Sequence[Value], hint: Spreading | None) -> Sequence[Value]:
-    if hint is None:
-        return operands
-    largest, kinds = hint
-    return [
-        short_rows.spread(g, x, operands[largest], kind) if kind else x
-        for x, kind in zip(operands, kinds, strict=True)
-    ]
+def _as_hinted(
+    build: Callable[..., Value],
+    g: Graph,
+    *operands: Value,
+    hint: Hint | None = None,
+    **settings: Any,
+) -> Value:
+    spreading, cut, is_large = hint or Hint()
+    if is_large:
+        settings["is_large"] = True
+
+    def formula(g: Graph, *parts: Value) -> Value:
+        if spreading is None:
+            return build(g, *parts, **settings)
+        largest, kinds = spreading
+        spread = (
+            short_rows.spread(g, x, parts[largest], kind) if kind else x
+            for x, kind in zip(parts, kinds, strict=True)
+        )
+        return build(g, *spread, **settings)
+
+    return pieces.elementwise(g, formula, operands, cut) if cut else formula(g, *operands)
 
 
 def _weak(number: Any, beside: TensorSignature, promotion: Promotion | None) -> Tensor:

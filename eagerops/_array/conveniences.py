@@ -8,9 +8,10 @@ from typing import Any
 
 from eagerops import _dtypes as dt
 from eagerops._array import creation, logic, manipulation, transcendental
-from eagerops._array.composite import composite, tensor, tensors
+from eagerops._array.broadcasting import elementwise
+from eagerops._array.composite import tensor, tensors
 from eagerops._array.data_types import averaged, finfo, weak_tensors
-from eagerops._array.searching import nonzero
+from eagerops._array.searching import is_no_negative_zero, nonzero, note_plain
 from eagerops._array.sizes import real_number, size
 from eagerops._array.sorting import argsort
 from eagerops._compiler.graph import Graph
@@ -104,13 +105,23 @@ def nan_to_num(
         return y.copy()
     largest = float(finfo(y.dtype).max)
     fills = nan, largest if posinf is None else posinf, -largest if neginf is None else neginf
-    return _with_numbers(*weak_tensors(y, *map(real_number, fills)))
+    by_default = posinf is None and neginf is None
+    plain = tuple(map(is_no_negative_zero, fills))
+    operands = weak_tensors(y, *map(real_number, fills))
+    return _with_numbers(*operands, plain=plain, by_default=by_default)
 
 
-@composite("nan_to_num")
-def _with_numbers(g: Graph, x: Value, nan: Value, posinf: Value, neginf: Value) -> Value:
-    y = g.Where(x.equals(math.inf), posinf, x, strict=True)
-    y = g.Where(x.equals(-math.inf), neginf, y, strict=True)
+@elementwise("nan_to_num")
+def _with_numbers(
+    g: Graph, x: Value, *fills: Value, plain: tuple[bool, ...], by_default: bool
+) -> Value:
+    nan, posinf, neginf = fills
+    note_plain(fills, plain)
+    if by_default and g.target.is_cpu:
+        y = g.Clip(x, neginf, posinf)
+    else:
+        y = g.Where(x.equals(math.inf), posinf, x, strict=True)
+        y = g.Where(x.equals(-math.inf), neginf, y, strict=True)
     return g.Where(g.IsNaN(x), nan, y, strict=True)
 
 

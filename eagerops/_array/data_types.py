@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor, tensors
+from eagerops._compiler import pieces
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.host_memory import host_copy
@@ -139,8 +141,15 @@ def cast_target(source: DType, dtype: Any) -> DType:
     return target
 
 
-@composite("astype")
-def cast(g: Graph, x: Value, *, dtype: DType) -> Value:
+def _cast_hint(inputs: Sequence[dt.Array], *, dtype: DType) -> pieces.Cut | None:
+    """Only rounding to half precision takes more than one node."""
+    return pieces.cut_for(inputs) if dtype in (dt.float16, dt.bfloat16) else None
+
+
+@composite("astype", tune=_cast_hint)
+def cast(g: Graph, x: Value, *, dtype: DType, hint: pieces.Cut | None = None) -> Value:
+    if hint:
+        return pieces.elementwise(g, lambda g, part: part.astype(dtype), [x], hint)
     return x.astype(dtype)
 
 

@@ -35,4 +35,5 @@ def on_each_part(x: Value, function: Callable[[Value], Value]) -> Value:
 
 
 def truncated(g: Graph, x: Value) -> Value:
-    return g.Where(x > 0, g.Floor(x), g.Ceil(x))
+    # The clipped value has the sign, and is 1 in size wherever the other factor is not 0.
+    return g.Floor(abs(x)) * g.Clip(x, -1, 1)

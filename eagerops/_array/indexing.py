@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
+from eagerops._array import transposed
 from eagerops._array.composite import Composite, axis_in, composite, flat, permuted, tensors
 from eagerops._array.data_types import astype
 from eagerops._array.index_keys import (
@@ -341,4 +342,9 @@ def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
     require_fit(cause, x, index, kept=known is not None)
     # Expanding copies, so it is left out where `x` is known not to need it.
     spread = x.ndim > 1 and (has_symbols(x, index) or others(x.shape) != others(index.shape))
+    if transposed.is_transposed(x) and known is not None and known.size * 2 <= element_count(x):
+        mirrors = transposed.mirrored(x), transposed.mirrored(index)
+        return transposed.mirrored(
+            _take_along_axis(*mirrors, axis=x.ndim - 1 - axis, spread=spread)
+        )
     return _take_along_axis(x, index, axis=axis, spread=spread)

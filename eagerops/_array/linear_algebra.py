@@ -12,7 +12,7 @@ from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor,
 from eagerops._array.data_types import averaged, in_common, working
 from eagerops._array.floats import squared_magnitude
 from eagerops._array.sizes import integer, shapes_hold
-from eagerops._array.statistics import Positions, extreme, reduce, sum_class
+from eagerops._array.statistics import Positions, extreme, in_any_layout, reduce, sum_class
 from eagerops._compiler import equations
 from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
@@ -170,7 +170,7 @@ def norm(
     if ord not in (None, "fro") and (isinstance(ord, str) or len(axes) > 1):
         raise UnsupportedError(f"ord={ord!r} over {len(axes)} axes is a matrix norm; name one axis")
     order = 2.0 if ord is None or isinstance(ord, str) else float(ord)
-    return _norm(x, order=order, axes=axes, keepdims=keepdims)
+    return in_any_layout(_norm, x)(x, order=order, axes=axes, keepdims=keepdims)
 
 
 @composite("normalize", classify=sum_class)

@@ -6,6 +6,7 @@ from eagerops import _dtypes as dt
 from eagerops._array import floats
 from eagerops._array.broadcasting import binary, bits, counted, same, truth, unary
 from eagerops._array.data_types import in_common, inexact
+from eagerops._array.words import by_words, shift_by_words
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
@@ -107,18 +108,21 @@ def logical_not(g: Graph, x: Value) -> Value:
     return ~x
 
 
+@by_words
 @binary(bits)
 def bitwise_and(g: Graph, x: Value, y: Value) -> Value:
     """x1 & x2."""
     return x & y
 
 
+@by_words
 @binary(bits)
 def bitwise_or(g: Graph, x: Value, y: Value) -> Value:
     """x1 | x2."""
     return x | y
 
 
+@by_words
 @binary(bits)
 def bitwise_xor(g: Graph, x: Value, y: Value) -> Value:
     """x1 ^ x2."""
@@ -141,6 +145,7 @@ def bitwise_left_shift(g: Graph, x: Value, y: Value) -> Value:
     return g.BitShift(x, y, direction="LEFT")
 
 
+@shift_by_words(bitwise_and)
 @binary(_shiftable)
 def bitwise_right_shift(g: Graph, x: Value, y: Value) -> Value:
     """x1 >> x2, keeping the sign."""

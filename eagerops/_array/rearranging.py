@@ -110,11 +110,20 @@ def _within_reach(g: Graph, counts: Value, x: Value) -> Value:
     return g.Where(size > 0, g.Min(counts, 2**56 / g.Max(size, 1)), counts)
 
 
-@composite("repeat", data_inputs=1)
-def _repeat_evenly(g: Graph, x: Value, count: Value, *, axis: int) -> Value:
+def _repeat_hint(inputs: Sequence[dt.Array], *, axis: int) -> bool | None:
+    x, count = inputs
+    return short_rows.gains_from_copies(x, axis, int(count)) or None
+
+
+@composite("repeat", data_inputs=1, tune=_repeat_hint)
+def _repeat_evenly(g: Graph, x: Value, count: Value, *, axis: int, hint: bool = False) -> Value:
     at_axis = g.constant(np.arange(x.rank) == axis)
-    counts = g.Where(at_axis, _within_reach(g, count, x), 1)
-    spread = g.Expand(g.Unsqueeze(x, [axis + 1]), counts)
+    count = _within_reach(g, count, x)
+    counts = g.Where(at_axis, count, 1)
+    if hint:
+        spread = short_rows.each_repeated(g, g.Flatten(x, axis=axis + 1), count)
+    else:
+        spread = g.Expand(g.Unsqueeze(x, [axis + 1]), counts)
     return reshaped(g, spread, g.Shape(x) * counts).known_as(x.type)
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any, overload
 
 from eagerops import _dtypes as dt
 from eagerops._array import transposed
-from eagerops._array.broadcasting import Spreading, spread, spreading
-from eagerops._array.composite import composite, flat, reshaped, tensor, tensors, unbroadcastable
+from eagerops._array.broadcasting import elementwise
+from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import in_common, weak_tensors
 from eagerops._array.indexing import take
 from eagerops._array.sizes import integer
@@ -69,15 +70,22 @@ def nonzero(x: Any, /) -> tuple[Tensor, ...]:
     return _nonzero.several(x)
 
 
-@composite("where", explain=unbroadcastable, tune=spreading)
-def _where(
-    g: Graph, *operands: Value, plain: tuple[bool, bool], hint: Spreading | None = None
-) -> Value:
-    condition, x, y = spread(g, operands, hint)
-    x, y = in_common(x, y)
-    for side, is_plain in zip((x, y), plain, strict=True):
+def is_no_negative_zero(x: Any) -> bool:
+    """Whether `x` is a Python number that no dtype rounds to -0.0, which Where has trouble with."""
+    return type(x) in (bool, int, float) and (abs(x) > 1e-4 or math.copysign(1, x) > 0)
+
+
+def note_plain(values: Sequence[Value], plain: Sequence[bool]) -> None:
+    """`plain` has what `is_no_negative_zero` said of each."""
+    for value, is_plain in zip(values, plain, strict=True):
         if is_plain:
-            side.may_be_negative_zero = False
+            value.may_be_negative_zero = False
+
+
+@elementwise("where")
+def _where(g: Graph, condition: Value, x: Value, y: Value, *, plain: tuple[bool, bool]) -> Value:
+    x, y = in_common(x, y)
+    note_plain((x, y), plain)
     return g.Where(condition.astype(dt.bool_), x, y, strict=True)
 
 
@@ -91,10 +99,7 @@ def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Tensor | tuple[T
         return nonzero(condition)
     if x1 is None or x2 is None:
         raise InvalidValueError("where takes both x1 and x2, or neither")
-    plain = tuple(
-        type(x) in (bool, int, float) and (abs(x) > 1e-4 or math.copysign(1, x) > 0)
-        for x in (x1, x2)
-    )
+    plain = is_no_negative_zero(x1), is_no_negative_zero(x2)
     device = placement.common_device((condition, x1, x2))
     operands = (tensor(condition), *weak_tensors(x1, x2))
     return _where(*(placement.moved(x, device) for x in operands), plain=plain)

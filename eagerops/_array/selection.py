@@ -116,7 +116,10 @@ def partitioning(g: Graph, rows: Value, kth: Value) -> Value:
 
 def _others(g: Graph, rows: Value, taken: Value) -> Value:
     """For each row, the rising indices that are not among `taken`."""
-    free = g.full_like(rows, True, dt.bool_).known_as(rows.type._replace(dtype=dt.bool_))
-    free = g.ScatterElements(free, taken, g.full_like(taken, False, dt.bool_), axis=-1)
-    positions = g.Compress(g.Expand(g.positions(rows, -1), g.Shape(rows)), g.Reshape(free, [-1]))
-    return g.Reshape(positions, g.Concat(g.Shape(rows, end=-1), [-1], axis=0)).known_as(taken.type)
+    # The index goes up by one more wherever it has to pass one that is taken.
+    passed = leading(g, taken, None, -1, largest=False)[0] - g.positions(taken, -1)
+    count = g.size_of(rows, -1) - g.size_of(taken, -1)
+    shape = g.Concat(g.Shape(rows, end=-1), count + 1, axis=0)
+    steps = g.Expand(g.constant(1, dt.int64), shape).known_as(taken.type)
+    steps = g.ScatterElements(steps, passed, g.full_like(passed, 1), axis=-1, reduction="add")
+    return g.Slice(g.CumSum(steps, -1), [0], count, [-1]).known_as(taken.type) - 1

@@ -1,13 +1,16 @@
-"""Distinct values, found by sorting, since ORT's Unique loses values beside a NaN."""
+"""Distinct values, found by sorting or counting, since ORT's Unique loses values beside a NaN."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import in_common
 from eagerops._array.sorting import leading
+from eagerops._compiler import counting
 from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
@@ -31,8 +34,36 @@ class UniqueInverse(NamedTuple):
     inverse_indices: Tensor
 
 
-@composite("unique")
-def _unique(g: Graph, x: Value, *, fields: tuple[str, ...], one_nan: bool = False) -> list[Value]:
+def _unique_hint(inputs: Sequence[dt.Array], **_: Any) -> bool | None:
+    return counting.can_count(inputs[0]) or None
+
+
+@composite("unique", tune=_unique_hint)
+def _unique(
+    g: Graph, x: Value, *, fields: tuple[str, ...], one_nan: bool = False, hint: bool = False
+) -> list[Value]:
+    by_sorting = partial(_by_sorting, x=x, fields=fields, one_nan=one_nan)
+    if not hint:
+        return by_sorting(g)
+    return counting.if_narrow(g, flat(g, x), partial(_by_counting, x=x, fields=fields), by_sorting)
+
+
+def _by_counting(g: Graph, tally: counting.Tally, x: Value, fields: tuple[str, ...]) -> list[Value]:
+    least, bins, counts = tally
+    present = g.Gather(g.NonZero(counts), 0)
+    groups = g.CumSum((counts > 0).astype(dt.int64), 0) - 1
+    last = g.Expand(g.Shape(bins), g.Shape(counts)).known_as(counts.type)
+    first = g.ScatterElements(last, bins, g.positions(bins, 0), reduction="min")
+    results = {
+        "values": (present + least).astype(x.dtype),
+        "indices": g.Gather(first, present),
+        "inverse_indices": reshaped(g, g.Gather(groups, bins), g.Shape(x)),
+        "counts": g.Gather(counts, present),
+    }
+    return [results[field] for field in fields]
+
+
+def _by_sorting(g: Graph, x: Value, fields: tuple[str, ...], one_nan: bool) -> list[Value]:
     ordered, order = leading(g, flat(g, x), None, 0, largest=False)
     length = g.Shape(ordered)
     later, earlier = g.Slice(ordered, [1], length), g.Slice(ordered, [0], [-1])

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from eagerops._array.composite import axis_in, composite, tensor
 from eagerops._array.manipulation import ravel
 from eagerops._array.sizes import integers, shapes_fit, size
+from eagerops._compiler import counting
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor, describe
+from eagerops._dtypes import Array
 from eagerops._errors import InvalidValueError
 
 
@@ -23,9 +26,22 @@ def leading(g: Graph, x: Value, k: Value | None, axis: int, largest: bool) -> li
     return g.op("TopK", x, k or g.size_of(x, axis), axis=axis, largest=largest, outputs=2)
 
 
-@composite("sort")
-def _sort(g: Graph, x: Value, *, axis: int, descending: bool, output: int) -> Value:
-    return leading(g, x, None, axis, descending)[output]
+def _sort_hint(inputs: Sequence[Array], *, axis: int, descending: bool, output: int) -> bool | None:
+    (x,) = inputs
+    return (x.ndim == 1 and not descending and not output and counting.can_count(x)) or None
+
+
+@composite("sort", tune=_sort_hint)
+def _sort(
+    g: Graph, x: Value, *, axis: int, descending: bool, output: int, hint: bool = False
+) -> Value:
+    def by_comparing(g: Graph) -> list[Value]:
+        return [leading(g, x, None, axis, descending)[output]]
+
+    def by_counting(g: Graph, tally: counting.Tally) -> list[Value]:
+        return [counting.in_order(g, tally, x.dtype)]
+
+    return (counting.if_narrow(g, x, by_counting, by_comparing) if hint else by_comparing(g))[0]
 
 
 def _sorted(x: Any, axis: int | None, descending: bool, output: int) -> Tensor:

@@ -64,7 +64,7 @@ def reduce(
     ]
 
 
-def _in_any_layout(function: Family, x: Tensor) -> Callable[..., Tensor]:
+def in_any_layout(function: Family, x: Tensor) -> Callable[..., Tensor]:
     return partial(transposed.reduced, function) if transposed.is_transposed(x) else function
 
 
@@ -97,7 +97,7 @@ def _sum(
 def sum(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
     """The sum over these axes. Narrow integers and bools are added up in 64 bits."""
     x = tensor(x)
-    return _in_any_layout(_sum, x)(
+    return in_any_layout(_sum, x)(
         x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype)
     )
 
@@ -137,7 +137,7 @@ def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
     """The mean over these axes; NaN where they are empty."""
     x = tensor(x)
     wanted = averaged(x.dtype) if dtype is None else cast_target(x.dtype, dtype)
-    return _in_any_layout(_mean, x)(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
+    return in_any_layout(_mean, x)(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
 
 
 @composite("var", data_inputs=1, classify=sum_class)
@@ -167,7 +167,7 @@ def _spread(
         raise InvalidValueError("ddof is NumPy's name for correction; give only one")
     x = tensor(x)
     lost = tensor_from(correction + ddof, dt.float64, x.device)
-    return _in_any_layout(_variance, x)(
+    return in_any_layout(_variance, x)(
         x, lost, axes=axes_in(axis, x.ndim), keepdims=keepdims, root=root
     )
 
@@ -226,13 +226,13 @@ def occupied_axes(x: Tensor, axis: Axes) -> Positions:
 def max(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The greatest element over these axes, or NaN if there is one."""
     x = tensor(x)
-    return _in_any_layout(_max, x)(x, axes=occupied_axes(x, axis), keepdims=keepdims)
+    return in_any_layout(_max, x)(x, axes=occupied_axes(x, axis), keepdims=keepdims)
 
 
 def min(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The least element over these axes, or NaN if there is one."""
     x = tensor(x)
-    return _in_any_layout(_min, x)(x, axes=occupied_axes(x, axis), keepdims=keepdims)
+    return in_any_layout(_min, x)(x, axes=occupied_axes(x, axis), keepdims=keepdims)
 
 
 @composite("any", classify=_size_class)
@@ -251,13 +251,13 @@ def _any(
 def any(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """Whether any element over these axes is true."""
     x = tensor(x)
-    return _in_any_layout(_any, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=False)
+    return in_any_layout(_any, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=False)
 
 
 def all(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """Whether every element over these axes is true."""
     x = tensor(x)
-    return _in_any_layout(_any, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)
+    return in_any_layout(_any, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims, negated=True)
 
 
 @composite("count_nonzero", classify=_size_class)
@@ -270,7 +270,7 @@ def _count_nonzero(
 def count_nonzero(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """How many elements over these axes are not zero."""
     x = tensor(x)
-    return _in_any_layout(_count_nonzero, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims)
+    return in_any_layout(_count_nonzero, x)(x, axes=reduced_axes(x, axis), keepdims=keepdims)
 
 
 @composite("accumulate")

@@ -52,25 +52,25 @@ def sigmoid(g: Graph, x: Value) -> Value:
     return g.Sigmoid(x)
 
 
-def _logarithm(g: Graph, x: Value, base: int) -> Value:
+def _logarithm(g: Graph, x: Value, base: int, is_large: bool) -> Value:
     if x.dtype in dt.COMPLEX:
         return complex_functions.log(g, x, base)
     if working(x.dtype) == x.dtype:
-        return formulas.logarithm(g, x, base)
+        return formulas.logarithm(g, x, base, is_large)
     # Rounding to half precision is enough to make a whole number for each power of the base.
     return (g.Log(x.astype(working(x.dtype))) / math.log(base)).astype(x.dtype)
 
 
-@unary(inexact, one_op=True)
-def log2(g: Graph, x: Value) -> Value:
+@unary(inexact, one_op=True, by_size=True)
+def log2(g: Graph, x: Value, is_large: bool = False) -> Value:
     """The logarithm to base 2."""
-    return _logarithm(g, x, 2)
+    return _logarithm(g, x, 2, is_large)
 
 
-@unary(inexact, one_op=True)
-def log10(g: Graph, x: Value) -> Value:
+@unary(inexact, one_op=True, by_size=True)
+def log10(g: Graph, x: Value, is_large: bool = False) -> Value:
     """The logarithm to base 10."""
-    return _logarithm(g, x, 10)
+    return _logarithm(g, x, 10, is_large)
 
 
 @binary(inexact, real=True)

@@ -15,6 +15,7 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._compiler.formulas import logarithm
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.value import ComplexValue, Value
 
 Elementary: TypeAlias = Callable[[Graph, Value], Value]
@@ -59,9 +60,21 @@ def _scaled_length(g: Graph, a: Value, b: Value, scale: Value) -> Value:
 
 
 def hypot(g: Graph, x: Value, y: Value) -> Value:
-    a, b = abs(x), abs(y)
-    scale = _safe_scale(g, a, b)
-    return _scaled_length(g, a, b, scale) / scale
+    def scaled(g: Graph) -> Value:
+        a, b = abs(x), abs(y)
+        scale = _safe_scale(g, a, b)
+        return _scaled_length(g, a, b, scale) / scale
+
+    if not g.target.is_tuned_for_cpu:
+        return scaled(g)
+    squares, limits = x * x + y * y, np.finfo(x.dtype)
+    is_safe = g.ReduceMin(squares, keepdims=0) > float(limits.tiny / limits.eps)
+    return g.branch(is_safe & _is_finite_throughout(g, squares), lambda g: g.Sqrt(squares), scaled)
+
+
+def _is_finite_throughout(g: Graph, x: Value) -> Value:
+    """It may also be false of finite values whose sum is not."""
+    return abs(g.ReduceSum(x, keepdims=0, input_class=SHORT)) < math.inf
 
 
 def _upper_angle(g: Graph, height: Value, x: Value) -> Value:
@@ -72,7 +85,19 @@ def _upper_angle(g: Graph, height: Value, x: Value) -> Value:
 
 
 def atan2(g: Graph, y: Value, x: Value) -> Value:
-    return _signed(_upper_angle(g, abs(y), x), y)
+    def by_magnitudes(g: Graph) -> Value:
+        return _signed(_upper_angle(g, abs(y), x), y)
+
+    if not g.target.is_tuned_for_cpu:
+        return by_magnitudes(g)
+    acute = g.Atan(y / x)
+
+    def by_half_turns(g: Graph) -> Value:
+        # Subtracting keeps the sign of a zero.
+        half_turn = (y + 1 / y < 0).astype(y.dtype) * (2 * math.pi) - math.pi
+        return acute - (x + 1 / x < 0).astype(x.dtype) * half_turn
+
+    return g.branch(_is_finite_throughout(g, acute), by_half_turns, by_magnitudes)
 
 
 def sign(g: Graph, z: Value) -> Value:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cache
 
 import numpy as np
@@ -89,15 +90,29 @@ def sign_bit(g: Graph, x: Value) -> Value:
     return (x < 0) | (g.Reciprocal(x) < 0)  # Arithmetic cannot see the sign of a NaN.
 
 
-def logarithm(g: Graph, x: Value, base: int) -> Value:
+def looked_up(g: Graph, table: Sequence[float], first: int, whole: Value) -> Value:
+    """The entries of a table that starts at `first`. A NaN takes any of them."""
+    places = g.Clip((whole - first).astype(dt.int32), 0, len(table) - 1)
+    return g.Gather(g.constant(table, whole.dtype), places)
+
+
+def logarithm(g: Graph, x: Value, base: int, is_large: bool = False) -> Value:
     # People floor these, so a power of the base must give a whole number.
-    if x.dtype == dt.float32:
-        wide = x.astype(dt.float64) if g.target.is_cpu else x
-        return (g.Log(wide) / math.log(base)).astype(x.dtype)
+    if x.dtype == dt.float32 and g.target.is_cpu and not is_large:
+        return (g.Log(x.astype(dt.float64)) / math.log(base)).astype(x.dtype)
     rough = g.Log(x) / math.log(base)
-    whole = g.Round(rough)
-    is_power = abs(g.Pow(float(base), whole) / x - 1) < 5e-16  # A GPU's Pow may be an ulp off.
-    return g.Where(is_power & ~whole.equals(0), whole, rough)
+    if x.dtype == dt.float32 and not g.target.is_cpu:
+        return rough
+    limits = np.finfo(x.dtype)
+    # Subnormal numbers are too far apart to stand for powers of 10.
+    least = limits.smallest_subnormal if base == 2 else limits.tiny
+    first = math.ceil(math.log(least, base) - 1e-6)
+    last = math.ceil(math.log(limits.max, base) - 1e-6) - 1
+    powers = [float(Fraction(base) ** exponent) for exponent in range(first, last + 1)]
+    bounded = g.Clip(rough, first - 1, last + 1)
+    whole = g.Round(bounded)
+    is_power = looked_up(g, powers, first, whole).equals(x)
+    return rough + (whole - bounded) * is_power.astype(x.dtype)
 
 
 def log_add_exp(g: Graph, a: Value, b: Value) -> Value:

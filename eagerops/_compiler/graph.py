@@ -135,6 +135,10 @@ class Graph:
         """Add nodes whose names and opset have been seen to."""
         self._nodes.extend(nodes)
 
+    def computed(self) -> Iterator[tuple[str, Value]]:
+        """Each output of the nodes so far, with its node's op."""
+        return ((node.op_type, self.values[name]) for node in self._nodes for name in node.output)
+
     def is_host_work(self, node: Node) -> bool:
         return (
             bool(node.inputs)

@@ -54,6 +54,21 @@ def by_planes(g: Graph, x: Value, function: Callable[[Value, list[int]], Value])
     return g.Transpose(planes, perm=[*range(1, x.rank), 0])
 
 
+def gains_from_copies(x: Array, axis: int, count: int) -> bool:
+    """Whether `each_repeated` is the faster way to repeat along an axis."""
+    run = math.prod(x.shape[axis + 1 :])
+    return (
+        run <= _ELEMENTS_PER_RUN // 2 and count <= _LONGEST_REPEATED_ROW and x.dtype.kind in "biuf"
+    )
+
+
+def each_repeated(g: Graph, rows: Value, count: Value) -> Value:
+    """A matrix with each row `count` times over, by whole copies of its transpose."""
+    shape = g.Concat(g.Reshape(count, [1]), [1, 1], axis=0)
+    copies = g.Expand(g.Transpose(rows), shape).known_as(Type(rows.dtype, 3))
+    return g.Transpose(g.Flatten(copies, axis=2))
+
+
 def gains_from_front(shape: Sequence[int], axis: int, runs: int) -> bool:
     """Whether `at_front` is the faster way to copy this many runs from along an axis."""
     length, inner = shape[axis], math.prod(shape[axis + 1 :])

@@ -1,5 +1,7 @@
 """The graphs that large inputs take for speed. A fused one is then given small and empty inputs."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -203,3 +205,88 @@ def test_a_bad_index_of_a_vector():
     for call in fused, eo.ops.Gather:
         with pytest.raises(IndexError):
             call(eo.arange(3), eo.asarray([3]))
+
+
+def with_ends(dtype, count=20_000):
+    """Small numbers and, for the second call, the ends of the range among them."""
+    x = (drawn((count,), "int64") - (0 if np.dtype(dtype).kind == "u" else 99)).astype(dtype)
+    ends = np.iinfo(dtype).min, np.iinfo(dtype).max, np.iinfo(dtype).max - 1
+    return x, np.concatenate([np.array(ends, dtype).repeat(300), x[900:]])
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "int16", "int32", "int64", "uint64"])
+def test_dividing_many_integers(dtype):
+    x, extreme = with_ends(dtype)
+    odd = x[::-1] | 1
+    calls = [x, odd], [extreme, odd], [x, extreme | 1], [x, x[::-1]], [x[:0], x[:1]]
+    assert_agrees(lambda xp, x, y: xp.stack([x // y, x % y, x // 7, x % 7]), *calls)
+
+
+def test_quotients_where_float64_stops_being_exact():
+    for top in 2**44, 2**52, 2**53 + 2:
+        x = np.zeros(20_000, np.int64)
+        x[:2] = top - 1, 1 - top
+        assert_agrees(lambda xp, x, top=top: xp.stack([x // (top // 2), x % 3]), [x])
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16"])
+def test_bits_by_words(dtype):
+    x, y = (each.reshape(8, -1) for each in with_ends(dtype, 80_000))
+    calls = [x, y], [y[:, 1:], x[:, 1:]], [y.ravel()[1:-7], x.ravel()[8:]], [x, y[:1]]
+    assert_agrees(lambda xp, x, y: xp.stack([x & y, x | 5, x ^ y, x >> 3, x >> 0, x >> 99]), *calls)
+    with pytest.raises(OverflowError):
+        eo.asarray(x) & 2**16
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("base", [2, 10])
+def test_logarithms_of_many_powers(base, dtype):
+    limits, log = np.finfo(dtype), f"log{base}"
+    least = limits.smallest_subnormal if base == 2 else limits.tiny
+    whole = np.arange(
+        np.ceil(getattr(np, log)(least)), np.ceil(np.emath.logn(base, limits.max / 2))
+    )
+    powers = np.array([float(Fraction(base) ** int(n)) for n in whole], dtype)
+    assert_same(getattr(eo, log)(np.tile(powers, 300)), np.tile(whole, 300).astype(dtype))
+    x = np.concatenate([drawn((20_000,), dtype), [1e-43, 1e-322, 0]], dtype=dtype)
+    with np.errstate(all="ignore"):
+        assert_same(getattr(eo, log)(x), getattr(np, log)(x), ulps=4)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int8", "int16", "uint32", "int64"])
+def test_sorting_by_counting(dtype):
+    x, extreme = [drawn((20_000,), dtype)] * 2 if dtype == "bool" else with_ends(dtype)
+    calls = [[each] for each in (x, extreme, x[x != 5], x[:1].repeat(3), x[:0])]
+    assert_agrees(lambda xp, x: xp.sort(x), *calls)
+    assert_agrees(lambda xp, x: xp.unique(x), *calls)
+    assert_agrees(lambda xp, x: xp.concatenate(xp.unique(x, True, True, True)[1:]), *calls)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int32", "int64"])
+def test_many_bins(dtype):
+    x = drawn((70_001,), dtype)
+    for least in 0, 70_000:
+        assert_agrees(lambda xp, x, n=least: xp.bincount(x, minlength=n), [x], [x[:3]], [x[:0]])
+    assert_agrees(lambda xp, x: xp.bincount(x, x / 4), [x], [x[:3]])
+
+
+@pytest.mark.parametrize("axis", [1, 2])
+def test_repeating_short_runs(axis):
+    calls = [[drawn(shape, "float32")] for shape in [(91, 67, 3), (1, 2, 11), (0, 4, 3), (2, 2, 0)]]
+    for count in 0, 1, 3:
+        assert_agrees(lambda xp, x, count=count: xp.repeat(x, count, axis), *calls)
+
+
+@pytest.mark.parametrize("taps", [1, 2, 16, 17, 100])
+def test_convolving_by_band_matrices(taps):
+    x, y = drawn((1007,), "int64") * 1.0, drawn((taps,), "int64") + 1.0
+    special = np.where(np.arange(1007) == 500, np.inf, x)
+    calls = [x, y], [y, x[:1001]], [x[:801], y], [special, y], [x[:9], y]
+    assert_agrees(lambda xp, x, y: xp.convolve(x, y), *calls)
+
+
+def test_taking_along_an_axis_of_a_transposed_view():
+    x = drawn((301, 300), "float32").T
+    for axis, shape in (0, (2, 301)), (1, (300, 1)), (1, (1, 3)):
+        index = drawn(shape, "int64") - 99
+        assert_agrees(lambda xp, x, i, axis=axis: xp.take_along_axis(x, i, axis), [x, index])

@@ -24,8 +24,10 @@ from eagerops._array.numpy_api.quantiles import percentile
 from eagerops._array.sizes import integers, is_listed, number, shape_from, shapes_fit
 from eagerops._array.sizes import size as as_size
 from eagerops._array.sorted_search import insertion_points
+from eagerops._compiler import pieces
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.input_class import SHORT
+from eagerops._compiler.input_class import SHORT, InputClass
+from eagerops._compiler.rules.sorting import size_class
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._core.access import element_count
@@ -35,17 +37,39 @@ from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedErr
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 
+_FEW_TOTALS = 256
 
-@composite("bincount")
-def _counted(g: Graph, bins: Value, weights: Value, least: Value) -> Value:
-    highest = g.ReduceMax(g.Concat(bins, least - 1, axis=0), keepdims=1)
-    totals = g.Expand(g.constant(0, weights.dtype), highest + 1)
-    return g.ScatterElements(totals, bins, g.Expand(weights, g.Shape(bins)), reduction="add")
+
+@composite("bincount", classify=size_class)
+def _counted(
+    g: Graph, bins: Value, weights: Value, least: Value, *, input_class: InputClass
+) -> Value:
+    if input_class.large:
+        highest = g.ReduceMax(bins, [0], input_class=input_class).astype(dt.int64)
+        length = g.Max(highest + 1, least)
+    else:  # There may be no bins.
+        length = g.ReduceMax(g.Concat(bins.astype(dt.int64), least - 1, axis=0), keepdims=1) + 1
+
+    def added(g: Graph, totals: Value, bins: Value, weights: Value) -> Value:
+        places = bins.astype(dt.int32 if bins.dtype.itemsize < 4 else dt.int64)
+        terms = weights if weights.rank else g.Expand(weights, g.Shape(bins))
+        return g.ScatterElements(totals, places, terms, reduction="add")
+
+    zeros = g.Expand(g.constant(0, weights.dtype), length).known_as(Type(weights.dtype, 1))
+    if not (input_class.large and g.target.is_tuned_for_cpu):
+        return added(g, zeros, bins, weights)
+    # Each piece copies the totals.
+    return g.branch(
+        length * _FEW_TOTALS < g.Shape(bins),
+        lambda g: pieces.folded(g, added, zeros, bins, weights),
+        lambda g: added(g, zeros, bins, weights),
+    )
 
 
 def _totals(bins: Tensor, weights: Tensor | None, least: int) -> Tensor:
     each = integers(1, bins.device) if weights is None else weights
-    return _counted(cast_to(bins, dt.int64), each, integers([least], bins.device))
+    whole = bins if bins.dtype in dt.INTEGERS else cast_to(bins, dt.int64)
+    return _counted(whole, each, integers([least], bins.device))
 
 
 def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Tensor:

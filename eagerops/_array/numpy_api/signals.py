@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from eagerops import _array as xp
@@ -18,6 +19,7 @@ from eagerops._array.sizes import size as as_size
 from eagerops._array.sorted_search import insertion_points
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT
+from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
 from eagerops._core.symbolic import larger, smaller
 from eagerops._core.tensor import Tensor, describe
@@ -33,6 +35,8 @@ __all__ = [
     "interp",
     "kaiser",
 ]
+
+_SHORTEST_BLOCK, _MOST_TAPS_IN_A_BAND = 16, 1024
 
 
 def interp(
@@ -99,9 +103,32 @@ def _convolution(g: Graph, x: Value, y: Value) -> Value:
     dtype = x.dtype
     x, y = (each.astype(dt.int64 if dtype == dt.bool_ else working(dtype)) for each in (x, y))
     is_first_longer = g.Squeeze(g.Shape(x) >= g.Shape(y))
-    return g.branch(
-        is_first_longer, lambda g: _tap_by_tap(g, x, y), lambda g: _tap_by_tap(g, y, x)
-    ).astype(dtype)
+    signal, taps = g.branches(is_first_longer, lambda g: [x, y], lambda g: [y, x])
+    by_taps = partial(_tap_by_tap, signal=signal, taps=taps)
+    if not g.target.is_tuned_for_cpu or x.dtype not in dt.FLOATS:
+        return by_taps(g).astype(dtype)
+    # The zeros of a band matrix would spread an infinity or a NaN.
+    totals = (g.ReduceSum(each, keepdims=0, input_class=SHORT) for each in (signal, taps))
+    is_finite = abs(g.Add(*totals)) < math.inf
+    pays = (g.Size(taps) <= _MOST_TAPS_IN_A_BAND) & (g.Size(signal) >= g.Size(taps) * 8)
+    return g.branch(is_finite & pays, lambda g: _by_bands(g, signal, taps), by_taps).astype(dtype)
+
+
+def _by_bands(g: Graph, signal: Value, taps: Value) -> Value:
+    """Each block of the result is two blocks of the signal, times two band matrices of the taps."""
+    block, length = g.Max(g.Shape(taps), _SHORTEST_BLOCK), g.Shape(signal) + g.Shape(taps) - 1
+    places = g.index_range(0, g.Squeeze(block))
+    lags = places - g.Unsqueeze(places, [1])
+    # A negative lag counts from the end, and finds a zero.
+    padded_taps = g.Pad(taps, g.Concat([0], block * 2 - g.Shape(taps), axis=0)).known_as(taps.type)
+    padded_length = (length + block - 1) / block * block
+
+    def delayed(delay: Value) -> Value:
+        widths = g.Concat(delay, padded_length - g.Shape(signal) - delay, axis=0)
+        rows = reshaped(g, g.Pad(signal, widths), [-1], block).known_as(Type(signal.dtype, 2))
+        return g.MatMul(rows, g.Gather(padded_taps, lags + delay), input_class=SHORT)
+
+    return g.Slice(flat(g, delayed(block * 0) + delayed(block)), [0], length).known_as(signal.type)
 
 
 def _tap_by_tap(g: Graph, signal: Value, taps: Value) -> Value:

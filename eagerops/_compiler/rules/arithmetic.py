@@ -137,13 +137,18 @@ def _int64_extreme(g: Graph, node: Node) -> Value:
 
 @rewrite(dtypes=[dt.int64], on=Providers.CPU)
 def _int64_clip(g: Graph, node: Node) -> list[Value] | None:
-    return _clip(g, node)
+    x, low, high = node.present[0], node.optional(1), node.optional(2)
+    if not (low and high and g.target.is_tuned_for_cpu):
+        return _clip(g, node)
+    # Moving the top bit makes uint64, whose kernel is right, order them in the same way.
+    moved = (each.astype(dt.uint64) + 2**63 for each in (x, low, high))
+    return [(g.Clip(*moved) + 2**63).astype(dt.int64)]
 
 
 @rewrite(dtypes=[dt.int64], on=Providers.CPU)
 def _int64_sign(g: Graph, node: Node) -> Value:
     (x,) = node.present
-    return (x > 0).astype(dt.int64) - (x < 0).astype(dt.int64)
+    return g.Clip(x.astype(dt.float32), -1, 1).astype(dt.int64)
 
 
 @rewrite(dtypes=FLOATS, strict_only=True)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import erfc, odd, polynomial
+from eagerops._compiler.formulas import erfc, looked_up, odd, polynomial
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import shaders
@@ -19,25 +19,34 @@ from eagerops._compiler.value import Value
 _WIDE = (dt.float32, dt.float64)
 # Above this, x * x + 1 is x * x.
 _HUGE = 1e9
+# The tangents of angles from about -pi / 2 to pi / 2.
+_STEP, _MOST_STEPS = 1 / 64, 100
+_TANGENTS = [math.tan(steps * _STEP) for steps in range(-_MOST_STEPS, _MOST_STEPS + 1)]
 
 
 @fallback(dtypes=_WIDE)
 def _log1p(g: Graph, node: Node) -> Value:
-    # x / (u - 1) cancels the error of rounding u.
     (x,) = node.present
     if not g.target.is_cpu and x.dtype == dt.float32:
         return _near_zero(g, x, [(-1) ** n / (n + 1) for n in range(12)], g.Log(x + 1))
-    u = x + 1
-    return g.Where(~(u.equals(1) | u.equals(math.inf)), g.Log(u) * (x / (u - 1)), x)
+    # What rounding takes from 1 + x is put back. Beyond these bounds it does not count.
+    near = g.Clip(x, -0.5, _HUGE)
+    rounded = near + 1
+    return (near - (rounded - 1)) / rounded - (0 - g.Log(x + 1))  # A sum would lose -0.0.
 
 
 @fallback(dtypes=_WIDE)
 def _expm1(g: Graph, node: Node) -> Value:
-    # x / log(u) cancels the error of rounding u, which matters only near zero.
     (x,) = node.present
     u = g.Exp(x)
+    if g.target.is_tuned_for_cpu:
+        # From 0 to `tiny` it is x, from there to `near` (u + 1) * tanh(x / 2), and beyond that u.
+        tiny, near = g.Clip(x, -1e-20, 1e-20), g.Clip(x, -1, 1)
+        u_near = g.Clip(u, 1 / math.e, math.e)
+        return tiny - ((u_near + 1) * g.Tanh((tiny - near) * 0.5) + (u_near - u))  # Keeps -0.0.
     if not g.target.is_cpu and x.dtype == dt.float32:
         return _near_zero(g, x, [1 / math.factorial(n + 1) for n in range(7)], u - 1)
+    # x / log(u) cancels the error of rounding u, which matters only near zero.
     return g.Where(~u.equals(1), g.Where(abs(x) < 1, (u - 1) * (x / g.Log(u)), u - 1), x)
 
 
@@ -53,12 +62,14 @@ def _tan(g: Graph, node: Node) -> Value:
 
 @fallback(dtypes=[dt.float64])
 def _atan(g: Graph, node: Node) -> Value:
-    # The float32 result is within 1e-7; adding the tangent of what remains leaves its cube.
-    (x,) = node.present
-    a = g.Min(abs(x), 1e30)
-    guess = g.Atan(a.astype(dt.float32)).astype(dt.float64)
-    sin, cos = g.Sin(guess), g.Cos(guess)
-    return odd(g, x, guess + (a * cos - sin) / (cos + a * sin))
+    # From a nearby angle whose tangent is known, by a short series for what remains.
+    x = g.Clip(*node.present, -1e30, 1e30, strict=True)
+    rough = g.Atan(x.astype(dt.float32)) * (_MOST_STEPS / (math.pi / 2))
+    steps = g.Round(rough).astype(dt.float64)
+    tangent = looked_up(g, _TANGENTS, -_MOST_STEPS, steps)
+    rest = (x - tangent) / (x * tangent + 1)
+    series = polynomial(rest * rest, [(-1) ** n / (2 * n + 1) for n in range(5)])
+    return steps * _STEP + rest * series
 
 
 @fallback(dtypes=[dt.float64])

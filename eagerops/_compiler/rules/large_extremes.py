@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
@@ -21,6 +22,8 @@ VECTORIZED = (dt.float32, dt.float64, dt.int32, dt.uint8, dt.int8)
 _PARTS = 4
 # Slices of fewer neighbouring elements than this are copied too slowly.
 _SHORTEST_TO_FOLD = 256
+# Along no more rows than about this, the kernel goes element by element.
+_FEW_ROWS = 32
 
 
 def extreme(g: Graph, node: Node, span: blocks.Span) -> Value | None:
@@ -29,26 +32,36 @@ def extreme(g: Graph, node: Node, span: blocks.Span) -> Value | None:
     def plainly(g: Graph) -> Value:
         return g.emit(node)[0]
 
-    def of_floats(g: Graph) -> Value:
+    def folded(g: Graph) -> Value:
+        return span.result(g, _folded(g, span.merged(g, x), node.op_type))
+
+    def of_numbers(g: Graph) -> Value:
         return span.result(g, _of_numbers(g, span.merged(g, x), node.op_type))
+
+    def of_floats(g: Graph) -> Value:
+        reduced = partial(_unless_nan, x=x, quick=of_numbers, careful=plainly)
+        if span.is_last:
+            return reduced(g)
+        return g.branch(_has_few_long_rows(g, span.merged(g, x)), folded, reduced)
 
     def of_int64(g: Graph) -> Value:
         return span.result(g, _of_int64(g, span.merged(g, x), node.op_type))
 
     def of_bytes(g: Graph) -> Value:
         merged = span.merged(g, x)
-        return g.branch(
-            g.size_of(merged, 1) * g.size_of(merged, 2) < _SHORTEST_TO_FOLD,
-            plainly,
-            lambda g: span.result(g, _folded(g, merged, node.op_type.removeprefix("Reduce"))),
-        )
+        is_short = g.size_of(merged, 1) * g.size_of(merged, 2) < _SHORTEST_TO_FOLD
+        return g.branch(is_short, plainly, folded)
 
     if x.dtype in dt.FLOATS:
-        return blocks.if_large(g, node, lambda g: _unless_nan(g, x, of_floats, plainly))
+        return blocks.if_large(g, node, of_floats)
     if x.dtype == dt.int64:
         return blocks.if_large(g, node, of_int64)
     is_bytes = x.dtype.itemsize == 1
     return blocks.if_large(g, node, of_bytes) if is_bytes and not span.is_last else None
+
+
+def _has_few_long_rows(g: Graph, merged: Value) -> Value:
+    return (g.size_of(merged, 1) <= _FEW_ROWS) & (g.size_of(merged, 2) >= _SHORTEST_TO_FOLD)
 
 
 def _of_numbers(g: Graph, x: Value, op_type: str) -> Value:
@@ -75,10 +88,22 @@ def _of_int64(g: Graph, x: Value, op_type: str) -> Value:
         (found,) = g.op(op_type.replace("Reduce", "Arg"), x, axis=1)
         return g.GatherElements(x, found, axis=1)
 
-    # Rounding keeps the order, so a result that float64 holds exactly is the right one.
-    (rounded,) = g.op(op_type, x.astype(dt.float64), [1])
-    is_exact = g.ReduceMax(abs(rounded), keepdims=0) < 2.0**53
-    return g.branch(is_exact, lambda g: rounded.astype(dt.int64), by_position)
+    def by_floats(g: Graph) -> Value:
+        # Rounding keeps the order, so a result that float64 holds exactly is the right one.
+        wide = x.astype(dt.float64)
+
+        def at_once(g: Graph) -> Value:
+            return g.op(op_type, wide, [1])[0]
+
+        folded = partial(_folded, x=wide, op_type=op_type)
+        rounded = at_once(g) if x.rank == 2 else g.branch(_has_few_long_rows(g, x), folded, at_once)
+        is_exact = g.ReduceMax(abs(rounded), keepdims=0) < 2.0**53
+        return g.branch(is_exact, lambda g: rounded.astype(dt.int64), by_position)
+
+    if x.rank > 2:
+        return by_floats(g)
+    # Along a long row the extreme seldom changes, which the processor predicts.
+    return g.branch(g.size_of(x, 1) > blocks.LONGEST_BLOCK, by_position, by_floats)
 
 
 def _unless_nan(
@@ -92,13 +117,14 @@ def _unless_nan(
 
 def _folded(g: Graph, x: Value, op_type: str) -> Value:
     """Compares parts of axis 1 with each other until one row is left. The parts may overlap."""
+    pairwise = op_type.removeprefix("Reduce")
 
     def step(g: Graph, rows: Value) -> list[Value]:
         count = g.size_of(rows, 1)
         length = (count + (_PARTS - 1)) / _PARTS
         starts = [(count - length) * part / (_PARTS - 1) for part in range(_PARTS)]
         parts = [g.Slice(rows, start, start + length, [1]).known_as(x.type) for start in starts]
-        return [g.Squeeze(length) > 1, g.op(op_type, *parts, strict=True)[0]]
+        return [g.Squeeze(length) > 1, g.op(pairwise, *parts, strict=True)[0]]
 
     return g.repeat(step, x)[0]
 

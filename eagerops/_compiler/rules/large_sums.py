@@ -23,9 +23,10 @@ def total(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value | None:
     if x.dtype == dt.float32:
         return _of_float32(g, node, span, sums)
     if x.widened_from and x.widened_from.dtype in NARROW:
-        terms, working = x.widened_from, dt.float32
+        terms = x.widened_from
+        working = dt.uint8 if terms.dtype in (dt.bool_, dt.uint8) else dt.float32
     elif x.dtype == dt.float64:
-        return None
+        return None if span.is_last else _of_float64(g, node, span)
     else:
         terms, working = x, dt.int64
     wide = dt.float64 if x.dtype == dt.float64 else dt.int64
@@ -40,6 +41,17 @@ def total(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value | None:
         return span.result(g, found.astype(x.dtype))
 
     return blocks.if_large(g, node, build, terms)
+
+
+def _of_float64(g: Graph, node: Node, span: blocks.Span) -> Value:
+    def build(g: Graph) -> Value:
+        return g.branch(
+            span.count(g) > blocks.LONGEST_BLOCK,
+            lambda g: g.emit(node)[0],
+            lambda g: span.result(g, _at_once(g, span.merged(g, node.present[0]))),
+        )
+
+    return blocks.if_large(g, node, build)
 
 
 def _of_float32(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value:
@@ -66,8 +78,12 @@ def _at_once(g: Graph, x: Value, axis: int = 1) -> Value:
     if is_last and x.dtype in dt.FLOATS:
         return g.ReduceSum(x, [axis], input_class=SHORT)
     lengths = (g.size_of(x, axis), [1]) if is_last else ([1], g.size_of(x, axis))
-    ones = g.Expand(g.constant(1, x.dtype), g.Concat(*lengths, axis=0))
+    # The quickest kernel for bytes takes signed ones on the right.
+    one = g.constant(1, dt.int8 if is_last and x.dtype == dt.uint8 else x.dtype)
+    ones = g.Expand(one, g.Concat(*lengths, axis=0))
     operands = (x, ones) if is_last else (ones, x)
+    if x.dtype == dt.uint8:
+        return g.MatMulInteger(*operands).known_as(x.type._replace(dtype=dt.int32))
     return g.MatMul(*operands, input_class=SHORT).known_as(x.type)
 
 

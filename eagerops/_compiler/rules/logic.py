@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+import numpy as np
+
 from eagerops import _dtypes as dt
+from eagerops._compiler import schemas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import explanations, shaders
@@ -10,6 +15,8 @@ from eagerops._compiler.rules.rule import FLOATS, Rule, always, fallback, rewrit
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
+
+_ANY_SHIFT_OPSET = 28
 
 
 @rewrite(on=Providers.CPU, strict_only=True)
@@ -47,6 +54,29 @@ def _or(g: Graph, node: Node) -> Value:
 
 
 @fallback()
+def _bit_shift_on_cpu(g: Graph, node: Node) -> Value | None:
+    # Before opset 28 the kernel takes only unsigned integers, and amounts below their width.
+    x, y = node.present
+    if not g.target.is_tuned_for_cpu or g.opset >= _ANY_SHIFT_OPSET:
+        return None
+    width, unsigned = dt.bits(x.dtype), np.dtype(f"u{x.dtype.itemsize}")
+    given = y.astype(unsigned)
+    amount, keep = g.Min(given, width - 1), (given < width).astype(unsigned)
+
+    def shifted(value: Value) -> Value:
+        schema = schemas.find("BitShift", "", g.opset)
+        return g.append(replace(node.on(value, amount), schema=schema))[0]
+
+    if node["direction"] == "LEFT":
+        return x * shifted(keep).astype(x.dtype)
+    if x.dtype == unsigned:
+        return shifted(x) * keep
+    # With half the range added, no number is negative.
+    half = g.constant(1 << (width - 1), unsigned)
+    return (shifted(x.astype(unsigned) + half) - shifted(half)).astype(x.dtype)
+
+
+@fallback()
 def _bit_shift(g: Graph, node: Node) -> Value:
     x, y = node.present
     width = dt.bits(x.dtype)
@@ -67,7 +97,7 @@ RULES = {
     "BitShift": Rule(
         choices={"direction": ("LEFT", "RIGHT")},
         changed_in={28: always},
-        fallbacks=[_bit_shift],
+        fallbacks=[_bit_shift_on_cpu, _bit_shift],
         explain=explanations.of_broadcasting,
     ),
     **dict.fromkeys(

@@ -67,18 +67,29 @@ def _is_long_product(g: Graph, node: Node) -> Value | bool:
 _long_product = accumulation.long_contraction(_is_long_product)
 
 
-@rewrite(dtypes=[dt.float32], on=Providers.CPU, fault=False)
+@rewrite(dtypes=[dt.float32, dt.float64], on=Providers.CPU, fault=False)
 def _long_product_with_a_vector(g: Graph, node: Node) -> Value | None:
-    if not vector_products.is_matrix_times_vector(node):
+    # A column counts as a vector where the product is known to be long.
+    a, b = node.present
+    if not a.type.rank or b.type.rank not in ((1, 2) if node.input_class.long else (1,)):
         return None
+    if a.dtype == dt.float64 and a.rank > 1:
+        return None  # It is accurate, and slow only for a single row.
     known = node.input_class.long
     long = _is_long_product(g, node) if known is None and node.strict else bool(known)
+
+    def with_many_terms(g: Graph) -> Value:
+        if b.rank == 1:
+            return vector_products.as_long_sum(g, a, b)
+        return g.branch(
+            g.size_of(b, -1).equals(1),
+            lambda g: g.Unsqueeze(vector_products.as_long_sum(g, a, g.Squeeze(b, [1])), [-1]),
+            lambda g: g.emit(node.knowing(long=True))[0],
+        )
+
     if isinstance(long, bool):
-        return vector_products.as_long_sum(g, node) if long else None
-    short = node.knowing(long=False)
-    return g.branch(
-        long, lambda g: vector_products.as_long_sum(g, node), lambda g: g.emit(short)[0]
-    )
+        return with_many_terms(g) if long else None
+    return g.branch(long, with_many_terms, lambda g: g.emit(node.knowing(long=False))[0])
 
 
 @accumulation.long_contraction

@@ -13,7 +13,7 @@ from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import accumulation, blocks, large_extremes, large_sums
+from eagerops._compiler.rules import accumulation, blocks, early_exit, large_extremes, large_sums
 from eagerops._compiler.rules.inputs import shape_at
 from eagerops._compiler.rules.rule import FLOATS, Inputs, Rewrite, Rule, rewrite
 from eagerops._compiler.target import Providers
@@ -113,6 +113,12 @@ def _large_sum(g: Graph, node: Node) -> Value | None:
 def _large_extreme(g: Graph, node: Node) -> Value | None:
     span = _large_span(node)
     return large_extremes.extreme(g, node, span) if span else None
+
+
+@rewrite(dtypes=[dt.bool_], on=Providers.CPU, fault=False)
+def _large_any_or_all(g: Graph, node: Node) -> Value | None:
+    span = _large_span(node)
+    return early_exit.by_head(g, node, span) if span and span.is_last else None
 
 
 def _large_span(node: Node) -> blocks.Span | None:
@@ -305,6 +311,7 @@ RULES = {
             classify=_size_class,
             rewrites=[
                 _large_extreme,
+                _large_any_or_all,
                 _int64_reduction,
                 _any_or_all,
                 _extreme_with_nan,

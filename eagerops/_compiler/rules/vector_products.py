@@ -30,9 +30,8 @@ def vector_as_column(g: Graph, node: Node) -> Value | None:
     return with_a_column(g, node) if is_matrix_times_vector(node) else None
 
 
-def as_long_sum(g: Graph, node: Node) -> Value:
-    """A matrix times a vector, accurately and without a float64 copy."""
-    a, b = node.present
+def as_long_sum(g: Graph, a: Value, b: Value) -> Value:
+    """Rows times a vector, accurately and without a float64 copy."""
     vector = g.Reshape(b, g.size_of(a, -1), allowzero=1).known_as(b.type)  # It may not broadcast.
     long = InputClass(long=True)
     return g.ReduceSum(a * vector, [a.rank - 1], keepdims=0, input_class=long, strict=True)

@@ -103,6 +103,25 @@ def test_flags(name):
     assert_like_numpy(name, [*rare, *(~x for x in rare)])
 
 
+@pytest.mark.parametrize("name", ["any", "all", "argmax", "argmin"])
+def test_flags_whose_first_few_decide_in_all_rows_or_all_but_one(name):
+    common = values((3, 30000), "bool")
+    late = common.copy()
+    late[1, :700] = name in ("all", "argmin")
+    never = np.where([[False], [True], [False]], name in ("all", "argmin"), common)
+    assert_like_numpy(name, [common, late, never, common[:, :5]], [None, 1, -1])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_long_products_with_a_vector_or_a_column(dtype):
+    x = values((3, 70000), dtype)
+    for a, b in (x[0], x[1]), (x, x[0]), (x, x[:1].T), (x[0], x[:1].T), (x, x.T):
+        np.testing.assert_allclose(
+            eo.matmul(a, b).numpy(), a.astype(float) @ b, rtol=2e-6, strict=False
+        )
+        assert eo.matmul(a, b).shape == (a @ b).shape
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int8", "uint8", "bool"])
 @pytest.mark.parametrize("name", ["argmax", "argmin"])
 def test_the_first_of_equal_extremes_is_found(name, dtype):
