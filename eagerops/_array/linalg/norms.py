@@ -13,7 +13,7 @@ from eagerops._array.linalg.singular import svdvals
 from eagerops._array.linear_algebra import norm_of
 from eagerops._array.manipulation import expand_dims
 from eagerops._array.sizes import none_is_empty
-from eagerops._array.statistics import Positions, sum_class
+from eagerops._array.statistics import Positions, in_any_layout, sum_class
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.value import Value
@@ -41,7 +41,7 @@ def vector_norm(x: Any, /, *, axis: Axes = None, keepdims: bool = False, ord: fl
     order = 2.0 if ord is None else float(ord)
     if order == -math.inf and not none_is_empty(x, axes):
         raise InvalidValueError(f"an empty axis of {describe(x)} has no least element")
-    return _vector_norm(x, order=order, axes=axes, keepdims=bool(keepdims))
+    return in_any_layout(_vector_norm, x)(x, order=order, axes=axes, keepdims=bool(keepdims))
 
 
 def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Tensor:

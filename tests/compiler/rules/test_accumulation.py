@@ -187,7 +187,11 @@ FAULTS = [
     ),
     fault(reductions._SUMS.rewrite, "ReduceL1", reduction_case("ReduceL1", _LONG)),
     fault(scans._long_cum_sum, "CumSum", cum_sum_case(tenths(5000), 0)),
-    fault(products._long_product, "MatMul", product_case(np.matmul, _LONG, _LONG)),
+    fault(
+        products._long_product,
+        "MatMul",
+        product_case(np.matmul, _LONG[None], np.stack([_LONG, _LONG], 1)),
+    ),
     fault(
         products._long_einsum,
         "Einsum",
