@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import queue
 from collections.abc import Iterable
 from typing import Self
 
@@ -101,6 +102,14 @@ class MissingPackageError(Error, ImportError):
 
 class ExchangeError(Error, BufferError):
     pass
+
+
+class QueueFullError(Error, queue.Full):
+    """As many requests are waiting for a batcher as it allows."""
+
+
+class ClosedError(Error, RuntimeError):
+    """A batcher was closed before a request had ended, or before it was made."""
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

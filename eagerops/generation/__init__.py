@@ -1,5 +1,7 @@
 """Generating tokens with a model that was exported as one, two or three ONNX files."""
 
+from eagerops._errors import ClosedError, QueueFullError
+from eagerops.generation._batching.batcher import Batcher
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._loading import load
 from eagerops.generation._pipeline import Generated, Pipeline
@@ -19,9 +21,12 @@ from eagerops.generation._sampling import sample
 from eagerops.generation._text.tokenizer import Tokenizer
 
 __all__ = [
+    "Batcher",
+    "ClosedError",
     "Decoder",
     "Generated",
     "Pipeline",
+    "QueueFullError",
     "Tokenizer",
     "allow_tokens",
     "bad_words",

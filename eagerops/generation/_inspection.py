@@ -32,6 +32,8 @@ class Findings:
     """For an input that picks rows of a table, as tokens do, how many rows there are."""
     has_windowed_cache: bool = False
     rotates_by_total_length: bool = False
+    quantizes_rows_together: bool = False
+    """Whether activations are rounded to a scale that all rows of the batch have a part in."""
 
 
 _found: WeakKeyDictionary[Model, Findings] = WeakKeyDictionary()
@@ -94,6 +96,7 @@ def _from_graph(graph: onnx.GraphProto) -> Findings:
             x.name == "sliding_window_cache" and x.i for node in attentions for x in node.attribute
         ),
         rotates_by_total_length=any(node and node.op_type == "If" for node in cosines),
+        quantizes_rows_together=any(node.op_type.startswith("DynamicQuantize") for node in nodes),
     )
 
 

@@ -159,6 +159,11 @@ class Options:
     criteria: tuple[Criterion, ...] = ()
 
     @property
+    def copies(self) -> int:
+        """How many rows each prompt gets."""
+        return self.num_return_sequences if self.do_sample else self.num_beams
+
+    @property
     def keeps_scores(self) -> bool:
         return self.output_scores and self.return_dict_in_generate
 

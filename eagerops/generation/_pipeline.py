@@ -26,7 +26,7 @@ from eagerops.generation._options import Options, resolve
 from eagerops.generation._schedule import Schedule
 from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
-from eagerops.generation._text.chat import Reply
+from eagerops.generation._text.chat import Reply, Source
 from eagerops.generation._text.options import warning_of_cut_json, with_text_options
 from eagerops.generation._text.tokenizer import Messages, Tokenizer
 from eagerops.generation._whisper.timestamps import Segment
@@ -108,20 +108,14 @@ class Pipeline:
         with the names and meanings of transformers' `generate`. The main input may come first,
         without its name. With `return_dict_in_generate=True` the result is a `Generated`.
         """
-        return self._collected(warning_of_cut_json(self._searches(*self._parsed(inputs, options))))
+        return self._generate(self._searches, inputs, options)
 
     def stream(self, inputs: Any = None, /, **options: Any) -> Iterator[Tensor]:
         """Like `generate`, but yields each step's new tokens, [rows], as soon as they are chosen.
 
         A step runs only when its tokens are asked for, so leaving the loop ends the work.
         """
-        given, chosen = self._parsed(inputs, options)
-        if chosen.num_beams > 1:
-            raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
-        if options.get("return_dict_in_generate"):
-            raise UnsupportedError("stream yields tokens alone; for scores, call generate")
-        searches = warning_of_cut_json(self._searches(given, chosen))
-        return (eo.array(search.ids[:, -1], device=self.device) for search in searches)
+        return self._stream(self._searches, inputs, options)
 
     def chat(self, messages: Messages, /, **options: Any) -> str:
         """The model's reply to a conversation, such as `[{"role": "user", "content": "Hi"}]`.
@@ -199,6 +193,19 @@ class Pipeline:
         wiring = self._wiring
         stages = dict.fromkeys((self._encoder, wiring.embedding, wiring.first, wiring.later))
         return f"Pipeline({', '.join(x.model._name for x in stages if x)}, on {self.device})"
+
+    def _generate(self, source: Source, inputs: Any, options: dict[str, Any]) -> Any:
+        """`generate` with the steps from `source`, which a batcher has its own of."""
+        return self._collected(warning_of_cut_json(source(*self._parsed(inputs, options))))
+
+    def _stream(self, source: Source, inputs: Any, options: dict[str, Any]) -> Iterator[Tensor]:
+        given, chosen = self._parsed(inputs, options)
+        if chosen.num_beams > 1:
+            raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
+        if options.get("return_dict_in_generate"):
+            raise UnsupportedError("stream yields tokens alone; for scores, call generate")
+        searches = warning_of_cut_json(source(given, chosen))
+        return (eo.array(search.ids[:, -1], device=self.device) for search in searches)
 
     def _parsed(self, main: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], Options]:
         """A call's model inputs, and its options."""

@@ -35,7 +35,7 @@ class State(NamedTuple):
 def start(decoder: Decoder, ids: Tensor, logits: Tensor, schedule: Schedule) -> State:
     """Choose the first tokens. `decoder` has been fed the prompts `ids`, and gave `logits`."""
     options, rows = schedule.options, eo.arange(ids.shape[0], device=CPU)
-    copies = options.num_return_sequences if options.do_sample else options.num_beams
+    copies = options.copies
     if copies * (vocabulary := lengths_of(logits)[1]) > _MOST_LOGITS:
         name = "num_return_sequences" if options.do_sample else "num_beams"
         raise InvalidValueError(
@@ -110,6 +110,7 @@ def feed(state: State) -> tuple[Tensor, tuple[list[int], ...]]:
 
 def advance(search: Search, logits: Tensor, places: list[int]) -> Search:
     """The second half of a step, for one search, whose rows of `logits` are at `places`."""
-    if places != [*range(len(logits))]:
-        logits = logits[places]
-    return search.advanced(logits)
+    start, stop = places[0], places[0] + len(places)
+    if places != [*range(start, stop)]:
+        return search.advanced(logits[places])
+    return search.advanced(logits if len(places) == len(logits) else logits[start:stop])

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import copy
 import itertools
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, cast
-
-import onnx
 
 import eagerops as eo
 from eagerops._array.sizes import shapes_hold
@@ -24,6 +21,7 @@ from eagerops.generation._options import Options, resolve
 from eagerops.generation._pipeline import Generated, Pipeline
 from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
+from eagerops.generation._text.chat import Source
 from eagerops.generation._whisper import options as whisper_options
 from eagerops.generation._whisper.options import WhisperOptions
 from eagerops.generation._whisper.prompt import DETECTED, TEXT_POSITIONS, SpecialTokens
@@ -48,28 +46,23 @@ class Whisper(Pipeline):
         frames = keywords["encoder"].inputs[_FEATURES].shape[-1]
         self._window_frames = frames if isinstance(frames, int) else _WINDOW_FRAMES
 
-    def generate(self, inputs: Any = None, /, **options: Any) -> Any:
+    def _generate(self, source: Source, inputs: Any, options: dict[str, Any]) -> Any:
         given, chosen = self._parsed(inputs, options)
         if chosen.window_options:
             sequences, segments = Transcription(self, given, chosen).result()
             found = Generated(sequences.to(self.device), segments=segments)
             wants_all = chosen.return_dict_in_generate or chosen.return_segments
             return found if wants_all else found.sequences
-        return self._collected(self._searches(given, chosen))
+        return self._collected(source(given, chosen))
 
-    def stream(self, inputs: Any = None, /, **options: Any) -> Iterator[Tensor]:
+    def _stream(self, source: Source, inputs: Any, options: dict[str, Any]) -> Iterator[Tensor]:
         given, chosen = self._parsed(inputs, options)
         if not chosen.window_options:
-            return super().stream(inputs, **options)
+            return super()._stream(source, inputs, options)
         if chosen.return_segments or options.get("return_dict_in_generate"):
             raise UnsupportedError("stream yields tokens alone; for segments, call generate")
         columns = Transcription(self, given, chosen).columns()
         return (eo.asarray(column, device=self.device) for column in columns)
-
-    def export(self, path: str | os.PathLike[str] | None = None, **options: Any) -> onnx.ModelProto:
-        if not isinstance(options.get("language"), str | None):
-            raise UnsupportedError("language for each row cannot be exported; name one, or none")
-        return super().export(path, **options)
 
     def _collected(self, searches: Iterable[Search]) -> Any:
         steps = iter(searches)
@@ -147,13 +140,8 @@ class Whisper(Pipeline):
     def _prompted(self, given: dict[str, Any], options: Options) -> State:
         """For one window. `export` traces this."""
         options = cast(WhisperOptions, options)
-        for name in options.window_options:
-            fix = "; for one pass, add force_unique_generate_call=True" * (
-                name == "return_timestamps"
-            )
-            raise UnsupportedError(
-                f"{name} needs the loop over windows, which cannot be exported or batched{fix}"
-            )
+        if options.window_options:
+            raise UnsupportedError(_only_in_generate(options.window_options[0]))
         given = {**given, _FEATURES: window_of(given[_FEATURES], self._window_frames)}
         given.pop("attention_mask", None)  # The encoder hears the whole window.
         if not options.prompts:
@@ -221,3 +209,8 @@ def _refuse_with(name: str, keywords: Mapping[str, Any], *others: str) -> None:
     for other in others:
         if keywords.get(other) is not None:
             raise InvalidValueError(f"{name} is the whole prompt; pass it or {other}, not both")
+
+
+def _only_in_generate(name: str) -> str:
+    fix = "; for a single pass, add force_unique_generate_call=True" * (name == "return_timestamps")
+    return f"{name} needs the loop over windows, which only generate and stream have{fix}"

@@ -1,0 +1,64 @@
+"""Eight chats with SmolLM2 in int4: through a batcher, and one at a time."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks.harness import table
+from eagerops import generation
+from tools.export_models import export
+
+QUESTIONS = (
+    "Why is the sky blue?",
+    "Write a short story about a lighthouse keeper who is afraid of the dark.",
+    "Explain how a compiler works.",
+    "I have three days in Lisbon in March, and I like food and old buildings. What should I do?",
+    "How do I bake bread?",
+    "Describe the water cycle to a child.",
+    "What are the arguments for and against nuclear power?",
+    "Write a Python function that merges two sorted lists, and explain it.",
+)
+
+
+def seconds_of(work: Callable[[], list[str]]) -> tuple[float, list[str]]:
+    start = time.perf_counter()
+    replies = work()
+    return time.perf_counter() - start, replies
+
+
+def race(llm: generation.Pipeline, tokens: int, rounds: int) -> list[str]:
+    def reply(source: generation.Pipeline | generation.Batcher, question: str) -> str:
+        # Of one length, so that both sides do the same work even where rounding changes a token.
+        messages = [{"role": "user", "content": question}]
+        return source.chat(messages, eos_token_id=None, max_new_tokens=tokens)
+
+    alone, together = [], []
+    with generation.Batcher(llm) as shared, ThreadPoolExecutor(len(QUESTIONS)) as pool:
+        for _ in range(rounds):
+            seconds, expected = seconds_of(lambda: [reply(llm, x) for x in QUESTIONS])
+            alone.append(seconds)
+            seconds, found = seconds_of(lambda: [*pool.map(lambda x: reply(shared, x), QUESTIONS)])
+            together.append(seconds)
+    rates = (len(QUESTIONS) * tokens / statistics.median(x) for x in (alone, together))
+    gain = statistics.median(one / other for one, other in zip(alone, together, strict=True))
+    same = sum(one == other for one, other in zip(expected, found, strict=True))
+    return [f"{tokens}", *(f"{rate:.0f}" for rate in rates), f"{gain:.2f}", f"{same} of 8"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="smollm2-genai-int4", help="a name of export_models.py")
+    parser.add_argument("--tokens", type=int, nargs="+", default=[64, 128], help="of each reply")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    llm = generation.load(export(arguments.model))
+    race(llm, 4, 1)  # The first calls compile.
+    header = ["tokens a reply", "one at a time", "batched", "ratio", "same replies"]
+    rows = (race(llm, tokens, arguments.rounds) for tokens in arguments.tokens)
+    table(f"Eight chats with {arguments.model}, in new tokens a second", header, rows)
+
+
+if __name__ == "__main__":
+    main()

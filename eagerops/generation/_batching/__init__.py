@@ -1,0 +1,1 @@
+"""Serving the calls of many threads from one running batch."""
