@@ -1,4 +1,4 @@
-"""Transcribe English speech with Whisper: two ONNX models, glued by eager ops."""
+"""Transcribe speech of any length with Whisper, from features that eager ops compute."""
 
 import argparse
 import json
@@ -6,14 +6,15 @@ from pathlib import Path
 
 import soundfile
 import soxr
-from huggingface_hub import hf_hub_download
-from log_mel import SAMPLE_RATE, WINDOW_SAMPLES, log_mel
-from tokenizers import Tokenizer
+from huggingface_hub import snapshot_download
+from log_mel import HOP, SAMPLE_RATE, WINDOW_SAMPLES, log_mel
+from tqdm import tqdm
 
 import eagerops as eo
 from eagerops import generation
 
 REPOSITORY = "Xenova/whisper-tiny.en"
+FILES = ["*.json", "onnx/encoder_model.onnx", "onnx/decoder_model_merged.onnx"]
 CLIP = Path(__file__).parent / "data" / "speech.wav"
 
 
@@ -22,44 +23,49 @@ def read_mono(path: Path) -> eo.Tensor:
     return eo.asarray(soxr.resample(channels, rate, SAMPLE_RATE)).mean(axis=1)
 
 
-def decode(decoder: generation.Decoder, config: dict) -> list[int]:
-    """Greedy decoding. The decoder carries the key-value cache from step to step."""
-    tokens = [config["decoder_start_token_id"], config["no_timestamps_token_id"]]
-    suppressed = config["suppress_tokens"] + config["begin_suppress_tokens"]
-    while tokens[-1] != config["eos_token_id"] and len(tokens) < config["max_length"]:
-        logits = decoder.step([tokens[decoder.length :]])[:, -1]
-        tokens.append(generation.suppress_tokens(logits, suppressed).argmax().item())
-        suppressed = config["suppress_tokens"]
-    return tokens
+def transcribe(samples: eo.Tensor, folder: Path, **options: object) -> list[tuple[float, str]]:
+    """Each segment's start in seconds, and its text."""
+    whisper = generation.load(folder)
+    bins = json.loads((folder / "config.json").read_bytes())["num_mel_bins"]
+    features = log_mel(eo.pad(samples, (0, max(WINDOW_SAMPLES - len(samples), 0)))[None], bins)
+    with tqdm(total=features.shape[2] * HOP // SAMPLE_RATE, unit="s", desc="audio") as bar:
 
+        def show(frames: eo.Tensor) -> None:
+            bar.update(frames[0, 0].item() * HOP // SAMPLE_RATE - bar.n)
 
-def transcribe(samples: eo.Tensor) -> str:
-    encoder = eo.load(hf_hub_download(REPOSITORY, "onnx/encoder_model.onnx"))
-    merged = eo.load(hf_hub_download(REPOSITORY, "onnx/decoder_model_merged.onnx"))
-    tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json")).compile()
-    config = json.loads(Path(hf_hub_download(REPOSITORY, "generation_config.json")).read_bytes())
-    texts = []
-    for start in range(0, len(samples), WINDOW_SAMPLES):
-        window = samples[start : start + WINDOW_SAMPLES]
-        features = log_mel(eo.pad(window, (0, WINDOW_SAMPLES - len(window)))[None])
-        hidden = encoder.run({"input_features": features}, outputs=["last_hidden_state"])[0]
-        tokens = decode(generation.Decoder(merged, encoder_hidden_states=hidden), config)
-        texts.append(tokenizer.decode(tokens, skip_special_tokens=True))
-    return "".join(texts).strip()
+        found = whisper.generate(features, return_segments=True, monitor_progress=show, **options)
+    return [(x["start"], whisper.tokenizer.decode(x["tokens"])) for x in found.segments[0]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", type=Path, default=CLIP, help="WAV, FLAC, MP3 or Ogg")
+    parser.add_argument("--model", type=Path, help=f"a Whisper's folder (default: {REPOSITORY})")
+    parser.add_argument("--language", help="such as de or german (default: detected)")
+    parser.add_argument("--task", choices=["transcribe", "translate"], help="translate to English")
+    parser.add_argument("--timestamps", action="store_true", help="a line for each segment")
     parser.add_argument("--device", default="cpu", help="cpu, cuda, webgpu or auto")
     arguments = parser.parse_args()
     if not arguments.file.is_file():
         parser.error(f"there is no file {arguments.file}")
+    options = {
+        "language": arguments.language,
+        "task": arguments.task,
+        "return_timestamps": arguments.timestamps or None,
+    }
+    chosen = {name: value for name, value in options.items() if value is not None}
     try:
         with eo.default_device(arguments.device):
-            print(transcribe(read_mono(arguments.file)))
-    except (eo.DeviceError, soundfile.LibsndfileError) as error:
+            samples = read_mono(arguments.file)
+            folder = arguments.model or Path(snapshot_download(REPOSITORY, allow_patterns=FILES))
+            segments = transcribe(samples, folder, **chosen)
+    except (eo.Error, OSError, soundfile.LibsndfileError) as error:
         parser.error(str(error))
+    if arguments.timestamps:
+        for start, text in segments:
+            print(f"{start // 60:3.0f}:{start % 60:05.2f} {text.strip()}")
+    else:
+        print("".join(text for _, text in segments).strip())
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import pytest
 
 from tests.helpers import ROOT, run_python
 from tests.pretrained import exported
+from tools.export_models import MODELS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_MODELS = "<!-- needs: models -->"
@@ -21,14 +22,16 @@ def pages():
 @pytest.mark.cpu_only
 @pytest.mark.parametrize("text", [*pages()])
 def test_examples_run_in_order(text, tmp_path):
-    for name in ("t5-small", "distilgpt2") if NEEDS_MODELS in text else ():
+    for name in MODELS if NEEDS_MODELS in text else ():
         (tmp_path / name).symlink_to(exported(name))
     (tmp_path / "page.py").write_text(
         "\n".join(re.findall(r"```python\n(.*?)```", text, re.S)), "utf-8"
     )
     child = run_python(
-        "import eagerops, os, runpy, sys; os.chdir(sys.argv[1]); runpy.run_path('page.py')",
+        "import eagerops, os, runpy, sys; os.chdir(sys.argv[1]); sys.path.append(sys.argv[2]); "
+        "runpy.run_path('page.py')",
         tmp_path,
+        ROOT / "examples",
     )
     assert child.returncode == 0, child.stderr
 

@@ -12,7 +12,9 @@ import soxr
 from huggingface_hub import hf_hub_download
 
 import eagerops as eo
+from tests.generation import speech
 from tests.helpers import DATA, ROOT, assert_same
+from tests.pretrained import exported
 from tests.runtime.test_device import other  # noqa: F401 - a fixture
 
 EXAMPLES = ROOT / "examples"
@@ -65,9 +67,11 @@ def test_the_same_transcript_on_a_second_device(other):  # noqa: F811
 
 @pytest.mark.models
 def test_a_long_stereo_flac(tmp_path):
-    samples = soxr.resample(np.concatenate([window()[0], window()[0, :96_000]]), 16_000, 44_100)
-    soundfile.write(tmp_path / "a long one.flac", np.stack([samples, samples / 2], 1), 44_100)
-    assert run("transcribe", tmp_path / "a long one.flac") == f"{WHISPER['text']} {WHISPER['text']}"
+    case = json.loads((DATA / "whisper-tiny.json").read_bytes())["cases"]["long"]
+    samples = soxr.resample(speech.samples(case["audio"][0]), 16_000, 44_100)
+    path, model = tmp_path / "a long one.flac", exported("whisper-tiny")
+    soundfile.write(path, np.stack([samples, samples / 2], 1), 44_100)
+    assert run("transcribe", path, "--model", model) == case["rows"][0]["text"].strip()
 
 
 @pytest.mark.models

@@ -50,6 +50,8 @@ class TokenizerFiles:
         paths = {path.stem: path for path in self.folder.glob("additional_chat_templates/*.jinja")}
         paths["default"] = self.folder / "chat_template.jinja"
         texts = {name: _read(path, _text) for name, path in paths.items()}
+        for name in (name for name, text in texts.items() if text == ""):
+            raise InvalidValueError(f"{paths[name]} is empty")
         if found := {name: text for name, text in texts.items() if text}:
             return found
         entry = self.config.get("chat_template")

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import copy
 import itertools
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, cast
+
+import onnx
 
 import eagerops as eo
 from eagerops._array.sizes import shapes_hold
@@ -63,6 +66,11 @@ class Whisper(Pipeline):
             raise UnsupportedError("stream yields tokens alone; for segments, call generate")
         columns = Transcription(self, given, chosen).columns()
         return (eo.asarray(column, device=self.device) for column in columns)
+
+    def export(self, path: str | os.PathLike[str] | None = None, **options: Any) -> onnx.ModelProto:
+        if not isinstance(options.get("language"), str | None):
+            raise UnsupportedError("language for each row cannot be exported; name one, or none")
+        return super().export(path, **options)
 
     def _collected(self, searches: Iterable[Search]) -> Any:
         steps = iter(searches)
@@ -140,8 +148,13 @@ class Whisper(Pipeline):
     def _prompted(self, given: dict[str, Any], options: Options) -> State:
         """For one window. `export` traces this."""
         options = cast(WhisperOptions, options)
-        if options.window_options:
-            raise UnsupportedError(_only_in_generate(options.window_options[0]))
+        for name in options.window_options:
+            fix = "; for one pass, add force_unique_generate_call=True" * (
+                name == "return_timestamps"
+            )
+            raise UnsupportedError(
+                f"{name} needs the loop over windows, which cannot be exported or batched{fix}"
+            )
         given = {**given, _FEATURES: window_of(given[_FEATURES], self._window_frames)}
         given.pop("attention_mask", None)  # The encoder hears the whole window.
         if not options.prompts:
@@ -209,8 +222,3 @@ def _refuse_with(name: str, keywords: Mapping[str, Any], *others: str) -> None:
     for other in others:
         if keywords.get(other) is not None:
             raise InvalidValueError(f"{name} is the whole prompt; pass it or {other}, not both")
-
-
-def _only_in_generate(name: str) -> str:
-    fix = "; for a single pass, add force_unique_generate_call=True" * (name == "return_timestamps")
-    return f"{name} needs the loop over windows, which only generate and stream have{fix}"
