@@ -101,6 +101,7 @@ def composite(
     classify: Callable[..., InputClass] | None = None,
     breaks_fusion: bool = False,
     tune: Callable[..., Hashable] | None = None,
+    view: Callable[..., Any] | None = None,
 ) -> Callable[[Build], Family]:
     """Turns `build(g, *values, **settings)` into a function of `(*tensors, **settings)`.
 
@@ -114,9 +115,11 @@ def composite(
             class_of = classify and partial(classify, **settings)
             bound = partial(build, **settings)
             hint_of = tune and partial(tune, **settings)
-            return Composite(
+            function = Composite(
                 name, bound, data_inputs, explain, class_of, key, breaks_fusion, hint_of
             )
+            function.view = view and partial(view, **settings)
+            return function
 
         return Family(with_settings)
 

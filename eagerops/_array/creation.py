@@ -16,7 +16,7 @@ from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core import placement, views
-from eagerops._core.access import lengths_of
+from eagerops._core.access import is_traced, lengths_of
 from eagerops._core.host_memory import host_filled, host_list
 from eagerops._core.symbolic import has_symbols, is_symbolic, larger, smaller, tensor_from
 from eagerops._core.tensor import Tensor, wrap
@@ -143,7 +143,7 @@ def full_like(
     """A tensor of one value, with the shape and by default the dtype and device of `x`."""
     like = tensor(x)
     fill = _fill(fill_value, like.dtype if dtype is None else dtype, like.device)
-    if (filled := host_filled(lengths_of(like), fill)) is None:
+    if is_traced(like) or (filled := host_filled(lengths_of(like), fill)) is None:
         filled = _full_like(like, fill)
     filled = filled if device is None else filled.to(device)
     return filled if filled.ndim else views.as_array(filled)

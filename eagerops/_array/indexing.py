@@ -48,6 +48,7 @@ from eagerops._core.access import (
     is_on_host,
     lengths_of,
     signature_of,
+    traced_of,
     unwatched,
 )
 from eagerops._core.dispatch import dispatch
@@ -280,6 +281,9 @@ def _read_any(x: Tensor, key: Any) -> Tensor:
 
 
 def _selected(x: Tensor, items: tuple[Any, ...]) -> Tensor:
+    lazily = (traced := traced_of(x)) and traced.read_lazily
+    if lazily and (part := lazily(items)) is not None:
+        return part  # type: ignore[no-any-return]
     pattern, indices, bounds = parse(x, items)
     check_indices_broadcast(indices)
     try:

@@ -38,6 +38,8 @@ class Function:
     # Maps large host arrays to a function that is faster for them, if there is one. That gives the
     # same results for any input, so a fused graph may take the one that suits the traced call.
     tuned: Callable[[Sequence[Any]], Function | None] | None = None
+    # Maps host arrays to the result as a view of them, or to None. Tracing then runs nothing.
+    view: Callable[..., Any] | None = None
     is_random = False
     # Whether it has nodes enough to gain from laying their results out in advance.
     plans_memory = False

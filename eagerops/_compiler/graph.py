@@ -58,7 +58,7 @@ class Graph:
         self.stated_types: dict[str, Type] = {}
         self._legalize = legalize
         self._numbers: Iterator[int] = parent._numbers if parent else itertools.count()
-        self._nodes: list[onnx.NodeProto] = []
+        self.nodes: list[onnx.NodeProto] = []
         self._constants: dict[Hashable, Value] = {}
 
     def __getattr__(self, op_type: str) -> Callable[..., Value]:
@@ -107,7 +107,7 @@ class Graph:
         if node.domain:
             version = node.schema.version if node.schema else node.opset or 1
             self.opsets[node.domain] = max(version, self.opsets.get(node.domain, 0))
-        self._nodes.append(proto)
+        self.nodes.append(proto)
         on_host = node.op_type in ("Shape", "Size") or self.is_host_work(node)
         values = [Value(self, *each, on_host=on_host) for each in zip(names, types, strict=True)]
         if node.op_type == "Mul":
@@ -133,11 +133,11 @@ class Graph:
 
     def splice(self, nodes: Iterable[onnx.NodeProto]) -> None:
         """Add nodes whose names and opset have been seen to."""
-        self._nodes.extend(nodes)
+        self.nodes.extend(nodes)
 
     def computed(self) -> Iterator[tuple[str, Value]]:
         """Each output of the nodes so far, with its node's op."""
-        return ((node.op_type, self.values[name]) for node in self._nodes for name in node.output)
+        return ((node.op_type, self.values[name]) for node in self.nodes for name in node.output)
 
     def is_host_work(self, node: Node) -> bool:
         return (
@@ -244,7 +244,7 @@ class Graph:
 
     def name_last_node(self, name: str) -> None:
         """ORT quotes the name of a node that fails."""
-        self._nodes[-1].name = name
+        self.nodes[-1].name = name
 
     @contextmanager
     def subgraph(self) -> Iterator[Graph]:
@@ -259,7 +259,7 @@ class Graph:
     def finish(self, outputs: Sequence[Value], names: Sequence[str] = ()) -> onnx.GraphProto:
         """The graph that computes `outputs`, without the nodes that they do not need."""
         real = [*map(as_real, outputs)]
-        unclaimed = {name for node in self._nodes for name in node.output}
+        unclaimed = {name for node in self.nodes for name in node.output}
         distinct = []
         for value in real:
             # An input, a constant or a repeated value needs a node of its own to be an output.
@@ -269,7 +269,7 @@ class Graph:
             distinct.append(value)
         needed = {value.name for value in distinct}
         nodes = []
-        for node in reversed(self._nodes):
+        for node in reversed(self.nodes):
             if not needed.isdisjoint(node.output):
                 nodes.append(node)
                 needed.update(names_used(node))

@@ -177,6 +177,11 @@ class ComplexValue(Value):
     def imag(self) -> Value:
         return self._imag
 
+    @property
+    def parts(self) -> list[Value]:
+        """What it was made of."""
+        return [self._real, self._imag, *([self._pairs] if self._pairs else [])]
+
     def conj(self) -> Value:
         return ComplexValue(self.real, -self.imag)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from eagerops._dtypes import Array, DType
@@ -20,6 +21,8 @@ class Traced:
     ndim: int
     # 1 where the trace has not computed the tensor.
     size: int
+    # Gives `x[items]` without computing all of x, or else None.
+    read_lazily: Callable[[tuple[Any, ...]], Any] | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import onnx
@@ -18,6 +19,7 @@ from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core.tensor import Tensor
 from eagerops._trace import numbers
 from eagerops._trace.graph import Cond, Loop, Node, TraceGraph, Transfer, Variable
+from eagerops._trace.repetition import Repetitions
 
 
 class Emitter:
@@ -27,12 +29,21 @@ class Emitter:
         """Add the nodes to `g`, and their outputs to `values`."""
         g.root.rounds_each_node = True
         built: dict[Hashable, Sequence[Value]] = {}
+        constants: dict[int, Value | None] = {}
+        repetitions = Repetitions(g)
         for node in nodes:
-            inputs = [
-                values[x] if type(x) is Variable else self.constant(g, x) for x in node.inputs
-            ]
+            for x in node.inputs:
+                if type(x) is not Variable and id(x) not in constants:
+                    constants[id(x)] = self.constant(g, x)
+            inputs = [values[x] if type(x) is Variable else constants[id(x)] for x in node.inputs]
             if (key := _computation_of(node, inputs)) not in built:
-                built[key] = self.node(g, node, inputs)
+                build = partial(self.node, g, node, inputs)
+                # The last pass over an export needs the type of each value, and copies have none.
+                if isinstance(key, tuple) and not g.target.is_portable:
+                    function = key[0], node.tuned and node.tuned.key
+                    built[key] = repetitions.build(function, inputs, build)
+                else:
+                    built[key] = build()
             for variable, value in zip(node.outputs, built[key], strict=True):
                 values[variable] = value.known_as(variable.type)
 

@@ -20,8 +20,8 @@ from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError
 from eagerops._runtime.pool import limits
 from eagerops._trace import trees
+from eagerops._trace.arithmetic import StaleTraceError
 from eagerops._trace.fused_trace import NO_FIT, FusedTrace
-from eagerops._trace.program import StaleTraceError
 from eagerops._trace.trace import name_of, trace
 from eagerops._trace.trees import Flattened, Role
 

@@ -63,9 +63,10 @@ class FusedTrace:
             self._program.expect_the_same_shapes()
         self._has_run = True
         if not self._uses:
-            results, found = self._program.run_for_shortcut(inputs)
-            if found and (shortcut or len(self._shortcuts) < _MOST_SHORTCUTS):
-                self._shortcuts[shapes] = found
+            has_room = bool(shortcut) or len(self._shortcuts) < _MOST_SHORTCUTS
+            results, shortcut = self._program.run_for_shortcut(inputs, has_room)
+            if shortcut:
+                self._shortcuts[shapes] = shortcut
             return self.finish(results, inputs, given)
         objects = [*given, *self._captured]
         used = {id(objects[use.position]): objects[use.position] for use in self._uses}

@@ -19,23 +19,25 @@ from eagerops._errors import DeviceError, Error
 from eagerops._model import ModelCall
 from eagerops._runtime import events
 from eagerops._runtime.device import CPU
-from eagerops._trace.graph import Check, Cond, Guard, Loop, Node, TraceGraph, Transfer, Variable
+from eagerops._trace.arithmetic import Arithmetic, StaleTraceError, Values
+from eagerops._trace.graph import (
+    Check,
+    Cond,
+    Guard,
+    Loop,
+    Node,
+    TraceGraph,
+    Transfer,
+    Variable,
+    made_by,
+)
 from eagerops._trace.numbers import ITEM, NumberOp
-from eagerops._trace.segment import Segment, stages_of
+from eagerops._trace.segment import ByPython, Segment, stages_of
 from eagerops._trace.shortcut import Shortcut
 from eagerops._trace.variants import Variant, Variants
 
 # Of a node's input values, giving its output values.
 Runner: TypeAlias = Callable[[list[Any]], Sequence[Any]]
-Values: TypeAlias = dict[Variable, Any]
-
-
-class StaleTraceError(Exception):
-    """A guard or a check does not hold for this call."""
-
-    def __init__(self, test: Guard | Check) -> None:
-        super().__init__(test.line)
-        self.test = test
 
 
 class Program:
@@ -43,58 +45,60 @@ class Program:
         self._inputs, self._results = (*graph.parameters, *graph.captures), graph.results
         stages = stages_of(name, graph)
         last_use = {
-            x: at
-            for at, stage in enumerate(stages)
-            for node in (stage.nodes if isinstance(stage, Segment) else [stage])
-            for x in node.variables
+            x: at for at, stage in enumerate(stages) for node in stage.nodes for x in node.variables
         }
         expired: list[list[Variable]] = [[] for _ in stages]
         for after, stage in enumerate(stages):
             for y in stage.outputs:
                 if y.device is not None and y not in graph.results:
                     expired[last_use.get(y, after)].append(y)
-        leading = [*itertools.takewhile(lambda x: isinstance(x, Node) and x.is_arithmetic, stages)]
-        early = sum(isinstance(x, Node) and x.is_test for x in leading)
+        leading = stages[0].nodes if stages and _is_arithmetic(stages[0]) else ()
+        early = sum(node.is_test for node in leading)
         # Whether it may have worked on tensors by the time that it turns out to be stale.
         self.tests_computed_values = sum(node.is_test for node in graph.walk()) > early
         self._stages = [
-            (_Fused(stage) if isinstance(stage, Segment) else _Step(name, stage), unused)
-            for stage, unused in zip(stages, expired, strict=True)
+            (_stage(name, stage), unused) for stage, unused in zip(stages, expired, strict=True)
         ]
-        self._fused = [stage for stage, _ in self._stages if isinstance(stage, _Fused)]
-        reads_values = any(isinstance(x, Node) and x.action is ITEM for x in leading)
-        # Whether it is one graph, and before that only arithmetic on its inputs' lengths.
-        self._is_one_graph = (
-            len(leading) + 1 == len(stages) and bool(self._fused) and not reads_values
+        # Whether it is one stage, and before that only arithmetic on its inputs' lengths.
+        self._may_have_shortcut = (
+            len(stages) == 1 + bool(leading)
+            and all(node.action is not ITEM for node in leading)
+            and {*made_by(leading)}.isdisjoint(y for y in graph.results if y.device)
         )
 
     def expect_the_same_shapes(self) -> None:
         """The next run's shapes have come before, so its graphs are specialized for them."""
-        for stage in self._fused:
-            stage.calls_so_far = 1
+        for stage, _ in self._stages:
+            if isinstance(stage, _Fused):
+                stage.earlier_calls = 1
 
     def run(self, inputs: Sequence[Any]) -> list[Any]:
         """From the values of the parameters and the captures to those of the results."""
-        values = dict(zip(self._inputs, inputs, strict=True))
-        self._run_stages(values)
-        return [values[y] for y in self._results]
+        return self.run_for_shortcut(inputs, False)[0]
 
-    def run_for_shortcut(self, inputs: Sequence[Tensor]) -> tuple[list[Any], Shortcut | None]:
-        """The results, and a quicker way to them for inputs of these shapes, if there is one."""
-        values = dict(zip(self._inputs, inputs, strict=True))
-        last = self._run_stages(values)
-        is_settled = self._is_one_graph and last and last.is_exact and not last.numbers
-        shortcut = Shortcut.of(last, self._inputs, values, self._results) if is_settled else None
-        return [values[y] for y in self._results], shortcut
-
-    def _run_stages(self, values: Values) -> Any:
-        """What the last of them gives."""
-        last = None
+    def run_for_shortcut(
+        self, inputs: Sequence[Any], is_wanted: bool
+    ) -> tuple[list[Any], Shortcut | None]:
+        """The results, and a quicker way to them for tensors of these shapes, if there is one."""
+        values: Values = dict(zip(self._inputs, inputs, strict=True))
+        last = shortcut = None
         for stage, unused in self._stages:
             last = stage.run(values)
             for variable in unused:
                 del values[variable]
-        return last
+        if is_wanted and self._may_have_shortcut and last and last.is_exact:
+            shortcut = Shortcut(last, self._inputs, self._results, values)
+        return [values[y] for y in self._results], shortcut
+
+
+def _is_arithmetic(stage: Segment | ByPython) -> bool:
+    return isinstance(stage, ByPython) and stage.nodes[0].is_arithmetic
+
+
+def _stage(name: str, stage: Segment | ByPython) -> _Fused | Arithmetic | _Step:
+    if isinstance(stage, Segment):
+        return _Fused(stage)
+    return Arithmetic(stage.nodes) if _is_arithmetic(stage) else _Step(name, *stage.nodes)
 
 
 def run_node(name: str, node: Node, inputs: list[Any]) -> Sequence[Any]:
@@ -121,10 +125,10 @@ class _Fused:
     def __init__(self, segment: Segment) -> None:
         self._segment = segment
         self._numbers_in = [(at, x) for at, x in enumerate(segment.inputs) if x.device is None]
-        self._is_on_cpu = {segment.device, *(x.device for x in segment.inputs)} <= {None, CPU}
-        self._as_written = None if self._is_on_cpu else Variant(segment)
+        is_on_cpu = {segment.device, *(x.device for x in segment.inputs)} <= {None, CPU}
+        self._as_written = None if is_on_cpu else Variant(segment)
         self._steps: list[_Step] = []
-        self.calls_so_far = 0
+        self.earlier_calls = 0
         weakref.finalize(self, segment.device._pool.discard, segment.key).atexit = False
 
     def run(self, values: Values) -> Variant | None:
@@ -141,24 +145,27 @@ class _Fused:
             for step in self._steps:
                 step.run(values)
             return None
-        for test in variant.tests:
-            _test(test, [values[x] if type(x) is Variable else x for x in test.inputs])
+        variant.run_tests(values)
         return variant
 
     def _as_one_graph(self, inputs: list[Tensor], values: Values) -> Variant | None:
         """The graph that has added its outputs to `values`, or None if it has failed."""
         try:
-            if self._as_written:
-                self._as_written.run(inputs, values)
-                return self._as_written
-            if not events.logs:
-                return Variants.of(self._segment, self.calls_so_far).run(inputs, values)
-            with events.span(self._segment.name, str(CPU)):
-                return Variants.of(self._segment, self.calls_so_far).run(inputs, values)
+            if events.logs and not self._as_written:
+                with events.span(self._segment.name, str(CPU)):
+                    return self._run_graph(inputs, values)
+            return self._run_graph(inputs, values)
         except (DeviceError, MemoryError):
             raise
         except Error:
             return None
+
+    def _run_graph(self, inputs: list[Tensor], values: Values) -> Variant:
+        variant = self._as_written or Variants.of(self._segment, self.earlier_calls).suited_to(
+            inputs
+        )
+        variant.run(inputs, values)
+        return variant
 
 
 def _runner(name: str, node: Node) -> Runner:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import onnx
 
@@ -67,9 +67,27 @@ class Segment(Function):
         return len(self.inputs) <= MOST_INPUTS
 
 
-def stages_of(name: str, graph: TraceGraph) -> list[Segment | Node]:
-    """A node that is given by itself is run by Python."""
-    return [*_stages(name, graph.nodes, set(graph.results))]
+class ByPython(NamedTuple):
+    """One node, or a run of arithmetic and tests."""
+
+    nodes: list[Node]
+
+    @property
+    def outputs(self) -> list[Variable]:
+        return made_by(self.nodes)
+
+
+def stages_of(name: str, graph: TraceGraph) -> list[Segment | ByPython]:
+    stages: list[Segment | ByPython] = []
+    for each in _stages(name, graph.nodes, set(graph.results)):
+        last = stages[-1] if stages else None
+        if isinstance(each, Segment):
+            stages.append(each)
+        elif each.is_arithmetic and isinstance(last, ByPython) and last.nodes[0].is_arithmetic:
+            last.nodes.append(each)
+        else:
+            stages.append(ByPython([each]))
+    return stages
 
 
 def _stages(name: str, nodes: Sequence[Node], wanted: set[Variable]) -> Iterator[Segment | Node]:

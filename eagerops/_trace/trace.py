@@ -14,10 +14,10 @@ from eagerops._core.access import alias, is_scalar, traced_of
 from eagerops._core.shadow import LostWrite
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
+from eagerops._trace.arithmetic import StaleTraceError
 from eagerops._trace.failures import failure
 from eagerops._trace.graph import Check, TraceGraph, graph_of
 from eagerops._trace.lengths import Length
-from eagerops._trace.program import StaleTraceError
 from eagerops._trace.scopes import Carried, Scope
 from eagerops._trace.states import refuse_hidden_tensors
 from eagerops._trace.symbols import Symbol

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextvars
 import operator
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ from eagerops._core.access import alias, array_of, data_of, traced_of, unwatched
 from eagerops._core.operand import NonTensor
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor, wrap
-from eagerops._dtypes import DType
+from eagerops._dtypes import Array, DType
 from eagerops._errors import Error
 from eagerops._runtime.device import Device
 from eagerops._trace import inference, numbers
@@ -43,6 +43,7 @@ class Tracer:
         self._held, self._thread = held, threading.get_ident()
         # The open scopes, by thread. One that has opened none works in those of the first.
         self._stacks = {self._thread: [scope]}
+        self._copies: dict[Hashable, Tensor] = {}
 
     @property
     def _scopes(self) -> list[Scope]:
@@ -159,7 +160,16 @@ class Tracer:
             return value
         # The tensor may be assigned to, and its array written to.
         array = array_of(value)
-        return alias(value) if array is None else wrap(array.copy(), value.device)
+        return alias(value) if array is None else self._copy_of(array, value.device)
+
+    def _copy_of(self, array: Array, device: Device) -> Tensor:
+        """One for all uses of equal values, as of a table in a Python loop."""
+        if array.dtype == dt.string or not array.size:
+            return wrap(array.copy(), device)
+        key = array.tobytes(), array.dtype, array.shape, device
+        if key not in self._copies:
+            self._copies[key] = wrap(np.frombuffer(key[0], array.dtype).reshape(key[2]), device)
+        return self._copies[key]
 
     def symbol_for(self, value: Any) -> Symbol:
         """A tensor or a number as a variable, which a graph's result must be."""
@@ -275,10 +285,20 @@ class _Run:
 
     def __call__(self, values: list[Any]) -> Sequence[Any]:
         if self._results is None:
+            self._results = _as_view(self._node.action, values)
+        if self._results is None:
             outside = contextvars.copy_context()
             outside.run(recording.recorder.set, None)
             self._results = outside.run(run_node, self._name, self._node, values)
         return self._results
+
+
+def _as_view(action: Action, values: list[Any]) -> list[Tensor] | None:
+    if not isinstance(action, Function) or action.view is None:
+        return None
+    arrays = [array_of(x) for x in values]
+    view = None if any(x is None for x in arrays) else action.view(*arrays)
+    return None if view is None else [wrap(view, values[0].device)]
 
 
 def variable_like(value: Any) -> Variable:

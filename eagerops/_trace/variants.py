@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import onnx
@@ -13,21 +13,22 @@ from eagerops._compiler.function import Function
 from eagerops._compiler.input_class import UNKNOWN, InputClass
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
-from eagerops._core.access import lengths_of
+from eagerops._core.access import data_of, lengths_of
 from eagerops._core.dispatch import dispatch
 from eagerops._core.plan import Plan, make_plan
 from eagerops._core.tensor import Tensor
-from eagerops._dtypes import Array
 from eagerops._errors import DeviceError, Error
 from eagerops._runtime.device import CPU
+from eagerops._runtime.memory import on_host
 from eagerops._runtime.pool import Entry
+from eagerops._trace.arithmetic import Arithmetic, Values
 from eagerops._trace.graph import Node, Variable
 from eagerops._trace.segment import Segment
 from eagerops._trace.simplifier.model import Known, Simplified, simplify
 
-# How many calls must find no graph for their lengths before each further one is made. There are
-# no more than these, so a function stops compiling whatever its inputs are.
-_CALLS_BEFORE_SPECIALIZING = (2, 16, 64, 256)
+# How many calls must miss before each further graph is made. There are no more than these, so a
+# function stops compiling whatever its inputs are.
+_MISSES_BEFORE_SPECIALIZING = (2, 16, 64, 256)
 
 
 class Variant:
@@ -37,144 +38,146 @@ class Variant:
         """With nothing `simplified`, it is the segment as the dispatcher compiles it."""
         self.function: Function = segment
         self.plan: Plan | None = None
-        self.segment = segment
-        self.inputs = simplified.inputs if simplified else [*range(len(segment.inputs))]
+        self.taken = simplified.inputs if simplified else [*range(len(segment.inputs))]
+        self.inputs = [segment.inputs[at] for at in self.taken]
         sources = simplified.outputs if simplified else range(len(segment.outputs))
         outputs = [*zip(segment.outputs, sources, strict=True)]
         self.tensors = {y: at for y, at in outputs if isinstance(at, int) and y.device}
         self.numbers = {y: at for y, at in outputs if isinstance(at, int) and not y.device}
-        self.constants = {y: _number(x) for y, x in outputs if not isinstance(x, int)}
-        self.tests = [*self._open_tests()]
-        # For a specialized graph: which of the inputs' facts it relies on, and what those are.
+        self.constants: Values = {y: _number(x) for y, x in outputs if not isinstance(x, int)}
+        self.tests = [*self._open_tests(segment.tests)]
+        self.run_tests = Arithmetic(self.tests).run
+        # Which of a call's facts it relies on, and what those must be.
         self.relies_on: Sequence[bool] = ()
         self.facts: list[Any] = []
         self.is_exact = False
         if simplified:
             self.function = _Compiled(segment.name, simplified.model)
-            types = [segment.types[at] for at in self.inputs]
+            types = [segment.types[at] for at in self.taken]
             self.plan = make_plan(self.function, types, UNKNOWN, CPU)
 
-    def _open_tests(self) -> list[Node]:
-        """Without those that constants pass."""
-        tests = []
-        for node in self.segment.tests:
-            known = [self.constants.get(x, x) if type(x) is Variable else x for x in node.inputs]
-            if Variable in map(type, known) or not node.holds_for(known):
-                tests.append(node)
-        return tests
+    def _open_tests(self, tests: Sequence[Node]) -> Iterator[Node]:
+        """Without those that constants pass, and those after one that constants fail."""
+        for test in tests:
+            known = [self.constants.get(x, x) if type(x) is Variable else x for x in test.inputs]
+            if Variable in map(type, known):
+                yield test
+            elif not test.holds_for(known):
+                yield test
+                return
 
-    def run(self, inputs: Sequence[Tensor], values: dict[Variable, Any]) -> None:
+    def run(self, inputs: Sequence[Tensor], values: Values) -> None:
         """Add the outputs to `values`."""
-        taken = [inputs[at] for at in self.inputs]
+        taken = [inputs[at] for at in self.taken]
         results = dispatch(self.function, taken, self.plan, observed=self.plan is not None)
-        if type(results) is not tuple:
-            results = (results,)
+        self.store(results if type(results) is tuple else (results,), values)
         values.update(self.constants)
+
+    def store(self, results: Sequence[Tensor], values: Values) -> None:
         for y, at in self.tensors.items():
             values[y] = results[at]
         for y, at in self.numbers.items():
-            values[y] = _number(results[at])
+            values[y] = _number(on_host(data_of(results[at])))
 
 
 class Variants(Entry):
-    """The graphs of a segment on the CPU. They are one entry of its cache, and go together."""
+    """The graphs of a segment on the CPU. They are one entry of its cache, and go together.
 
-    def __init__(self, segment: Segment, calls_so_far: int) -> None:
+    A call's facts are its tensors' lengths, and the values of the numbers among its inputs.
+    """
+
+    def __init__(self, segment: Segment, misses: int) -> None:
         self._segment = segment
-        self._numbers = {at for at, y in enumerate(segment.outputs) if y.device is None}
+        self._written = segment.model_for(Target(CPU), segment.types, UNKNOWN)
         self._is_number = [x.device is None or x.is_packed for x in segment.inputs]
-        written = segment.model_for(Target(CPU), segment.types, UNKNOWN)
-        general = simplify(written, [(None,) * x.rank for x in segment.inputs], self._numbers)
-        if not (variant := _if_accepted(segment, general)):
-            inputs, outputs = range(len(segment.inputs)), range(len(segment.outputs))
-            general = Simplified(written, [*inputs], [*outputs])
-        self._general = variant or Variant(segment, general)
-        assert self._general.plan
-        super().__init__(self._general.plan.session, None)
-        self._source = general
+        self._general: Variant | None = None
+        # The one that relies on the most facts comes first.
         self._specialized: list[Variant] = []
-        self._waits = [*_CALLS_BEFORE_SPECIALIZING]
-        # The calls that no specialized graph has served, and the facts that they all had.
-        self._unserved = calls_so_far
+        self._waits: Sequence[int] = _MISSES_BEFORE_SPECIALIZING
+        # The latest calls that a further graph would serve better, and the facts that they all had.
+        self._misses = misses
         self._common: list[Any] | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._added = 0
+        self.threaded = None  # It has no session itself; each graph's plan has.
 
     @property
     def last_used(self) -> int:
-        return max(each.plan.last_used for each in (self._general, *self._specialized) if each.plan)
+        plans = (each and each.plan for each in (self._general, *self._specialized))
+        return max([self._added, *(plan.last_used for plan in plans if plan)])
 
     @last_used.setter
     def last_used(self, call: int) -> None:
-        assert self._general.plan
-        self._general.plan.last_used = call
+        self._added = call
 
     @staticmethod
-    def of(segment: Segment, calls_so_far: int) -> Variants:
+    def of(segment: Segment, misses: int) -> Variants:
+        """`misses` is how many calls to count already, should the entry have to be made."""
         pool, key = CPU._pool, (segment.key,)
-        found: Variants = pool.entries.get(key) or pool.add(
-            key, lambda: Variants(segment, calls_so_far)
-        )
+        found: Variants = pool.entries.get(key) or pool.add(key, lambda: Variants(segment, misses))
         return found
 
-    def run(self, inputs: Sequence[Tensor], values: dict[Variable, Any]) -> Variant:
-        """Add the outputs to `values`, and give the graph that computed them."""
+    def suited_to(self, inputs: Sequence[Tensor]) -> Variant:
         facts: list[Any] = []
         for x, is_number in zip(inputs, self._is_number, strict=True):
-            facts += (x.numpy().tobytes(),) if is_number else lengths_of(x)
+            facts += (on_host(data_of(x)).tobytes(),) if is_number else lengths_of(x)
+        served = None
         for variant in self._specialized:
             if [*itertools.compress(facts, variant.relies_on)] == variant.facts:
-                variant.run(inputs, values)
-                return variant
-        self._general.run(inputs, values)
-        if self._waits and self._lock.acquire(blocking=False):
-            try:
-                self._count(inputs, facts)
-            finally:
-                self._lock.release()
-        return self._general
+                served = variant
+                break
+        if served and served.is_exact:
+            return served
+        if self._waits and (common := self._count(facts, served)) is not None:
+            served = self._specialize(inputs, common) or served
+        return served or self._general or self._compile_general()
 
-    def _count(self, inputs: Sequence[Tensor], facts: list[Any]) -> None:
-        pairs = zip(self._common or facts, facts, strict=True)
-        self._common = common = [old if old == new else None for old, new in pairs]
-        self._unserved += 1
-        if not self._waits or self._unserved < self._waits[0]:
-            return
-        self._unserved, self._common, self._waits = 0, None, self._waits[1:]
-        if (any(common) or not common) and (
-            new := _if_accepted(self._segment, self._specialize(inputs, common))
-        ):
-            new.relies_on = [fact is not None for fact in common]
-            new.facts = [fact for fact in common if fact is not None]
-            new.is_exact = None not in common
-            self._specialized = sorted([*self._specialized, new], key=lambda each: -len(each.facts))
+    def _count(self, facts: list[Any], served: Variant | None) -> list[Any] | None:
+        """The facts to make a graph for, with None for those that have varied, once it is time."""
+        common = self._common or facts
+        if common != facts:
+            if served:  # Only a run of calls that agree in everything can do better.
+                self._misses, common = 0, facts
+            common = [old if old == new else None for old, new in zip(common, facts, strict=True)]
+        self._misses, self._common = self._misses + 1, common
+        with self._lock:
+            if not self._waits or self._misses < self._waits[0]:
+                return None
+            self._misses, self._common, self._waits = 0, None, self._waits[1:]
+        return common if any(common) or not common else None
 
-    def _specialize(self, inputs: Sequence[Tensor], common: list[Any]) -> Simplified:
-        facts, general = iter(common), self._source
+    def _specialize(self, inputs: Sequence[Tensor], common: list[Any]) -> Variant | None:
+        facts = iter(common)
         known: list[Known] = []
         for x, is_number in zip(inputs, self._is_number, strict=True):
             if is_number:
                 known.append(x.shape if next(facts) is None else x.numpy().copy())
             else:
                 known.append((*itertools.islice(facts, x.ndim),))
-        numbers = {y for at in self._numbers if isinstance(y := general.outputs[at], int)}
-        model, taken, outputs = simplify(
-            general.model, [known[at] for at in general.inputs], numbers
-        )
-        return Simplified(
-            model,
-            [general.inputs[at] for at in taken],
-            [outputs[at] if isinstance(at, int) else at for at in general.outputs],
-        )
+        if new := self._simplified_for(known):
+            new.relies_on = [fact is not None for fact in common]
+            new.facts = [fact for fact in common if fact is not None]
+            new.is_exact = None not in common
+            self._specialized = sorted([*self._specialized, new], key=lambda x: -len(x.facts))
+        return new
 
+    def _compile_general(self) -> Variant:
+        segment = self._segment
+        inputs, outputs = range(len(segment.inputs)), range(len(segment.outputs))
+        self._general = self._simplified_for([(None,) * x.rank for x in segment.inputs]) or Variant(
+            segment, Simplified(self._written, [*inputs], [*outputs])
+        )
+        return self._general
 
-def _if_accepted(segment: Segment, simplified: Simplified) -> Variant | None:
-    """ORT refuses a node that constants show to be invalid, even in a branch that is not taken."""
-    try:
-        return Variant(segment, simplified)
-    except (DeviceError, MemoryError):
-        raise
-    except Error:
-        return None
+    def _simplified_for(self, known: Sequence[Known]) -> Variant | None:
+        """ORT refuses a node that constants show to be invalid, even in a branch not taken."""
+        numbers = {at for at, y in enumerate(self._segment.outputs) if y.device is None}
+        try:
+            return Variant(self._segment, simplify(self._written, known, numbers))
+        except (DeviceError, MemoryError):
+            raise
+        except Error:
+            return None
 
 
 class _Compiled(Function):
@@ -191,6 +194,6 @@ class _Compiled(Function):
         return self._models.pop()  # It has one plan, which keeps its own copy.
 
 
-def _number(x: Tensor | Array) -> Any:
+def _number(array: Any) -> Any:
     """A Python number, or a shape."""
-    return tuple(x.tolist()) if x.ndim else x.tolist()
+    return tuple(array.tolist()) if array.ndim else array.tolist()

@@ -9,13 +9,15 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import axis_in, tensor
+from eagerops._array.composite import axis_in, composite, permuted, tensor
 from eagerops._array.manipulation import as_view
 from eagerops._array.numpy_api.arguments import refuse_any
-from eagerops._array.sizes import is_listed, shape_from, shapes_hold
+from eagerops._array.sizes import integers, is_listed, shape_from, shapes_hold
 from eagerops._array.sizes import size as as_size
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
 from eagerops._core import views
-from eagerops._core.access import unwatched
+from eagerops._core.access import alias, traced_of, unwatched
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidValueError
 
@@ -35,14 +37,51 @@ def sliding_window_view(
         raise InvalidValueError(f"a window of {widths} is larger than {describe(x)}")
 
     def gathered(x: Tensor) -> Tensor:
-        for each, width in zip(axes, widths, strict=True):
-            starts = xp.arange(x.shape[each] - width + 1, device=x.device)
-            x = xp.moveaxis(
-                xp.take(x, starts[:, None] + xp.arange(width, device=x.device), each), each + 1, -1
-            )
-        return x
+        windows = _gathered(x, axes, widths, {})
+        if (traced := traced_of(windows)) and len({*axes}) == len(axes):
+            traced.read_lazily = functools.partial(_some_windows, alias(x), axes, widths)
+        return windows
 
     return as_view(x, _window_view, (widths, axes, writeable), gathered)
+
+
+def _as_view(x: dt.Array, starts: dt.Array, width: dt.Array, *, axis: int) -> dt.Array | None:
+    is_all = np.array_equal(starts, np.arange(x.shape[axis] - width + 1))
+    return np.lib.stride_tricks.sliding_window_view(x, int(width), axis) if is_all else None
+
+
+@composite("sliding_window_view", view=_as_view)
+def _windows(g: Graph, x: Value, starts: Value, width: Value, *, axis: int) -> Value:
+    width.on_host = True
+    taken = g.Gather(x, g.Unsqueeze(starts, [1]) + g.index_range(0, width), axis=axis)
+    return permuted(g, taken, [*range(axis + 1), *range(axis + 2, x.rank + 1), axis + 1])
+
+
+def _gathered(
+    x: Tensor, axes: tuple[int, ...], widths: tuple[int, ...], chosen: dict[int, slice]
+) -> Tensor:
+    """Along an axis that is in `chosen`, only those windows."""
+    for axis, width in zip(axes, widths, strict=True):
+        starts = xp.arange(x.shape[axis] - width + 1, device=x.device)
+        starts = starts[chosen[axis]] if axis in chosen else starts
+        x = _windows(x, starts, integers(width, x.device), axis=axis)
+    return x
+
+
+def _some_windows(
+    x: Tensor, axes: tuple[int, ...], widths: tuple[int, ...], items: tuple[Any, ...]
+) -> Tensor | None:
+    """`windows[items]`, which gathers no window that a slice, as in `[::hop]`, passes over."""
+    gaps = [at for at, item in enumerate(items) if item is ...]
+    spare = x.ndim + len(axes) - len(items) + len(gaps)
+    is_plain = all(item is ... or type(item) is slice or item.__class__ is int for item in items)
+    if not is_plain or len(gaps) > 1 or spare < 0:
+        return None
+    gap = gaps[0] if gaps else len(items)
+    key = [*items[:gap], *[slice(None)] * spare, *items[gap + 1 :]]
+    chosen = {axis: key[axis] for axis in axes if type(key[axis]) is slice}
+    rest = tuple(slice(None) if axis in chosen else item for axis, item in enumerate(key))
+    return alias(_gathered(x, axes, widths, chosen)[rest]) if chosen else None
 
 
 def _window_view(array: dt.Array, windows: Any) -> dt.Array:

@@ -28,7 +28,7 @@ class Context:
     opset: int
     rewrites: Mapping[str, Sequence[Rewrite]]
     constants: dict[Hashable, Term] = field(default_factory=dict)
-    # Every constant lives until the model is written, so folding stops when these are spent.
+    # Every constant lives until the model is written, so only small ones follow these.
     bytes_left: int = 1 << 27
 
 
@@ -108,7 +108,9 @@ class Block:
     def _folded(self, step: Step) -> tuple[Term, ...] | None:
         if any(x and x.constant is None for x in step.inputs) or not _is_plain(step):
             return None
-        if self.context.bytes_left < 0 or not folding.is_worth_folding(step):
+        if (view := folding.as_view(step)) is not None:
+            return (self.constant(view),)
+        if not folding.is_worth_folding(step, self.context.bytes_left):
             return None
         if (arrays := folding.evaluate(step, self.context.opset)) is None:
             return None

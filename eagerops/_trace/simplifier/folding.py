@@ -13,8 +13,9 @@ from eagerops._dtypes import Array, DType
 from eagerops._errors import DeviceError, Error
 from eagerops._runtime.device import CPU
 from eagerops._runtime.session import Session
-from eagerops._trace.simplifier.shapes import range_is_at_most
-from eagerops._trace.simplifier.terms import Step, product
+from eagerops._trace.simplifier.cuts import Cut, cuts_of
+from eagerops._trace.simplifier.shapes import RESHAPES, range_is_at_most
+from eagerops._trace.simplifier.terms import MOST_ENTRIES, Step, product
 
 # A constant is kept for as long as its graph is.
 _LARGEST_BYTES = 1 << 22
@@ -23,12 +24,25 @@ _LARGEST_FILLED_BYTES = 1 << 18
 _NO_LARGER_THAN_INPUTS = ("Compress", "NonZero")
 
 
-def is_worth_folding(step: Step) -> bool:
+def as_view(step: Step) -> Array | None:
+    """The result of a Slice or a Reshape, in its input's memory."""
+    x = step.first.constant
+    if x is None or step.may_fail or step.op_type not in ("Slice", *RESHAPES):
+        return None
+    if step.op_type in RESHAPES:
+        return x.reshape([n for n in step.result.dims if isinstance(n, int)])
+    for axis, cut in (cuts_of(step) or {}).items():
+        x = x[(*[slice(None)] * axis, slice(*Cut.of(cut.places(x.shape[axis]))))]
+    return x
+
+
+def is_worth_folding(step: Step, bytes_left: int) -> bool:
     result = step.result
     if result.shape is None or result.dtype is None:
         return False
     most = _LARGEST_FILLED_BYTES if step.op_type in ("Expand", "Tile") else _LARGEST_BYTES
     most = max(most // result.dtype.itemsize, *(x.constant.size for x in step.inputs if x))
+    most = min(most, max(bytes_left // result.dtype.itemsize, MOST_ENTRIES))
     if isinstance(count := product(result.shape), int):
         return count <= most
     if step.op_type == "Range":

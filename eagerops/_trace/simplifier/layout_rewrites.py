@@ -14,10 +14,9 @@ import numpy as np
 
 from eagerops._trace.simplifier.block import Block, Rewrite
 from eagerops._trace.simplifier.cuts import Cut, cuts_of
-from eagerops._trace.simplifier.shapes import permutation
+from eagerops._trace.simplifier.shapes import RESHAPES, permutation
 from eagerops._trace.simplifier.terms import Dim, Shape, Step, Term, is_positive, product
 
-RESHAPES = ("Flatten", "Reshape", "Squeeze", "Unsqueeze")
 # Each change to a Concat takes time for all of its parts, so a larger one stays a part itself.
 _MOST_PARTS = 1024
 
@@ -71,7 +70,8 @@ def _expand(block: Block, step: Step) -> Term | None:
 
 def _transpose(block: Block, step: Step) -> Term | None:
     x, order, shape = step.first, permutation(step), step.result.dims
-    if inner := x.made_by("Transpose"):
+    # Two steps are how the CPU swaps the axes of an image quickly.
+    if (inner := x.made_by("Transpose")) and (order != (0, 2, 1) or permutation(inner)[0] == 0):
         return block.op(
             "Transpose", inner.first, perm=tuple(permutation(inner)[at] for at in order)
         )

@@ -94,22 +94,28 @@ class Reader:
     def _unrolled(
         self, block: Block, body: onnx.GraphProto, inputs: tuple[Any, ...], names: Names
     ) -> list[Term] | None:
-        """The last state, if constants tell that there are only a few turns."""
+        """The outputs, if constants tell that there are only a few turns."""
         most, goes_on, *state = inputs
-        if goes_on is None or len(body.output) != len(state) + 1 or not _counts_in_scalars(body):
+        if goes_on is None or not _counts_in_scalars(body):
             return None
         if most and not (most.shape == () and most.numbers and most.numbers[0] <= _MOST_TURNS):
             return None
         trial = block.inner()
+        stacks: list[list[Term]] = [[] for _ in body.output[len(state) + 1 :]]
         for turn in range(_MOST_TURNS + 1):
             if (most and turn >= most.numbers[0]) or goes_on.numbers == [False]:
+                if not all(map(_can_stack, stacks)):
+                    break
                 block.take_in(trial)
-                return state
+                return [*state, *(_stacked(block, rows) for rows in stacks)]
             self._nodes_left -= len(body.node)
             if goes_on.numbers != [True] or self._nodes_left < 0:
                 break
             counters = trial.integers(turn), trial.constant(np.array(True))
-            goes_on, *state = self.graph(trial, body, [*counters, *state], names)
+            goes_on, *results = self.graph(trial, body, [*counters, *state], names)
+            state = results[: len(state)]
+            for rows, row in zip(stacks, results[len(state) :], strict=True):
+                rows.append(row)
         return None
 
     def _loop(self, block: Block, step: Step, graph: onnx.GraphProto, names: Names) -> list[Term]:
@@ -129,6 +135,7 @@ class Reader:
             shapes = after
         step.bodies = {"body": body}
         last = [Term(x.dtype, shape, step) for x, shape in zip(start, shapes, strict=True)]
+        # With no turns, ORT makes up the other lengths of a stack.
         stacks = [Term(y.dtype, None, step) for y in body.results[len(start) + 1 :]]
         return _kept(block, step, [*last, *stacks])
 
@@ -137,6 +144,16 @@ def _kept(block: Block, step: Step, outputs: list[Term]) -> list[Term]:
     step.outputs = tuple(outputs)
     block.steps.append(step)
     return outputs
+
+
+def _can_stack(rows: list[Term]) -> bool:
+    forms = {(row.dtype, row.shape) for row in rows}
+    return len(forms) == 1 and rows[0].dtype in PLAIN_DTYPES and rows[0].shape is not None
+
+
+def _stacked(block: Block, rows: list[Term]) -> Term:
+    front = block.integers([0])
+    return block.op("Concat", *(block.op("Unsqueeze", row, front) for row in rows), axis=0)
 
 
 def _common(one: PartialShape, other: PartialShape) -> PartialShape:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from eagerops import _dtypes as dt
@@ -31,6 +32,7 @@ _BROADCASTING = (
 ).split()
 _REDUCTIONS = [f"Reduce{x}" for x in "L1 L2 LogSumExp Max Mean Min Prod Sum SumSquare".split()]
 _KEEPING_SHAPE = "Clip CumSum LogSoftmax ScatterElements ScatterND Softmax Trilu".split()
+RESHAPES = ("Flatten", "Reshape", "Squeeze", "Unsqueeze")
 ELEMENTWISE = frozenset((*_UNARY, *_COMPARISONS, *_BROADCASTING))
 _DTYPES = {
     **dict.fromkeys((*_COMPARISONS, "IsInf", "IsNaN"), dt.bool_),
@@ -111,6 +113,14 @@ def _reshaped_anything(step: Step) -> Inferred:
 
 def _reshape(step: Step) -> Inferred:
     old, wanted = step.first.dims, step.inputs[1].elements
+    choice = step.inputs[1].made_by("Where")
+    if (
+        choice
+        and choice.inputs[1].numbers == [-2]
+        and choice.inputs[2].shape == choice.result.shape
+    ):
+        # An assertion: it fails on a length of -2, or else takes the other shape.
+        return Inferred(_reshape(replace(step, inputs=(step.first, choice.inputs[2]))).shape)
     if wanted is None:
         return Inferred()
     shape: list[Dim | None] = [*(_reshaped_anything(step).shape or ())]

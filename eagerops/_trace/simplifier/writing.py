@@ -65,8 +65,7 @@ class Writer:
             )
 
     def _write(self, graph: onnx.GraphProto, step: Step, inputs: list[str]) -> None:
-        if step.op_type == "Cast" and step.first.step and step.first.step.op_type == "Cast":
-            # ORT drops a cast that another narrows further, and with it the rounding.
+        if _follows_a_cast(step):
             apart = graph.node.add(op_type="Identity", input=inputs, output=[self._new_name()])
             inputs = [*apart.output]
         outputs = [self._names.setdefault(y, self._new_name()) for y in step.outputs]
@@ -98,6 +97,13 @@ class Writer:
 
     def _new_name(self) -> str:
         return f"/{next(self._numbers)}"
+
+
+def _follows_a_cast(step: Step) -> bool:
+    """ORT merges such pairs, and loses a rounding, or a value that a subgraph uses."""
+    if step.op_type != "Cast" or not step.first.step:
+        return False
+    return step.first.step.op_type == "Cast" and step.first.dtype != dt.bool_
 
 
 def _with_splits(steps: list[Step]) -> Iterator[Step]:
