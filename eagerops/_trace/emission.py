@@ -38,7 +38,7 @@ class Emitter:
             inputs = [values[x] if type(x) is Variable else constants[id(x)] for x in node.inputs]
             if (key := _computation_of(node, inputs)) not in built:
                 build = partial(self.node, g, node, inputs)
-                # The last pass over an export needs the type of each value, and copies have none.
+                # The last pass over an export goes by names, which copies repeat in their bodies.
                 if isinstance(key, tuple) and not g.target.is_portable:
                     function = key[0], node.tuned and node.tuned.key
                     built[key] = repetitions.build(function, inputs, build)

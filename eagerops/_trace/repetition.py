@@ -65,6 +65,8 @@ class Repetitions:
             new.is_cast, new.may_be_negative_zero = y.is_cast, y.may_be_negative_zero
             return new
 
+        for name in (y for node in call.nodes for y in node.output):
+            twin(g.values[name])  # The graph knows a value for each name.
         return [*map(twin, call.outputs)]
 
 

@@ -12,11 +12,16 @@ import onnx
 from eagerops import _dtypes as dt
 from eagerops._compiler.function import input_name
 from eagerops._dtypes import Array
-from eagerops._trace.simplifier import layout_rewrites, length_rewrites, value_rewrites
+from eagerops._trace.simplifier import (
+    accumulation,
+    layout_rewrites,
+    length_rewrites,
+    value_rewrites,
+)
 from eagerops._trace.simplifier.block import Block, Context, Rewrite
 from eagerops._trace.simplifier.reading import Reader
-from eagerops._trace.simplifier.terms import Body, Factor, Term, Unknown
-from eagerops._trace.simplifier.writing import Writer
+from eagerops._trace.simplifier.terms import Body, Factor, Step, Term, Unknown
+from eagerops._trace.simplifier.writing import Needs, Writer
 
 # An input's value, or else its lengths with None for each that is open. No input is empty.
 Known: TypeAlias = Array | tuple[int | None, ...]
@@ -65,20 +70,33 @@ def simplify(
                 positions[y] = len(kept)
             kept.append(at)
 
-    writer = Writer(block.steps, [results[at] for at in kept])
-    taken = [at for at, x in enumerate(parameters) if x in writer.needed and x.constant is None]
+    wanted = [results[at] for at in kept]
+    steps = _with_sums_in_layers(block, wanted)
+    needs = Needs(steps, wanted)
+    taken = [at for at, x in enumerate(parameters) if x in needs.terms and x.constant is None]
     interface = onnx.GraphProto(
         input=[graph.input[at] for at in taken], output=[graph.output[at] for at in kept]
     )
     for position, declared in enumerate(interface.input):
         declared.name = input_name(position)
-    body = Body(
-        interface, [parameters[at] for at in taken], block.steps, [results[at] for at in kept]
-    )
+    body = Body(interface, [parameters[at] for at in taken], steps, wanted)
     simpler = onnx.ModelProto(
-        ir_version=model.ir_version, opset_import=model.opset_import, graph=writer.root(body)
+        ir_version=model.ir_version, opset_import=model.opset_import, graph=Writer(needs).root(body)
     )
     return Simplified(simpler, taken, outputs)
+
+
+def _with_sums_in_layers(block: Block, results: Sequence[Term]) -> list[Step]:
+    """This waits for the end, since only the last Concat of a series is needed."""
+    steps: list[Step] = []
+    running = Needs(block.steps, results).steps
+    for step in filter(running.__contains__, block.steps):
+        layers = Block(block.context)  # It must not use a node that comes later.
+        if total := accumulation.in_layers(layers, step):
+            steps += layers.steps
+            step.op_type, step.inputs, step.attributes = "Identity", (total,), {}
+        steps.append(step)
+    return steps
 
 
 def _parameter(block: Block, declared: onnx.ValueInfoProto, known: Known) -> Term:

@@ -6,6 +6,8 @@ onnx's inference would not tell the last, and does not relate one unknown length
 from __future__ import annotations
 
 import math
+import operator
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -180,16 +182,16 @@ def _tile(step: Step) -> Inferred:
 
 
 def _concat(step: Step) -> Inferred:
-    axis, shapes = step.axis(), [x.shape for x in step.inputs]
+    axis, shapes = step.axis(), Counter(map(operator.attrgetter("shape"), step.inputs))
     others = {shape[:axis] + shape[axis + 1 :] for shape in shapes}
-    lengths = [shape[axis] for shape in shapes if shape[axis] != 0]
-    is_known = {*map(type, lengths)} <= {int}
-    length = sum(lengths) if is_known else lengths[0] if len(lengths) == 1 else None
+    lengths = [product((shape[axis], n)) for shape, n in shapes.items() if shape[axis] != 0]
+    known = [dim for dim in lengths if isinstance(dim, int)]
+    length = sum(known) if known == lengths else lengths[0] if len(lengths) == 1 else None
     # ORT compares the other axes only of the inputs that have elements.
     full = (shape for shape in shapes if len(others) == 1 or all(map(is_positive, shape)))
     model = max(full, key=lambda shape: [*map(type, shape)].count(int), default=None)
     if model is None:
-        return Inferred([None] * len(shapes[0]))
+        return Inferred([None] * len(step.first.dims))
     return Inferred([*model[:axis], length, *model[axis + 1 :]], len(others) > 1)
 
 

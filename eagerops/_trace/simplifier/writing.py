@@ -17,23 +17,30 @@ from eagerops._trace.simplifier.terms import PLAIN_DTYPES, Body, Step, Term
 _LARGEST_COPIED_BYTES = 1024
 
 
-class Writer:
+class Needs:
+    """The values that some results need, and the nodes that have to run."""
+
     def __init__(self, steps: Sequence[Step], results: Sequence[Term]) -> None:
-        self.needed: set[Term] = set()
-        self._running: set[Step] = set()
+        self.terms: set[Term] = set()
+        self.steps: set[Step] = set()
         self._mark(steps, results)
+
+    def _mark(self, steps: Sequence[Step], results: Sequence[Term]) -> None:
+        self.terms.update(results)
+        for step in reversed(steps):
+            if step.may_fail or not self.terms.isdisjoint(step.outputs):
+                self.steps.add(step)
+                self.terms.update(step.inputs)
+                for body in (step.bodies or {}).values():
+                    self._mark(body.steps, body.results)
+
+
+class Writer:
+    def __init__(self, needs: Needs) -> None:
+        self._running = needs.steps
         self._names: dict[Term, str] = {}
         self._numbers = itertools.count()
         self._root = onnx.GraphProto()
-
-    def _mark(self, steps: Sequence[Step], results: Sequence[Term]) -> None:
-        self.needed.update(results)
-        for step in reversed(steps):
-            if step.may_fail or not self.needed.isdisjoint(step.outputs):
-                self._running.add(step)
-                self.needed.update(step.inputs)
-                for body in (step.bodies or {}).values():
-                    self._mark(body.steps, body.results)
 
     def root(self, body: Body) -> onnx.GraphProto:
         """Its inputs and outputs have the names that `body.source` declares."""
