@@ -24,6 +24,8 @@ MODELS = {
 }
 # Made by onnxruntime-genai's builder: the repository and the precision.
 BUILT_MODELS = {"smollm2-genai-fp32": (SMOLLM2, "fp32"), "smollm2-genai-int4": (SMOLLM2, "int4")}
+# One folder, with a subfolder for each model of tools/random_models.py.
+RANDOM_MODELS = "random-models"
 
 
 def cache_folder() -> Path:
@@ -66,7 +68,7 @@ def export(name: str) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         # Renaming is atomic, so an interrupted export leaves nothing under the model's name.
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-            (_export if name in MODELS else _build)(name, Path(scratch, name))
+            _make(name, Path(scratch, name))
             Path(scratch, name).rename(folder)
     return folder
 
@@ -74,7 +76,14 @@ def export(name: str) -> Path:
 def run(*command: str | Path) -> None:
     # The caller's PYTHONPATH could put its own onnx in front of the exporter's.
     variables = {**os.environ, "PYTHONPATH": "", "ORT_DISABLE_TELEMETRY": "1"}
-    subprocess.run(command, env=variables, check=True)
+    subprocess.run(command, cwd=Path(__file__).parent.parent, env=variables, check=True)
+
+
+def _make(name: str, folder: Path) -> None:
+    if name == RANDOM_MODELS:
+        run(builder_python(), "-m", "tools.random_models", folder)
+    else:
+        (_export if name in MODELS else _build)(name, folder)
 
 
 def _export(name: str, folder: Path) -> None:
@@ -97,7 +106,7 @@ def _site_packages(python: Path) -> Path:
 
 
 def main() -> None:
-    known = [*MODELS, *BUILT_MODELS]
+    known = [*MODELS, *BUILT_MODELS, RANDOM_MODELS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"of {', '.join(known)}; all by default")
     names = parser.parse_args().names

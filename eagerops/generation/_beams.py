@@ -90,7 +90,7 @@ class Beams(NamedTuple):
         # A prompt's beams start out alike, so only the first counts.
         sums = eo.where(rows % count == 0, 0.0, -inf).astype(eo.float32).reshape(-1, count)
         finished = _Finished(
-            ids=ids.reshape(-1, count, ids.shape[1]),
+            ids=ids.reshape(ids.shape[0] // count, count, ids.shape[1]),
             scores=eo.full_like(sums, -inf),
             lengths=eo.zeros_like(sums, eo.int64),
             searching=eo.ones_like(sums[:, :1], eo.bool),

@@ -65,7 +65,7 @@ def embedded(wiring: Wiring, tokens: Tensor, prompt: Mapping[str, Tensor]) -> di
                 f"inputs_embeds is {describe(given)}, but the prompt's tokens need "
                 f"{describe(embeddings)}"
             )
-        embeddings = given
+        embeddings = given.astype(embeddings.dtype, copy=False)
     if "image_features" in prompt and "image_features" not in features:
         embeddings = _with_images(embeddings, tokens, prompt["image_features"], wiring)
     return {**values, "inputs_embeds": embeddings, "input_ids": tokens}

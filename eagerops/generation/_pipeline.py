@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -15,9 +15,10 @@ import onnx
 import eagerops as eo
 from eagerops._core.access import is_traced
 from eagerops._core.tensor import Tensor
+from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
 from eagerops._model import Model, Spec
-from eagerops._runtime.device import Device
+from eagerops._runtime.device import CPU, Device
 from eagerops.generation import _export, _prompts, _stepping
 from eagerops.generation._arguments import host_mask, host_tokens, require
 from eagerops.generation._configs import sizes_of
@@ -196,7 +197,7 @@ class Pipeline:
 
     def _generate(self, source: Source, inputs: Any, options: dict[str, Any]) -> Any:
         """`generate` with the steps from `source`, which a batcher has its own of."""
-        return self._collected(warning_of_cut_json(source(*self._parsed(inputs, options))))
+        return self._collected(_with_warnings(source(*self._parsed(inputs, options))))
 
     def _stream(self, source: Source, inputs: Any, options: dict[str, Any]) -> Iterator[Tensor]:
         given, chosen = self._parsed(inputs, options)
@@ -204,7 +205,7 @@ class Pipeline:
             raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
         if options.get("return_dict_in_generate"):
             raise UnsupportedError("stream yields tokens alone; for scores, call generate")
-        searches = warning_of_cut_json(source(given, chosen))
+        searches = _with_warnings(source(given, chosen))
         return (eo.array(search.ids[:, -1], device=self.device) for search in searches)
 
     def _parsed(self, main: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], Options]:
@@ -261,14 +262,11 @@ class Pipeline:
         if ids is not None:
             ids = host_tokens(f"{prefix}input_ids", ids)
             mask = None if mask is None else host_mask(f"{prefix}attention_mask", mask, ids)
+        elif "inputs_embeds" in given.keys() & self._wiring.prompt_inputs and not self._encoder:
+            return self._started_by_embeddings(given, mask, options)
         elif mask is not None:
             raise InvalidValueError(f"{prefix}attention_mask needs {prefix}input_ids")
-        if mask is not None:
-            require(
-                mask[:, -1].all(),
-                f"{prefix}attention_mask ends in padding, which the new tokens would follow; "
-                "pad the prompts on the left",
-            )
+        _prompts.require_left_padding(f"{prefix}attention_mask", mask)
         decoder = self.start(**given)
         if ids is None or self._encoder:
             ids, mask = _prompts.completed(ids, mask, options, self._adds_start_token)
@@ -276,12 +274,36 @@ class Pipeline:
             ids, mask = _prompts.for_each_row(ids, mask, next(traced, len(decoder._origins) or 1))
         return self._started(decoder, ids, mask, options)
 
+    def _started_by_embeddings(self, given: dict[str, Any], mask: Any, options: Options) -> State:
+        """As in transformers, the sequences then have only the new tokens."""
+        embeddings = eo.asarray(given["inputs_embeds"], device=self.device)
+        blanks = eo.zeros(embeddings.shape[:2], eo.int64, device=CPU)
+        blanks = host_tokens("the first two axes of inputs_embeds", blanks)
+        mask = None if mask is None else host_mask("attention_mask", mask, blanks)
+        _prompts.require_left_padding("attention_mask", mask)
+        decoder = self.start(**{**given, "inputs_embeds": embeddings})
+        context, length = self._wiring.sizes.context, blanks.shape[1]
+        options = replace(options, max_new_tokens=options.new_tokens(length), max_length=None)
+        schedule = Schedule(options, 0, context and max(context - length, 1))
+        logits = decoder.step(blanks, mask, logits_to_keep=1)[:, -1].astype(eo.float32)
+        return _stepping.start(decoder, blanks[:, :0], logits, schedule)
+
     def _started(
         self, decoder: Decoder, ids: Tensor, mask: Tensor | None, options: Options
     ) -> State:
         """Feed `decoder` the rest of the prompt `ids`, and choose the first tokens."""
-        schedule = Schedule(options, ids.shape[1])
+        schedule = Schedule(options, ids.shape[1], self._wiring.sizes.context)
         seen = decoder.length
         rest = (ids[:, seen:], None if mask is None else mask[:, seen:]) if seen else (ids, mask)
         logits = decoder.step(*rest, logits_to_keep=1)[:, -1].astype(eo.float32)
         return _stepping.start(decoder, ids, logits, schedule)
+
+
+def _with_warnings(searches: Iterator[Search]) -> Iterator[Search]:
+    """The same steps, and after the last a warning for each thing that was cut short."""
+    for search in warning_of_cut_json(searches):
+        yield search
+    schedule = search.schedule
+    asked = schedule.options.new_tokens(schedule.prompt_length)
+    if schedule.new_tokens < asked and search.ids.shape[1] == schedule.longest:
+        warn(f"the model's context is full after {schedule.new_tokens} new tokens", UserWarning)

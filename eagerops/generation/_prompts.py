@@ -8,6 +8,7 @@ from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import CPU
+from eagerops.generation._arguments import require
 from eagerops.generation._options import Options
 
 
@@ -23,6 +24,15 @@ def mask_of(ids: Tensor, options: Options) -> Tensor | None:
             UserWarning,
         )
     return None
+
+
+def require_left_padding(name: str, mask: Tensor | None) -> None:
+    if mask is not None:
+        require(
+            mask[:, -1].all(),
+            f"{name} ends in padding, which the new tokens would follow; "
+            "pad the prompts on the left",
+        )
 
 
 def completed(

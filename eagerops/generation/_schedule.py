@@ -9,7 +9,7 @@ from typing import Any
 
 import eagerops as eo
 from eagerops._array.sizes import shapes_hold
-from eagerops._core.symbolic import is_symbolic, smaller
+from eagerops._core.symbolic import is_symbolic, larger, smaller
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import CPU
@@ -30,9 +30,10 @@ class Schedule:
     In an export the prompt's length and the options `max_new_tokens` and `seed` are traced.
     """
 
-    def __init__(self, options: Options, prompt_length: int) -> None:
+    def __init__(self, options: Options, prompt_length: int, context: int | None = None) -> None:
         self.options, self.prompt_length = options, prompt_length
-        self.new_tokens = smaller(options.new_tokens(prompt_length), _NEVER)
+        room = larger(context - prompt_length, 1) if context else _NEVER
+        self.new_tokens = smaller(options.new_tokens(prompt_length), room)
         self._last = prompt_length + self.new_tokens - 1
         self._first_end = options.min_length
         if options.min_new_tokens is not None:

@@ -127,7 +127,8 @@ def buffers_of(decoder):
 
 def test_the_cache_is_updated_in_place_and_grows_in_steps(genai, device):
     one = Checked(genai.start(), [[]])
-    one.step([[3] * 60])
+    for _ in range(10):
+        one.step([[3] * 6])
     first = buffers_of(one.decoder)
     with eo.profile() as profile:
         one.decoder.truncate(59)
@@ -135,7 +136,7 @@ def test_the_cache_is_updated_in_place_and_grows_in_steps(genai, device):
     assert all(a is b for a, b in zip(first, buffers_of(one.decoder), strict=True))
     copied = sum(event.bytes_to_host + event.bytes_to_device for event in profile.rows)
     assert copied < first[0].size
-    one.step([[4] * 10])
+    one.step([[4] * 6])
     assert [first[0].shape[2], buffers_of(one.decoder)[0].shape[2]] == [64, 128]
 
 

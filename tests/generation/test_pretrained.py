@@ -59,14 +59,16 @@ def test_gpt2(gpt2, case, config):
     assert ids.tolist() == case[config]["ids"]
 
 
-def test_whisper_from_the_hubs_layout(monkeypatch):
+@pytest.mark.parametrize("variant", ["", pytest.param("_quantized", marks=pytest.mark.cpu_only)])
+def test_whisper_from_the_hubs_layout(monkeypatch, variant):
     monkeypatch.syspath_prepend(ROOT / "examples")
     example = importlib.import_module("transcribe")
-    files = ("onnx/encoder_model.onnx", "onnx/decoder_model_merged.onnx", "generation_config.json")
+    models = [f"onnx/{stem}{variant}.onnx" for stem in ("encoder_model", "decoder_model_merged")]
+    files = (*models, "generation_config.json")
     *_, config = (hf_hub_download(example.REPOSITORY, name) for name in files)
     samples = example.read_mono(example.CLIP)
     features = example.log_mel(eo.pad(samples, (0, example.WINDOW_SAMPLES - len(samples)))[None])
-    ids = generation.load(Path(config).parent).generate(input_features=features)
+    ids = generation.load(Path(config).parent, variant=variant).generate(input_features=features)
     assert ids.tolist() == [WHISPER["ids"]]
 
 
