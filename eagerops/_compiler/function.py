@@ -43,6 +43,8 @@ class Function:
     is_random = False
     # Whether it has nodes enough to gain from laying their results out in advance.
     plans_memory = False
+    # Whether it may need Ctrl-C although its graph has no loop.
+    may_take_long = False
     # Whether a fused graph stops before it, so that its inputs can be checked first.
     breaks_fusion = False
     # Where it runs, if its inputs are not to decide.

@@ -48,14 +48,15 @@ class Plan(Entry):
             logs_warnings=logs_warnings(model.graph),
         )
         has_bodies = any(node.op_type in CONTROL_FLOW for node in model.graph.node)
-        is_long = has_bodies or len(model.graph.node) > _FEW_NODES
+        is_always_long = function.may_take_long or _has_loop(model.graph)
+        is_long = is_always_long or has_bodies or len(model.graph.node) > _FEW_NODES
 
         def build_threaded(threads: int) -> Session:
             _count_session()
             return build(threads=threads, interruptible=is_long)
 
         _count_session()
-        session = target.probe_for(model) or build(interruptible=_has_loop(model.graph))
+        session = target.probe_for(model) or build(interruptible=is_always_long)
         super().__init__(session, None if device._memory else build_threaded)
         self.outputs = [output.name for output in model.graph.output]
         self.gives_complex = [output.doc_string == PAIRS for output in model.graph.output]

@@ -49,6 +49,8 @@ class FusedTrace:
         ]
         has_effects = self._uses or self._changed or self._lost_writes
         self._gives_just_a_leaf = self._structure is trees.LEAF and not has_effects
+        flat = trees.Branch(tuple, None, (trees.LEAF,) * len(made.graph.results))
+        self._gives_just_leaves = self._structure == flat and not has_effects
         self._shortcuts: dict[tuple[Any, ...], Shortcut] = {}
         self._has_run = False
         self.guards_computed_values = self._program.tests_computed_values
@@ -93,6 +95,8 @@ class FusedTrace:
     def _returned(
         self, results: Sequence[Any], inputs: Sequence[Tensor], given: Sequence[Stateful]
     ) -> Any:
+        if self._gives_just_leaves:
+            return tuple(results)
         leaves = iter(results)
         objects = [*given, *self._captured]
         result = trees.unflatten(self._structure, leaves, objects)

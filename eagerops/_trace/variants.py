@@ -18,6 +18,7 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.plan import Plan, make_plan
 from eagerops._core.tensor import Tensor
 from eagerops._errors import DeviceError, Error
+from eagerops._runtime import lifecycle
 from eagerops._runtime.device import CPU
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.pool import Entry
@@ -29,6 +30,8 @@ from eagerops._trace.simplifier.model import Known, Simplified, simplify
 # How many calls must miss before each further graph is made. There are no more than these, so a
 # function stops compiling whatever its inputs are.
 _MISSES_BEFORE_SPECIALIZING = (2, 16, 64, 256)
+# Each graph has its own copy of the constants, so a segment with more than this has only one.
+_MOST_BYTES = 1 << 24
 
 
 class Variant:
@@ -52,7 +55,7 @@ class Variant:
         self.facts: list[Any] = []
         self.is_exact = False
         if simplified:
-            self.function = _Compiled(segment.name, simplified.model)
+            self.function = _Compiled(segment.name, simplified)
             types = [segment.types[at] for at in self.taken]
             self.plan = make_plan(self.function, types, UNKNOWN, CPU)
 
@@ -93,7 +96,8 @@ class Variants(Entry):
         self._general: Variant | None = None
         # The one that relies on the most facts comes first.
         self._specialized: list[Variant] = []
-        self._waits: Sequence[int] = _MISSES_BEFORE_SPECIALIZING
+        self._is_heavy = self._written.ByteSize() > _MOST_BYTES
+        self._waits: Sequence[int] = () if self._is_heavy else _MISSES_BEFORE_SPECIALIZING
         # The latest calls that a further graph would serve better, and the facts that they all had.
         self._misses = misses
         self._common: list[Any] | None = None
@@ -140,7 +144,9 @@ class Variants(Entry):
                 self._misses, common = 0, facts
             common = [old if old == new else None for old, new in zip(common, facts, strict=True)]
         self._misses, self._common = self._misses + 1, common
-        with self._lock:
+        if self._misses < min(self._waits, default=0):
+            return None
+        with lifecycle.calling_ort(), self._lock:
             if not self._waits or self._misses < self._waits[0]:
                 return None
             self._misses, self._common, self._waits = 0, None, self._waits[1:]
@@ -164,9 +170,14 @@ class Variants(Entry):
     def _compile_general(self) -> Variant:
         segment = self._segment
         inputs, outputs = range(len(segment.inputs)), range(len(segment.outputs))
-        self._general = self._simplified_for([(None,) * x.rank for x in segment.inputs]) or Variant(
-            segment, Simplified(self._written, [*inputs], [*outputs])
-        )
+        with lifecycle.calling_ort(), self._lock:
+            self._general = (
+                self._general
+                or self._simplified_for([(None,) * x.rank for x in segment.inputs])
+                or Variant(segment, Simplified(self._written, [*inputs], [*outputs]))
+            )
+            if self._is_heavy:
+                self._written = onnx.ModelProto()
         return self._general
 
     def _simplified_for(self, known: Sequence[Known]) -> Variant | None:
@@ -176,7 +187,7 @@ class Variants(Entry):
             return Variant(self._segment, simplify(self._written, known, numbers))
         except (DeviceError, MemoryError):
             raise
-        except Error:
+        except (Error, OverflowError):  # A length may be beyond int64.
             return None
 
 
@@ -185,8 +196,9 @@ class _Compiled(Function):
     device = CPU
     key = None
 
-    def __init__(self, name: str, model: onnx.ModelProto) -> None:
-        self.name, self._models = name, [model]
+    def __init__(self, name: str, simplified: Simplified) -> None:
+        self.name, self.may_take_long = name, simplified.may_take_long
+        self._models = [simplified.model]
 
     def model_for(
         self, target: Target, types: Sequence[Type | None], input_class: InputClass

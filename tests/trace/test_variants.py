@@ -121,3 +121,17 @@ def test_a_function_that_a_python_loop_repeats_is_right_for_each_input():
     for length in 8, 8, 8, 12:
         x = ramp(3, length, dtype=np.float64)
         assert_same(fused(x), function(np, x), atol=1e-12)
+
+
+def test_a_function_with_large_constants_has_one_graph():
+    table = ramp(1 << 17, 33)
+    calls = [[np.array([3, 5])]] * 30
+    assert len(graphs_for(lambda np, rows: np.asarray(table)[rows], *calls)) == 1
+
+
+def test_a_length_that_no_memory_holds_is_an_error_in_every_call():
+    fused = eo.fuse(lambda n: eo.ones((n, n)).ravel().reshape(-1, 1).sum())
+    assert fused(eo.asarray(2)).item() == 4
+    for _ in range(3):
+        with pytest.raises(eo.Error):
+            fused(eo.asarray(2**40))

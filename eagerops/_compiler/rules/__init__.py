@@ -84,6 +84,15 @@ def logs_warnings(graph: onnx.GraphProto) -> bool:
     )
 
 
+def may_be_random(graph: onnx.GraphProto) -> bool:
+    return any(
+        node.domain
+        or RULES.get(node.op_type, _NO_RULE).is_random
+        or any(map(may_be_random, subgraphs(node)))
+        for node in graph.node
+    )
+
+
 def multiplies(graph: onnx.GraphProto) -> bool:
     """Whether any node may multiply matrices."""
     return any(

@@ -43,10 +43,15 @@ def _position_of_nan(g: Graph, node: Node) -> Value:
     if not g.target.is_cpu or node["select_last_index"]:
         is_nan = g.IsNaN(x).astype(x.dtype)
         return g.ArgMax(g.Where(g.ReduceMax(is_nan, [axis]) > 0, is_nan, keys()), **node.attributes)
-    if node.input_class.large and x.dtype.itemsize >= 4:  # TopK is slower on those.
+
+    def by_kernel_unless_nan(g: Graph) -> Value:
         total = g.ReduceSum(x, keepdims=0, input_class=SHORT)
         return g.branch(g.IsNaN(total), by_top_k, lambda g: g.emit(node)[0])
-    return by_top_k(g)
+
+    large = x.dtype.itemsize >= 4 and node.input_class.large  # TopK is slower on those.
+    if large is None and g.target.is_tuned_for_cpu:
+        return g.branch(g.Size(x) < LARGE, by_top_k, by_kernel_unless_nan)
+    return by_kernel_unless_nan(g) if large else by_top_k(g)
 
 
 @rewrite(on=Providers.CPU, before=(1, 32))

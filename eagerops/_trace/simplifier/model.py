@@ -20,11 +20,13 @@ from eagerops._trace.simplifier import (
 )
 from eagerops._trace.simplifier.block import Block, Context, Rewrite
 from eagerops._trace.simplifier.reading import Reader
-from eagerops._trace.simplifier.terms import Body, Factor, Step, Term, Unknown
+from eagerops._trace.simplifier.terms import Body, Factor, Step, Term, Unknown, product
 from eagerops._trace.simplifier.writing import Needs, Writer
 
 # An input's value, or else its lengths with None for each that is open. No input is empty.
 Known: TypeAlias = Array | tuple[int | None, ...]
+
+_MOST_ELEMENTS_OF_A_SHORT_RUN = 1 << 20
 
 
 def _rewrites_by_op() -> dict[str, list[Rewrite]]:
@@ -43,6 +45,8 @@ class Simplified(NamedTuple):
     inputs: list[int]
     # For each of the old outputs, its position among the new ones, or its constant value.
     outputs: list[int | Array]
+    # Whether a loop that has been unrolled may have much to do.
+    may_take_long: bool = False
 
 
 def simplify(
@@ -53,7 +57,8 @@ def simplify(
     opset = next(each.version for each in model.opset_import if not each.domain)
     block = Block(Context(opset, _REWRITES))
     parameters = [_parameter(block, *each) for each in zip(graph.input, inputs, strict=True)]
-    results = Reader().graph(block, graph, parameters, ChainMap())
+    reader = Reader()
+    results = reader.graph(block, graph, parameters, ChainMap())
 
     kept: list[int] = []
     outputs: list[int | Array] = []
@@ -83,7 +88,14 @@ def simplify(
     simpler = onnx.ModelProto(
         ir_version=model.ir_version, opset_import=model.opset_import, graph=Writer(needs).root(body)
     )
-    return Simplified(simpler, taken, outputs)
+    return Simplified(simpler, taken, outputs, reader.has_unrolled and _is_much_work(needs))
+
+
+def _is_much_work(needs: Needs) -> bool:
+    shapes = [y.shape for step in needs.steps for y in step.outputs]
+    sizes = [product(shape) for shape in shapes if shape is not None]
+    known = [size for size in sizes if isinstance(size, int)]
+    return len(known) < len(shapes) or sum(known) > _MOST_ELEMENTS_OF_A_SHORT_RUN
 
 
 def _with_sums_in_layers(block: Block, results: Sequence[Term]) -> list[Step]:

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import onnx
 
+from eagerops._compiler.rules import may_be_random
 from eagerops._compiler.types import Type
 from eagerops._trace.simplifier.block import Block
 from eagerops._trace.simplifier.cuts import Cut
@@ -29,6 +30,7 @@ _MOST_UNROLLED_NODES = 8192
 class Reader:
     def __init__(self) -> None:
         self._nodes_left = _MOST_UNROLLED_NODES
+        self.has_unrolled = False
 
     def graph(
         self, block: Block, graph: onnx.GraphProto, inputs: Sequence[Term], outer: Names
@@ -96,7 +98,8 @@ class Reader:
     ) -> list[Term] | None:
         """The outputs, if constants tell that there are only a few turns."""
         most, goes_on, *state = inputs
-        if goes_on is None or not _counts_in_scalars(body):
+        # Copies of a seeded random op would each give the numbers of its first turn.
+        if goes_on is None or not _counts_in_scalars(body) or may_be_random(body):
             return None
         if most and not (most.shape == () and most.numbers and most.numbers[0] <= _MOST_TURNS):
             return None
@@ -107,6 +110,7 @@ class Reader:
                 if not all(map(_can_stack, stacks)):
                     break
                 block.take_in(trial)
+                self.has_unrolled = True
                 return [*state, *(_stacked(block, rows) for rows in stacks)]
             self._nodes_left -= len(body.node)
             if goes_on.numbers != [True] or self._nodes_left < 0:

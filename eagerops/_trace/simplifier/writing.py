@@ -83,6 +83,7 @@ class Writer:
         if step.source is None:
             return
         node.domain = step.source.domain
+        node.output[:] = [old and new for old, new in zip(step.source.output, outputs, strict=True)]
         for attribute in step.source.attribute:
             if step.bodies and attribute.name in step.bodies:
                 inner = node.attribute.add(name=attribute.name, type=attribute.type).g

@@ -1,11 +1,17 @@
 """Each simplification, and the cases that look like it but must stay."""
 
+from unittest import mock
+
 import numpy as np
+import onnx
 import pytest
 
 import eagerops as eo
 import eagerops.numpy as enp
 from eagerops import ops
+from eagerops._runtime import session
+from eagerops._runtime.pool import limits
+from eagerops._trace.simplifier.model import simplify
 from tests.helpers import assert_same
 from tests.trace.simplifier.graphs import Graphs, general, graphs_for, ramp, specialized
 
@@ -209,3 +215,25 @@ def test_the_nodes_that_it_adds_have_kernels_for_every_dtype(dtype):
         return y[None].transpose(2, 0, 1), x[:2], x[2:]
 
     assert specialized(function, ramp(3, 4, dtype=dtype))["Concat"]
+
+
+def test_a_loop_with_a_seeded_random_op_is_not_unrolled():
+    model = onnx.parser.parse_model("""<ir_version: 10, opset_import: ["": 21]>
+        g (float[N] x) => (float[3, 2] y) <int64 turns = {3}, bool start = {1}> {
+            y = Loop(turns, start) <body = b (int64 i, bool on) => (bool still, float[2] row) {
+                still = Identity(on)
+                row = RandomUniform<shape = [2], seed = 1.0>()
+            }>
+        }""")
+    assert [node.op_type for node in simplify(model, [(2,)]).model.graph.node] == ["Loop"]
+
+
+@pytest.mark.parametrize(("length", "is_long"), [(8, False), (1 << 17, True)])
+def test_an_unrolled_loop_with_much_to_do_can_still_be_interrupted(length, is_long, monkeypatch):
+    fused = eo.fuse(lambda x: eo.fori_loop(0, 20, lambda i, y: eo.sin(y), x))
+    fused(ramp(length))
+    runs = mock.Mock(side_effect=session.run_interruptibly)
+    monkeypatch.setattr(session, "run_interruptibly", runs)
+    monkeypatch.setattr(limits, "threads", 1)
+    fused(ramp(length))
+    assert runs.called == is_long
