@@ -26,7 +26,7 @@ from eagerops._array.sizes import integer
 from eagerops._compiler import formulas
 from eagerops._compiler.formulas import floor_quotient
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.input_class import SHORT
+from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.value import Value
 from eagerops._core.access import array_of, element_count
 from eagerops._core.symbolic import is_symbolic, larger, smaller
@@ -86,7 +86,7 @@ def _integer_quotient(g: Graph, x: Value, y: Value) -> Value:
     return floor_quotient(g, x, y + zero) * (1 - zero)
 
 
-@binary(counted, real=True, by_size=True)
+@binary(counted, real=True, by_size=dt.INTEGERS)
 def floor_divide(g: Graph, x: Value, y: Value, is_large: bool = False) -> Value:
     """x1 // x2. An integer divided by zero is zero."""
     if not is_float(x):
@@ -101,7 +101,7 @@ def floor_divide(g: Graph, x: Value, y: Value, is_large: bool = False) -> Value:
     return g.Where(~(y.equals(0) | near.equals(0)), whole, plain)
 
 
-@binary(counted, real=True, by_size=True)
+@binary(counted, real=True, by_size=dt.INTEGERS)
 def remainder(g: Graph, x: Value, y: Value, is_large: bool = False) -> Value:
     """x1 % x2, with the sign of x2. The remainder of an integer by zero is zero."""
     if is_float(x):
@@ -199,16 +199,16 @@ def imag(g: Graph, x: Value) -> Value:
     return x.imag
 
 
-@binary(same, one_op=True)
-def maximum(g: Graph, x: Value, y: Value) -> Value:
+@binary(same, one_op=True, by_size=[dt.int64])
+def maximum(g: Graph, x: Value, y: Value, is_large: bool = False) -> Value:
     """The greater of each pair, or NaN if either is."""
-    return x | y if x.dtype == dt.bool_ else g.Max(x, y)
+    return x | y if x.dtype == dt.bool_ else g.Max(x, y, input_class=InputClass(large=is_large))
 
 
-@binary(same, one_op=True)
-def minimum(g: Graph, x: Value, y: Value) -> Value:
+@binary(same, one_op=True, by_size=[dt.int64])
+def minimum(g: Graph, x: Value, y: Value, is_large: bool = False) -> Value:
     """The lesser of each pair, or NaN if either is."""
-    return x & y if x.dtype == dt.bool_ else g.Min(x, y)
+    return x & y if x.dtype == dt.bool_ else g.Min(x, y, input_class=InputClass(large=is_large))
 
 
 @elementwise("clip")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
@@ -70,12 +70,12 @@ def truth(dtype: DType) -> DType:
 
 
 def unary(
-    promotion: Promotion, one_op: bool = False, real: bool = False, by_size: bool = False
+    promotion: Promotion, one_op: bool = False, real: bool = False, by_size: Collection[DType] = ()
 ) -> Callable[[Callable[..., Value]], Unary]:
     """`one_op` says that there is nothing to gain from working in more than half precision.
 
-    `real` says that it is not defined for complex numbers. With `by_size`, the graph is told by
-    `is_large` whether the CPU has many elements to work on.
+    `real` says that it is not defined for complex numbers. If the CPU has many elements to work on,
+    and the first operand's dtype is among `by_size`, the graph is built with `is_large=True`.
     """
 
     def decorate(build: Callable[..., Value]) -> Unary:
@@ -91,7 +91,10 @@ def unary(
 
 
 def binary(
-    promotion: Promotion | None, one_op: bool = False, real: bool = False, by_size: bool = False
+    promotion: Promotion | None,
+    one_op: bool = False,
+    real: bool = False,
+    by_size: Collection[DType] = (),
 ) -> Callable[[Callable[..., Value]], Binary]:
     """With no `promotion`, the operands reach `build` in their own dtypes."""
 
@@ -129,7 +132,11 @@ def binary(
 
 
 def _elementwise(
-    build: Callable[..., Value], promotion: Promotion, one_op: bool, real: bool, by_size: bool
+    build: Callable[..., Value],
+    promotion: Promotion,
+    one_op: bool,
+    real: bool,
+    by_size: Collection[DType],
 ) -> Composite:
     def promote_and_build(g: Graph, *operands: Value, **size: bool) -> Value:
         common = promoted(*(x.dtype for x in operands))
@@ -147,8 +154,10 @@ def _elementwise(
     return _broadcasting(build.__name__, promote_and_build, by_size)
 
 
-def _broadcasting(name: str, build: Callable[..., Value], by_size: bool = False) -> Composite:
-    tune = _sized_hint if by_size else _hint
+def _broadcasting(
+    name: str, build: Callable[..., Value], by_size: Collection[DType] = ()
+) -> Composite:
+    tune = partial(_sized_hint, by_size) if by_size else _hint
     return Composite(name, partial(_as_hinted, build), explain=unbroadcastable, tune=tune)
 
 
@@ -166,8 +175,9 @@ def _hint(inputs: Sequence[dt.Array], **_: Any) -> Hint | None:
     return Hint(spreading, cut) if spreading or cut else None
 
 
-def _sized_hint(inputs: Sequence[dt.Array]) -> Hint:
-    return Hint(_spreading(inputs), pieces.cut_for(inputs), is_large=True)
+def _sized_hint(dtypes: Collection[DType], inputs: Sequence[dt.Array]) -> Hint | None:
+    hint = _hint(inputs)
+    return (hint or Hint())._replace(is_large=True) if inputs[0].dtype in dtypes else hint
 
 
 def _spreading(inputs: Sequence[dt.Array]) -> Spreading | None:

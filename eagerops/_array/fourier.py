@@ -14,7 +14,7 @@ from eagerops._array.data_types import averaged, working
 from eagerops._array.manipulation import concat, reshape
 from eagerops._array.rearranging import roll
 from eagerops._array.sizes import integers, is_listed, shapes_hold, size
-from eagerops._compiler import fourier, short_fourier
+from eagerops._compiler import fourier, pieces, short_fourier
 from eagerops._compiler.fourier import Kind
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.target import Providers
@@ -107,20 +107,35 @@ def _tables(
     return integers([length], CPU), tensor_from(power, dt.float64, CPU), *made
 
 
-@composite("fft")
+def _rows_hint(inputs: Sequence[dt.Array], **_: Any) -> pieces.Cut | None:
+    cut = pieces.cut_for(inputs[:1])
+    return cut if cut and cut.axis != -1 else None
+
+
+@composite("fft", tune=_rows_hint)
 def _short_rows(
-    g: Graph, x: Value, length: Value, *planned: Value, kind: Kind, fits: bool, is_open: bool
+    g: Graph,
+    x: Value,
+    length: Value,
+    *planned: Value,
+    kind: Kind,
+    fits: bool,
+    is_open: bool,
+    hint: pieces.Cut | None = None,
 ) -> Value:
     """Along the last axis. A length that `is_open` in a trace may not be that of the tables."""
     planned_length, power, *tables = planned
     dtype, is_real = averaged(x.dtype), kind.gives_half
 
-    def by_tables(g: Graph) -> Value:
+    def of_rows(g: Graph, x: Value) -> Value:
         rows = x.astype(working(dtype) if is_real else dt.complex_of(tables[0].dtype))
         if not fits:
             rows = _resized(g, rows, length / 2 + 1 if kind.takes_half else length, axis=-1)
         y = short_fourier.by_tables(g, rows, short_fourier.Tables(*tables), kind)
         return y.astype(dt.real_of(dtype)) if kind.takes_half else y
+
+    def by_tables(g: Graph) -> Value:
+        return pieces.along(g, of_rows, [x], hint) if hint else of_rows(g, x)
 
     def without_tables(g: Graph) -> Value:
         rows = g.Unsqueeze(g.Flatten(x, axis=-1), [2])

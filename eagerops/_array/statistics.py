@@ -18,11 +18,14 @@ from eagerops._array.floats import squared_magnitude
 from eagerops._array.logic import not_equal
 from eagerops._array.manipulation import broadcast_to, concat, ravel
 from eagerops._array.sizes import integer, none_is_empty, shapes_hold
+from eagerops._compiler import pieces
 from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
+from eagerops._compiler.pieces import Cut, cut_for_reduction
 from eagerops._compiler.rules.accumulation import LONG_SUM
-from eagerops._compiler.rules.large_sums import NARROW
+from eagerops._compiler.rules.large_extremes import VECTORIZED
+from eagerops._compiler.rules.large_sums import NARROW, kernel_is_quick
 from eagerops._compiler.rules.reductions import SUMS_IN_LANES, with_size
 from eagerops._compiler.rules.sorting import size_class
 from eagerops._compiler.value import Value
@@ -40,7 +43,12 @@ _TINY = SHORT._replace(large=False)
 def sum_class(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> InputClass:
     shape = inputs[0].shape
     size = math.prod(shape)
-    return _TINY if 0 < size <= LONG_SUM else with_size(SUMS_IN_LANES.class_of(shape, axes), size)
+    if 0 < size <= LONG_SUM:
+        return _TINY
+    known = SUMS_IN_LANES.class_of(shape, axes)
+    if known is SHORT and inputs[0].dtype == dt.float32 and kernel_is_quick(shape, axes):
+        return _TINY
+    return with_size(known, size)
 
 
 def _size_class(inputs: Sequence[Any], **settings: Any) -> InputClass:
@@ -87,11 +95,44 @@ def _arithmetic(x: Value, dtype: DType) -> Value:
     return x.astype(dtype).astype(dt.int64 if dtype == dt.bool_ else working(dtype))
 
 
-@composite("sum", classify=sum_class)
-def _sum(
-    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, input_class: InputClass
+def _cut_if_widened(
+    inputs: Sequence[dt.Array], *, axes: Positions, dtype: DType, **_: Any
+) -> Cut | None:
+    x = inputs[0]
+    is_summed_as_it_is = x.dtype == working(dtype) or x.dtype == dt.uint8
+    return None if is_summed_as_it_is else cut_for_reduction(x, axes)
+
+
+def _total(
+    g: Graph,
+    terms: pieces.Formula,
+    operands: Sequence[Value],
+    axes: Positions,
+    keepdims: bool,
+    input_class: InputClass,
+    cut: Cut | None,
 ) -> Value:
-    return reduce(g, "ReduceSum", _arithmetic(x, dtype), axes, keepdims, input_class).astype(dtype)
+    """The sum of `terms(g, *operands)`, a piece at a time if there is a cut."""
+
+    def total(g: Graph, x: Value, keepdims: bool) -> Value:
+        return reduce(g, "ReduceSum", x, axes, keepdims, input_class)
+
+    return pieces.reduced(g, total, terms, operands, axes, keepdims, cut)
+
+
+@composite("sum", classify=sum_class, tune=_cut_if_widened)
+def _sum(
+    g: Graph,
+    x: Value,
+    *,
+    axes: Positions,
+    keepdims: bool,
+    dtype: DType,
+    input_class: InputClass,
+    hint: Cut | None = None,
+) -> Value:
+    total = _total(g, lambda g, x: _arithmetic(x, dtype), [x], axes, keepdims, input_class, hint)
+    return total.astype(dtype)
 
 
 def sum(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
@@ -113,24 +154,44 @@ def prod(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
     return _prod(x, axes=reduced_axes(x, axis), keepdims=keepdims, dtype=_accumulator(x, dtype))
 
 
-def _mean_of(g: Graph, x: Value, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
-    # Not ReduceMean, whose mean of nothing is 0.
-    count = count_of(g, x.widened_from or x, list(axes)).astype(x.real.dtype)
-    return reduce(g, "ReduceSum", x, axes, keepdims, input_class) / count
-
-
-@composite("mean", classify=sum_class)
-def _mean(
-    g: Graph, x: Value, *, axes: Positions, keepdims: bool, dtype: DType, input_class: InputClass
+def _mean_of(
+    g: Graph,
+    x: Value,
+    dtype: DType,
+    axes: Positions,
+    keepdims: bool,
+    input_class: InputClass,
+    cut: Cut | None,
 ) -> Value:
-    is_tuned = g.target.is_cpu and not g.target.is_portable and input_class.large is not False
-    if is_tuned and x.dtype in NARROW and dtype == dt.float64:
-        # The sum is the same in int64, where a large input needs no copy in 64 bits.
-        total = reduce(g, "ReduceSum", x.astype(dt.int64), axes, keepdims, input_class)
-        return total.astype(dtype) / count_of(g, x, list(axes)).astype(dtype)
-    return _mean_of(
-        g, x.astype(dtype).astype(working(averaged(dtype))), axes, keepdims, input_class
-    ).astype(dtype)
+    """Of `x` as `dtype`, in the dtype to work in. Not ReduceMean, whose mean of nothing is 0."""
+    wide = working(averaged(dtype))
+    may_be_large = g.target.is_tuned_for_cpu and input_class.large is not False
+
+    def terms(g: Graph, x: Value) -> Value:
+        if may_be_large and x.dtype in NARROW and dtype == dt.float64:
+            return x.astype(dt.int64)  # The sum is the same, and needs no copy in 64 bits.
+        return x.astype(dtype).astype(wide)
+
+    total = _total(g, terms, [x], axes, keepdims, input_class, cut).astype(wide)
+    return total / count_of(g, x, list(axes)).astype(dt.real_of(wide))
+
+
+@composite("mean", classify=sum_class, tune=_cut_if_widened)
+def _mean(
+    g: Graph,
+    x: Value,
+    *,
+    axes: Positions,
+    keepdims: bool,
+    dtype: DType,
+    input_class: InputClass,
+    hint: Cut | None = None,
+) -> Value:
+    return _mean_of(g, x, dtype, axes, keepdims, input_class, hint).astype(dtype)
+
+
+def _cut_always(inputs: Sequence[dt.Array], *, axes: Positions, **_: Any) -> Cut | None:
+    return cut_for_reduction(inputs[0], axes)
 
 
 def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
@@ -140,7 +201,7 @@ def mean(x: Any, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = Fa
     return in_any_layout(_mean, x)(x, axes=axes_in(axis, x.ndim), keepdims=keepdims, dtype=wanted)
 
 
-@composite("var", data_inputs=1, classify=sum_class)
+@composite("var", data_inputs=1, classify=sum_class, tune=_cut_always)
 def _variance(
     g: Graph,
     x: Value,
@@ -150,12 +211,16 @@ def _variance(
     keepdims: bool,
     root: bool,
     input_class: InputClass,
+    hint: Cut | None = None,
 ) -> Value:
     dtype = averaged(x.dtype)
-    y = x.astype(working(dtype))
-    squares = squared_magnitude(y - _mean_of(g, y, axes, True, input_class))
-    freedom = g.Max(count_of(g, y, list(axes)).astype(dt.float64) - correction, 0)
-    total = reduce(g, "ReduceSum", squares, axes, keepdims, input_class)
+
+    def squares(g: Graph, x: Value, centre: Value) -> Value:
+        return squared_magnitude(x.astype(centre.dtype) - centre)
+
+    centre = _mean_of(g, x, dtype, axes, True, input_class, hint)
+    freedom = g.Max(count_of(g, x, list(axes)).astype(dt.float64) - correction, 0)
+    total = _total(g, squares, [x, centre], axes, keepdims, input_class, hint)
     variance = total / freedom.astype(total.dtype)
     return (g.Sqrt(variance) if root else variance).astype(dt.real_of(dtype))
 
@@ -206,14 +271,29 @@ def extreme(
     return g.op(op_type, x, list(axes), keepdims=keepdims, input_class=input_class, strict=True)[0]
 
 
-@composite("max", classify=_size_class)
-def _max(g: Graph, x: Value, *, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
-    return extreme(g, "ReduceMax", x, axes, keepdims, input_class)
+def _cut_for_extreme(inputs: Sequence[dt.Array], *, axes: Positions, **_: Any) -> Cut | None:
+    (x,) = inputs
+    return None if x.dtype in (*VECTORIZED, dt.bool_) else cut_for_reduction(x, axes)
 
 
-@composite("min", classify=_size_class)
-def _min(g: Graph, x: Value, *, axes: Positions, keepdims: bool, input_class: InputClass) -> Value:
-    return extreme(g, "ReduceMin", x, axes, keepdims, input_class)
+def _extreme(
+    op_type: str,
+    g: Graph,
+    x: Value,
+    *,
+    axes: Positions,
+    keepdims: bool,
+    input_class: InputClass,
+    hint: Cut | None = None,
+) -> Value:
+    def reduction(g: Graph, x: Value, keepdims: bool) -> Value:
+        return extreme(g, op_type, x, axes, keepdims, input_class)
+
+    return pieces.reduced(g, reduction, lambda g, x: x, [x], axes, keepdims, hint)
+
+
+_max = composite("max", classify=_size_class, tune=_cut_for_extreme)(partial(_extreme, "ReduceMax"))
+_min = composite("min", classify=_size_class, tune=_cut_for_extreme)(partial(_extreme, "ReduceMin"))
 
 
 def occupied_axes(x: Tensor, axis: Axes) -> Positions:

@@ -7,23 +7,25 @@ import math
 from eagerops import _dtypes as dt
 from eagerops._array.broadcasting import Unary, binary, unary
 from eagerops._array.data_types import inexact, working
+from eagerops._array.half_tables import tabulated
 from eagerops._compiler import complex_functions, formulas
 from eagerops._compiler.formulas import log_add_exp
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 
 
-def _one_op(op_type: str, doc: str) -> Unary:
+def _one_op(op_type: str, doc: str, is_cheap: bool = False) -> Unary:
     def build(g: Graph, x: Value) -> Value:
         return g.op(op_type, x)[0]
 
     build.__name__ = build.__qualname__ = op_type.lower()
     build.__doc__ = doc
-    return unary(inexact, one_op=True)(build)
+    function = unary(inexact, one_op=True)(build)
+    return function if is_cheap else tabulated(function)
 
 
-sqrt = _one_op("Sqrt", "The square root.")
-exp = _one_op("Exp", "e ** x.")
+sqrt = _one_op("Sqrt", "The square root.", is_cheap=True)
+exp = _one_op("Exp", "e ** x.", is_cheap=True)
 expm1 = _one_op("Expm1", "exp(x) - 1, accurate near zero.")
 log = _one_op("Log", "The natural logarithm.")
 log1p = _one_op("Log1p", "log(1 + x), accurate near zero.")
@@ -61,13 +63,15 @@ def _logarithm(g: Graph, x: Value, base: int, is_large: bool) -> Value:
     return (g.Log(x.astype(working(x.dtype))) / math.log(base)).astype(x.dtype)
 
 
-@unary(inexact, one_op=True, by_size=True)
+@tabulated
+@unary(inexact, one_op=True, by_size=[dt.float32])
 def log2(g: Graph, x: Value, is_large: bool = False) -> Value:
     """The logarithm to base 2."""
     return _logarithm(g, x, 2, is_large)
 
 
-@unary(inexact, one_op=True, by_size=True)
+@tabulated
+@unary(inexact, one_op=True, by_size=[dt.float32])
 def log10(g: Graph, x: Value, is_large: bool = False) -> Value:
     """The logarithm to base 10."""
     return _logarithm(g, x, 10, is_large)

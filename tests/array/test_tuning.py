@@ -290,3 +290,19 @@ def test_taking_along_an_axis_of_a_transposed_view():
     for axis, shape in (0, (2, 301)), (1, (300, 1)), (1, (1, 3)):
         index = drawn(shape, "int64") - 99
         assert_agrees(lambda xp, x, i, axis=axis: xp.take_along_axis(x, i, axis), [x, index])
+
+
+@pytest.mark.parametrize("name", ["log", "log10", "expm1", "sin"])
+def test_many_halves_by_a_table(name):
+    every = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    function = getattr(eo, name)
+    expected = np.tile(function(every).numpy(), (3, 1))
+    assert_same(function(eo.asarray(np.tile(every, (3, 1)))), expected)
+    assert_same(function(eo.asarray(np.tile(every, (3, 1)).T)), expected.T)
+
+
+def test_extremes_of_many_int64():
+    x, extreme = with_ends("int64")
+    calls = [x, x[::-1]], [x + 2**31, x], [x, extreme], [np.where(x == 0, 2**31, x), x * 0 + 1]
+    assert_agrees(lambda xp, x, y: xp.stack([xp.maximum(x, y), xp.minimum(x, y)]), *calls)
+    assert_agrees(lambda xp, x, y: x.clip(-5, 2**31 + 1), *calls)

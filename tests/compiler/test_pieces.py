@@ -6,6 +6,7 @@ import pytest
 import eagerops as eo
 from eagerops._compiler import pieces
 from tests.array.test_tuning import assert_agrees, drawn
+from tests.helpers import assert_same
 
 pytestmark = pytest.mark.cpu_only
 
@@ -15,6 +16,7 @@ def cuts(monkeypatch):
     """One entry for each loop over pieces that is compiled."""
     made, joined = [], pieces.joined
     monkeypatch.setattr(pieces, "WORTH_CUTTING", 20_000)
+    monkeypatch.setattr(pieces, "WORTH_CUTTING_LONG_FORMULA", 20_000)
     monkeypatch.setattr(pieces, "joined", lambda *given: made.append(given) or joined(*given))
     eo.clear_cache()
     yield made
@@ -55,3 +57,37 @@ def test_lengths_that_differ_beyond_the_last_piece():
         eo.ones((32_000, 2), eo.float16) + eo.ones((32_001, 1), eo.float16)
     with pytest.raises(ValueError, match="broadcast"):
         eo.ones(32_000, eo.float16) + eo.ones(1000, eo.float16)
+
+
+def test_transforms_of_many_rows(cuts):
+    x = drawn((2, 101, 120), "int64") / 200
+    spectra = eo.fft.rfft(x)
+    assert_same(spectra, np.fft.rfft(x), atol=1e-13)
+    assert_same(eo.fft.irfft(eo.concat([spectra, spectra]))[2:], x, atol=1e-14)
+    assert len(cuts) == 2
+
+
+@pytest.mark.parametrize("dtype", ["float16", "int64", "bool", "complex64"])
+@pytest.mark.parametrize("name", ["sum", "mean", "std", "max"])
+def test_reductions(name, dtype):
+    def reductions(xp, x):
+        axes = 0, 1, (0, 2), None
+        return [getattr(xp, name)(x, axis, keepdims=axis == 1) for axis in axes]
+
+    fused = eo.fuse(lambda x: reductions(eo, x))
+    for shape in (301, 37, 2), (2, 10_001, 1), (1, 2, 3):
+        x = (drawn(shape, "int64") % 3).astype(dtype)
+        exact = reductions(np, x.astype(np.result_type(x, float)))
+        for found in reductions(eo, x), fused(x):
+            for y, like, expected in zip(found, reductions(np, x), exact, strict=True):
+                # In float64 the oracle's own sum of 10,001 terms has rounding errors too.
+                ulps = 200 if like.dtype == np.float64 else 16
+                assert_same(y, np.asarray(expected).astype(like.dtype), ulps=ulps)
+
+
+def test_sums_of_products(cuts):
+    x = drawn((3, 70_001), "int64").astype(np.float32) % 3
+    assert_agrees(lambda xp, x: x @ x[0], [x])
+    for equation in "ij,ij->i", "ij,ij->j", "ij,ij":
+        assert_agrees(lambda xp, x, equation=equation: xp.einsum(equation, x, x), [x], [x[:0]])
+    assert len(cuts) >= 4

@@ -7,6 +7,7 @@ import math
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
+from eagerops._compiler.input_class import SHORT
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import explanations, shaders
 from eagerops._compiler.rules.inputs import shapes_fit
@@ -129,10 +130,19 @@ def _bounded_power(g: Graph, base: Value, exponent: Value) -> Value:
 
 @rewrite(dtypes=[dt.int64], on=Providers.CPU)
 def _int64_extreme(g: Graph, node: Node) -> Value:
-    def pick(x: Value, y: Value) -> Value:
-        return g.Where(x > y if node.op_type == "Max" else x < y, x, y)
+    def by_comparing(g: Graph) -> Value:
+        def pick(x: Value, y: Value) -> Value:
+            return g.Where(x > y if node.op_type == "Max" else x < y, x, y)
 
-    return functools.reduce(pick, node.present)
+        return functools.reduce(pick, node.present)
+
+    if not node.input_class.large:
+        return by_comparing(g)
+    # The kernel is right for values that int32 holds, as these must if their squares are small.
+    squares = (
+        g.ReduceSumSquare(x.astype(dt.float32), keepdims=0, input_class=SHORT) for x in node.present
+    )
+    return g.branch(g.Max(*squares) < 2.0**61, lambda g: g.emit(node)[0], by_comparing)
 
 
 @rewrite(dtypes=[dt.int64], on=Providers.CPU)

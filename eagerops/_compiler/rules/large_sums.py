@@ -6,6 +6,9 @@ Adding up blocks first keeps float32 accurate without a float64 copy of the inpu
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT
@@ -16,6 +19,15 @@ from eagerops._compiler.value import Value
 
 # A block of these adds up exactly in float32.
 NARROW = (dt.bool_, dt.uint8, dt.int8, dt.uint16, dt.int16)
+
+
+def kernel_is_quick(shape: Sequence[int], axes: Sequence[int]) -> bool:
+    """Along a middle axis it is vectorized if the axes before it have work for each thread."""
+    return (
+        len(axes) == 1
+        and math.prod(shape[: axes[0]]) >= 16
+        and math.prod(shape[axes[0] + 1 :]) >= 64
+    )
 
 
 def total(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value | None:
@@ -36,7 +48,7 @@ def total(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value | None:
         found = g.branch(
             span.count(g) > blocks.LONGEST_BLOCK,
             lambda g: _by_blocks(g, merged, wide),
-            lambda g: _at_once(g, merged).astype(wide),
+            lambda g: at_once(g, merged).astype(wide),
         )
         return span.result(g, found.astype(x.dtype))
 
@@ -48,7 +60,7 @@ def _of_float64(g: Graph, node: Node, span: blocks.Span) -> Value:
         return g.branch(
             span.count(g) > blocks.LONGEST_BLOCK,
             lambda g: g.emit(node)[0],
-            lambda g: span.result(g, _at_once(g, span.merged(g, node.present[0]))),
+            lambda g: span.result(g, at_once(g, span.merged(g, node.present[0]))),
         )
 
     return blocks.if_large(g, node, build)
@@ -58,7 +70,7 @@ def _of_float32(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value:
     def knowing(g: Graph, long: bool) -> Value:
         def build(g: Graph) -> Value:
             merged = span.merged(g, node.present[0])
-            found = _by_blocks(g, merged, dt.float64) if long else _at_once(g, merged)
+            found = _by_blocks(g, merged, dt.float64) if long else at_once(g, merged)
             return span.result(g, found.astype(dt.float32))
 
         known = node.knowing(long=long)
@@ -72,7 +84,7 @@ def _of_float32(g: Graph, node: Node, span: blocks.Span, sums: Sums) -> Value:
     return g.branch(sums.is_long(g, node), lambda g: knowing(g, True), lambda g: knowing(g, False))
 
 
-def _at_once(g: Graph, x: Value, axis: int = 1) -> Value:
+def at_once(g: Graph, x: Value, axis: int = 1) -> Value:
     """Along the last axis or the one before it, which is kept."""
     is_last = axis == x.rank - 1
     if is_last and x.dtype in dt.FLOATS:
@@ -88,5 +100,5 @@ def _at_once(g: Graph, x: Value, axis: int = 1) -> Value:
 
 
 def _by_blocks(g: Graph, x: Value, wide: dt.DType) -> Value:
-    sums = blocks.in_blocks(g, x, 0, lambda g, split: g.Squeeze(_at_once(g, split, 2), [2]))
-    return _at_once(g, sums.astype(wide))
+    sums = blocks.in_blocks(g, x, 0, lambda g, split: g.Squeeze(at_once(g, split, 2), [2]))
+    return at_once(g, sums.astype(wide))

@@ -13,7 +13,7 @@ from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import accumulation, blocks, early_exit, large_extremes, large_sums
+from eagerops._compiler.rules import accumulation, blocks, large_extremes, large_flags, large_sums
 from eagerops._compiler.rules.inputs import shape_at
 from eagerops._compiler.rules.rule import FLOATS, Inputs, Rewrite, Rule, rewrite
 from eagerops._compiler.target import Providers
@@ -118,7 +118,8 @@ def _large_extreme(g: Graph, node: Node) -> Value | None:
 @rewrite(dtypes=[dt.bool_], on=Providers.CPU, fault=False)
 def _large_any_or_all(g: Graph, node: Node) -> Value | None:
     span = _large_span(node)
-    return early_exit.by_head(g, node, span) if span and span.is_last else None
+    build = large_flags.by_head if span and span.is_last else large_flags.by_counting
+    return build(g, node, span) if span else None
 
 
 def _large_span(node: Node) -> blocks.Span | None:

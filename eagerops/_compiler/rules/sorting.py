@@ -12,7 +12,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import early_exit, large_extremes
+from eagerops._compiler.rules import large_extremes, large_flags
 from eagerops._compiler.rules.inputs import number, require, shape_at
 from eagerops._compiler.rules.normalization import is_not_on_last_axis
 from eagerops._compiler.rules.rule import FLOATS, Inputs, Rule, check, fallback, rewrite
@@ -181,7 +181,7 @@ RULES = {
         Rule(
             classify=lambda node, inputs: size_class(inputs),
             rewrites=[
-                early_exit.first_hit,
+                large_flags.first_hit,
                 large_extremes.position_by_blocks,
                 _position_of_nan,
                 _axis_from_the_front,

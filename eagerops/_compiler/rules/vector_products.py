@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from eagerops import _dtypes as dt
-from eagerops._compiler import equations
+from eagerops._compiler import equations, pieces
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.node import Node
@@ -33,8 +33,17 @@ def vector_as_column(g: Graph, node: Node) -> Value | None:
 def as_long_sum(g: Graph, a: Value, b: Value) -> Value:
     """Rows times a vector, accurately and without a float64 copy."""
     vector = g.Reshape(b, g.size_of(a, -1), allowzero=1).known_as(b.type)  # It may not broadcast.
-    long = InputClass(long=True)
-    return g.ReduceSum(a * vector, [a.rank - 1], keepdims=0, input_class=long, strict=True)
+    cut = pieces.Cut(0, -1, is_huge=True)
+    return _sum_of_products(g, a, vector, [a.rank - 1], InputClass(long=True), cut)
+
+
+def _sum_of_products(
+    g: Graph, a: Value, b: Value, axes: list[int], known: InputClass, cut: pieces.Cut | None
+) -> Value:
+    def total(g: Graph, terms: Value, keepdims: bool) -> Value:
+        return g.ReduceSum(terms, axes, keepdims=keepdims, input_class=known, strict=True)
+
+    return pieces.reduced(g, total, lambda g, a, b: a * b, [a, b], axes, False, cut)
 
 
 @rewrite(dtypes=_DTYPES, on=Providers.CPU, fault=False)
@@ -54,7 +63,8 @@ def elementwise_einsum(g: Graph, node: Node) -> Value | None:
     # Up to this size, Einsum keeps float32 too.
     known = InputClass(long=False, large=False) if node.input_class.large is False else InputClass()
     axes = [at for at, letter in enumerate(order) if letter in summed]
-    total = g.ReduceSum(left * right, axes, keepdims=0, input_class=known, strict=True)
+    cut = pieces.Cut(0, -left.rank, is_huge=True) if node.input_class.large else None
+    total = _sum_of_products(g, left, right, axes, known, cut)
     return _aligned(g, total, "".join(letter for letter in order if letter in result), result)
 
 

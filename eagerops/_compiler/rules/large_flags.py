@@ -1,11 +1,11 @@
-"""`any`, `all` and the place of the first hit, which the first few flags of a row often decide."""
+"""`any`, `all` and the place of the first hit among many flags, on the CPU."""
 
 from __future__ import annotations
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules import blocks
+from eagerops._compiler.rules import blocks, large_sums
 from eagerops._compiler.rules.rule import rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
@@ -16,7 +16,10 @@ _SHORTEST_ROW = 8 * _HEAD
 
 
 def by_head(g: Graph, node: Node, span: blocks.Span) -> Value:
-    """For ReduceMax, ReduceMin, ArgMax or ArgMin of bools along the last axes."""
+    """For ReduceMax, ReduceMin, ArgMax or ArgMin of bools along the last axes.
+
+    The first few flags of each row often decide.
+    """
     x, is_greatest = node.present[0], node.op_type.endswith("Max")
     towards_hit, away = ("ReduceMax", "ReduceMin") if is_greatest else ("ReduceMin", "ReduceMax")
 
@@ -35,6 +38,25 @@ def by_head(g: Graph, node: Node, span: blocks.Span) -> Value:
         return g.branch(g.op(away, best, keepdims=0)[0].equals(int(is_greatest)), decided, whole)
 
     return blocks.if_large(g, node, lambda g: g.branch(span.count(g) >= _SHORTEST_ROW, look, whole))
+
+
+def by_counting(g: Graph, node: Node, span: blocks.Span) -> Value:
+    """For ReduceMax or ReduceMin of bools along other axes, where a product is the quickest."""
+
+    def counted(g: Graph) -> Value:
+        hits = large_sums.at_once(g, span.merged(g, node.present[0].astype(dt.uint8)))
+        found = (
+            hits.astype(dt.bool_)
+            if node.op_type == "ReduceMax"
+            else hits.equals(span.count(g).astype(dt.int32))
+        )
+        return span.result(g, found)
+
+    def build(g: Graph) -> Value:
+        pays = (g.size_of(span.x, -1) >= _HEAD) & (span.count(g) < 2**31)
+        return g.branch(pays, counted, lambda g: g.emit(node.knowing(large=True))[0])
+
+    return blocks.if_large(g, node, build)
 
 
 @rewrite(dtypes=[dt.bool_], on=Providers.CPU, fault=False)
