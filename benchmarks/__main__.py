@@ -12,6 +12,7 @@ DEFAULT = (
     "fusion",
     "one_file",
     "generation",
+    "guessing",
     "java",
 )
 ON_REQUEST = ("conformance", "gpu")

@@ -173,10 +173,9 @@ class Decoder(Stateful):
 
     def _can_join(self) -> bool:
         """Whether its rows can go on in one batch with rows of other lengths."""
-        wiring, findings = self._wiring, self._wiring.later.findings
-        rotates_together = wiring.sizes.rotates_by_total_length or findings.rotates_by_total_length
-        if rotates_together or findings.quantizes_rows_together:
-            return False  # A row's logits would depend on its neighbours.
+        wiring = self._wiring
+        if wiring.depends_on_grouping:
+            return False
         has_positions = wiring.is_packed or "position_ids" in wiring.inputs or not wiring.growing
         return (
             wiring.takes_padding

@@ -28,6 +28,8 @@ _EXAMPLE_ROWS, _EXAMPLE_NEW_TOKENS = 2, 3
 _USUAL_SHAPES = {"input_ids": (3,), "input_features": (80, 3000)}
 _DECODER_PROMPT = ("decoder_input_ids", "decoder_attention_mask")
 _REFUSED = {
+    "assistant_model": "it runs in Python",
+    "prompt_lookup_num_tokens": "it runs in Python",
     "json_schema": "it runs in Python",
     "stop_strings": "they need the tokenizer",
     "max_length": "the file takes max_new_tokens instead",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import eagerops as eo
 from eagerops._core.symbolic import current_recorder, is_symbolic
@@ -50,7 +51,10 @@ def _pieces(cache: Cache, new: Columns, is_first: bool) -> Iterator[tuple[int, i
     # A given input may have a part for each token, and an image's tokens may see one another.
     most = PIECE if wiring.takes_pieces and not cache.given else new.width
     yield from ((start, 1) for start in range(singles))
-    yield from ((start, min(most, new.width - start)) for start in range(singles, new.width, most))
+    starts = [*range(singles, new.width, most)]
+    if len(starts) > 1 and starts[-1] == new.width - 1:
+        starts[-1] -= 1  # Kernels round a lone token otherwise than the tokens of any wider run.
+    yield from ((start, stop - start) for start, stop in pairwise([*starts, new.width]))
 
 
 def _goes_row_by_row(cache: PackedCache, new: Columns, is_first: bool) -> bool:

@@ -17,6 +17,7 @@ from eagerops._model import Model
 ATTENTION = "GroupQueryAttention"
 # The places of GroupQueryAttention's inputs: those of the cache, each with its output; and others.
 _PRESENT_OF_PAST, _ROW_LENGTHS, _COSINES = {3: 1, 4: 2}, 5, 7
+_INT8 = 4  # As the accuracy_level of MatMulNBits.
 _KEEP_VALUES = ("Cast", "Identity", "Reshape", "Squeeze", "Unsqueeze")
 
 
@@ -34,6 +35,8 @@ class Findings:
     rotates_by_total_length: bool = False
     quantizes_rows_together: bool = False
     """Whether activations are rounded to a scale that all rows of the batch have a part in."""
+    rounds_activations: bool = False
+    """Whether they are rounded to 8 bits, which turns a change in a last bit into a large one."""
 
 
 _found: WeakKeyDictionary[Model, Findings] = WeakKeyDictionary()
@@ -97,6 +100,9 @@ def _from_graph(graph: onnx.GraphProto) -> Findings:
         ),
         rotates_by_total_length=any(node and node.op_type == "If" for node in cosines),
         quantizes_rows_together=any(node.op_type.startswith("DynamicQuantize") for node in nodes),
+        rounds_activations=any(
+            x.name == "accuracy_level" and x.i == _INT8 for node in nodes for x in node.attribute
+        ),
     )
 
 

@@ -52,7 +52,6 @@ _UNSUPPORTED: dict[str, Any] = {
 }
 # These change no token, so they are refused in a call but mean nothing in a file.
 _UNSUPPORTED_IN_CALLS: dict[str, Any] = {
-    "assistant_model": None,
     "output_attentions": False,
     "output_hidden_states": False,
     "output_logits": False,
@@ -151,6 +150,11 @@ class Options:
     eos_token_id: tuple[int, ...] = option(token_list, ())
     pad_token_id: int | None = option(partial(whole, least=-1))  # Some configs have -1 for none.
 
+    prompt_lookup_num_tokens: int = option(whole, 0)
+    max_matching_ngram_size: int | None = option(_counting)
+    assistant_model: Any = option(lambda name, value: value)  # The pipeline checks it.
+    num_assistant_tokens: int | None = option(_counting)
+
     return_dict_in_generate: bool = option(flag, False)
     output_scores: bool = option(flag, False)
 
@@ -162,6 +166,13 @@ class Options:
     def copies(self) -> int:
         """How many rows each prompt gets."""
         return self.num_return_sequences if self.do_sample else self.num_beams
+
+    @property
+    def speculation(self) -> str | None:
+        """The option that asks for speculative decoding."""
+        if self.prompt_lookup_num_tokens:
+            return "prompt_lookup_num_tokens"
+        return None if self.assistant_model is None else "assistant_model"
 
     @property
     def keeps_scores(self) -> bool:
@@ -192,16 +203,20 @@ def checks_of(kind: type[Options]) -> dict[str, Callable[[str, Any], Any]]:
     return {each.name: each.metadata["check"] for each in fields(kind) if each.metadata}
 
 
+# They change no token and allow only one row, so a model's configuration does not set them.
+_SPECULATIVE = {
+    "assistant_model",
+    "max_matching_ngram_size",
+    "num_assistant_tokens",
+    "prompt_lookup_num_tokens",
+}
 _ALTERNATIVES = (("max_length", "max_new_tokens"), ("min_length", "min_new_tokens"))
 
 
 def from_config(config: Mapping[str, Any]) -> dict[str, Any]:
     """The entries of a model's configuration that are options, supported or not."""
-    return {
-        name: value
-        for name, value in config.items()
-        if value is not None and (name in checks_of(Options) or name in _UNSUPPORTED)
-    }
+    known = {*checks_of(Options), *_UNSUPPORTED} - _SPECULATIVE
+    return {name: value for name, value in config.items() if value is not None and name in known}
 
 
 def resolve(
@@ -251,6 +266,14 @@ def _check_together(options: Options, given: Collection[str]) -> None:
     needs(options.do_sample, "do_sample=True", temperature=1, top_k=0, top_p=1, min_p=0)
     needs(beams, "num_beams above 1", length_penalty=1, early_stopping=False)
     needs(options.return_dict_in_generate, "return_dict_in_generate=True", output_scores=False)
+    looks_up, is_assisted = (
+        options.prompt_lookup_num_tokens > 0,
+        options.assistant_model is not None,
+    )
+    needs(looks_up, "prompt_lookup_num_tokens", max_matching_ngram_size=None)
+    needs(is_assisted, "assistant_model", num_assistant_tokens=None)
+    if looks_up and is_assisted:
+        raise InvalidValueError("pass prompt_lookup_num_tokens or assistant_model, not both")
     if options.do_sample and beams:
         raise UnsupportedError("beams cannot be sampled; pass do_sample=False or num_beams=1")
     if options.do_sample and options.temperature <= 0:

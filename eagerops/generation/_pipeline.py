@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -19,7 +19,7 @@ from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
 from eagerops._model import Model, Spec
 from eagerops._runtime.device import CPU, Device
-from eagerops.generation import _export, _prompts, _stepping
+from eagerops.generation import _export, _prompts, _speculation, _stepping
 from eagerops.generation._arguments import host_mask, host_tokens, require
 from eagerops.generation._configs import sizes_of
 from eagerops.generation._decoder import Decoder
@@ -28,6 +28,7 @@ from eagerops.generation._schedule import Schedule
 from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
 from eagerops.generation._text.chat import Reply, Source
+from eagerops.generation._text.last_turn import LastTurn
 from eagerops.generation._text.options import warning_of_cut_json, with_text_options
 from eagerops.generation._text.tokenizer import Messages, Tokenizer
 from eagerops.generation._whisper.timestamps import Segment
@@ -52,7 +53,7 @@ class Generated:
 
 
 class Pipeline:
-    """Generates tokens. It keeps no state between calls, so threads may share one.
+    """Generates tokens. Threads may share one: no call depends on another.
 
     `load` makes one from a folder. The models and `names` are those of `Decoder`, `defaults` are
     options of `generate`, and `config` has the entries of config.json, such as the model's limits.
@@ -78,6 +79,7 @@ class Pipeline:
         self._wiring = Wiring(decoder, with_past, names or {}, embed_tokens, sizes_of(config or {}))
         self._encoder = None if encoder is None else Stage(encoder, names or {})
         self._defaults = dict(defaults or {})
+        self._last_turn = LastTurn()
         prompt = ["input_ids", "attention_mask"]
         if self._encoder:
             prompt = [*self._encoder.inputs, "decoder_input_ids", "decoder_attention_mask"]
@@ -123,15 +125,19 @@ class Pipeline:
 
         The options are those of `generate`, and `tools`, `chat_template` and
         `chat_template_kwargs` for the template. The reply leaves its stop string out.
+
+        The pipeline keeps this turn's cache for the next, unless `cache_prompt=False`.
         """
-        return Reply(self, messages, options).whole(self._searches)
+        reply = Reply(self, messages, options)
+        return reply.whole(self._source_for(reply))
 
     def stream_chat(self, messages: Messages, /, **options: Any) -> Iterator[str]:
         """Like `chat`, but yields the reply in pieces as it is written.
 
         A piece has only whole characters, and no part of a stop string.
         """
-        return Reply(self, messages, options).streamed(self._searches)
+        reply = Reply(self, messages, options)
+        return reply.streamed(self._source_for(reply))
 
     def export(
         self,
@@ -222,6 +228,11 @@ class Pipeline:
         if "input_ids" in given and "attention_mask" not in given and self._takes_a_mask():
             mask = _prompts.mask_of(host_tokens("input_ids", given["input_ids"]), options)
             given |= {} if mask is None else {"attention_mask": mask}
+        if options.speculation:
+            if not isinstance(options.assistant_model, Pipeline | None):
+                kind = type(options.assistant_model).__name__
+                raise InvalidTypeError(f"assistant_model must be a Pipeline, not {kind}")
+            options = _speculation.checked(options, self, given)
         return given, options
 
     def _resolved(self, keywords: Mapping[str, Any]) -> Options:
@@ -241,7 +252,15 @@ class Pipeline:
 
     def _searches(self, given: dict[str, Any], options: Options) -> Iterator[Search]:
         """A call's search after each step. The prompt runs at once, and the rest on demand."""
-        return _stepping.steps(self._prompted(given, options))
+        return self._steps(self._prompted(dict(given), options), given)
+
+    def _steps(self, state: State, given: Mapping[str, Any]) -> Iterator[Search]:
+        """The steps of a call that has its decoder to itself."""
+        is_speculative = state.searches[0].schedule.options.speculation
+        return _speculation.steps(state, given) if is_speculative else _stepping.steps(state)
+
+    def _source_for(self, reply: Reply) -> Source:
+        return partial(self._last_turn.searches, self) if reply.caches_prompt else self._searches
 
     def _collected(self, searches: Iterable[Search]) -> Any:
         """What `generate` gives for these steps."""

@@ -231,6 +231,12 @@ class Wiring:
             or self.sizes.rotates_by_total_length
             or findings.rotates_by_total_length
         )
+        # Whether a token's logits depend on the other rows and the later tokens of the same run.
+        self.depends_on_grouping = (
+            self.sizes.rotates_by_total_length
+            or findings.rotates_by_total_length
+            or findings.quantizes_rows_together
+        )
         # What grows with each step beside the cache.
         self.history = ["input_ids"] * (not self.cache)
         self.history += ["attention_mask"] * (self.takes_padding or "position_ids" in self.inputs)

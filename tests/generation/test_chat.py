@@ -119,6 +119,12 @@ def test_only_a_limit_that_nobody_chose_warns(llm):
         llm.chat(HELLO, suppress_tokens=[END])
 
 
+def test_that_limit_stays_inside_the_context(tmp_path):
+    (tiny_chat.write(tmp_path) / "config.json").write_text('{"max_position_embeddings": 20}')
+    with pytest.warns(UserWarning, match="cut at 12 tokens; the model's context is full"):
+        generation.load(tmp_path).chat(HELLO, suppress_tokens=[END])
+
+
 def test_stop_strings_in_the_models_defaults(tmp_path):
     llm = generation.load(tiny_chat.write(tmp_path, defaults={"stop_strings": ["b"]}))
     assert saying(llm, "abc") == ["a"]

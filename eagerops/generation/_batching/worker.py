@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from eagerops._errors import ClosedError, QueueFullError, UnsupportedError
-from eagerops.generation import _stepping
 from eagerops.generation._batching.batch import Batch
 from eagerops.generation._batching.request import Request
 from eagerops.generation._options import Options
@@ -123,14 +122,14 @@ class Worker:
         if request.is_over:
             return
         if not request.has_begun:
-            request.has_begun = True
-            state = self._pipeline._prompted(request.given, request.options)
-            # Beams would copy the cache of the whole batch at every step.
-            if request.options.num_beams == 1 and state.decoder._can_join():
+            request.has_begun, options = True, request.options
+            state = self._pipeline._prompted(dict(request.given), options)
+            # Beams would copy the cache of the whole batch at every step, and guesses rewind it.
+            if options.num_beams == 1 and not options.speculation and state.decoder._can_join():
                 request.state = state
                 request.deliver(state.searches[0])
             else:
-                request.steps = _stepping.steps(state)
+                request.steps = self._pipeline._steps(state, request.given)
         if request.steps is not None:
             request.deliver(next(request.steps))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
-from eagerops.generation._arguments import strings
+from eagerops.generation._arguments import flag, strings
 from eagerops.generation._options import Options
 from eagerops.generation._search import Search
 from eagerops.generation._text.options import schema_rule
@@ -30,6 +30,7 @@ class Reply:
     def __init__(self, pipeline: Pipeline, messages: Messages, keywords: Mapping[str, Any]) -> None:
         keywords = dict(keywords)
         self._tokenizer = pipeline.tokenizer
+        self.caches_prompt = flag("cache_prompt", keywords.pop("cache_prompt", True))
         variables = keywords.pop("chat_template_kwargs", None) or {}
         if not isinstance(variables, Mapping):
             raise InvalidTypeError(f"chat_template_kwargs must be a dict, not {variables!r}")
@@ -44,9 +45,12 @@ class Reply:
         self._given, options = pipeline._parsed([prompt], keywords)
         if options.num_return_sequences > 1 or keywords.get("return_dict_in_generate"):
             raise UnsupportedError("a chat gives one text; for more, or for scores, call generate")
-        self._is_limit_ours = options.max_new_tokens is None and options.max_length is None
+        self._is_limit_ours = options.max_new_tokens is None and not keywords.get("max_length")
         if self._is_limit_ours:
-            options = replace(options, max_new_tokens=_DEFAULT_NEW_TOKENS)
+            length = 1 if pipeline._encoder else len(prompt)
+            most = options.new_tokens(length) if options.max_length else _DEFAULT_NEW_TOKENS
+            options = replace(options, max_new_tokens=min(most, _DEFAULT_NEW_TOKENS))
+        self._fills_context = False
         self._options = options
 
     def whole(self, source: Source) -> str:
@@ -80,16 +84,23 @@ class Reply:
 
     def _tokens(self, searches: Iterator[Search]) -> Iterator[int]:
         for search in searches:
+            schedule = search.schedule
+            self._fills_context = schedule.new_tokens < self._options.new_tokens(
+                schedule.prompt_length
+            )
             if self._options.num_beams == 1:
                 yield int(search.ids.numpy()[0, -1])
         if self._options.num_beams > 1:
-            yield from search.result()[0].tolist()[0][search.schedule.prompt_length :]
+            yield from search.result()[0].tolist()[0][schedule.prompt_length :]
 
     def _check_whole(self, reply: list[int], text: str, has_ended: bool, stop: str | None) -> None:
         schema = schema_rule(self._options)
         if schema is None:
-            if self._is_limit_ours and not has_ended and stop is None:
-                warn(f"the reply was cut at {len(reply)} tokens; pass max_new_tokens", UserWarning)
+            if (self._is_limit_ours or self._fills_context) and not has_ended and stop is None:
+                fix = (
+                    "the model's context is full" if self._fills_context else "pass max_new_tokens"
+                )
+                warn(f"the reply was cut at {len(reply)} tokens; {fix}", UserWarning)
         elif stop is not None:
             raise InvalidValueError(f"the stop string {stop!r} cut the JSON short, after {text!r}")
         elif not schema.is_met_by(reply):

@@ -109,6 +109,9 @@ class Tokenizer:
     def __repr__(self) -> str:
         return f"Tokenizer({str(self._files.folder)!r})"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self._files.folder,)
+
     def _pieces(self) -> Callable[[int], str | None]:
         """A function from each next token to the whole characters that it completes."""
         step: Callable[[int], str | None] = self._compiled.decode_stream(None, True).step

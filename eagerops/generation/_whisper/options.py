@@ -104,8 +104,9 @@ def check_together(options: WhisperOptions) -> None:
             "several temperatures have no effect without compression_ratio_threshold or "
             "logprob_threshold"
         )
-    if options.keeps_scores and options.window_options:
+    name = "output_scores" if options.keeps_scores else options.speculation
+    if name and options.window_options:
         raise UnsupportedError(
-            f"output_scores is not supported with {options.window_options[0]}, "
+            f"{name} is not supported with {options.window_options[0]}, "
             "which may decode the same audio more than once"
         )
