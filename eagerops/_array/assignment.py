@@ -34,7 +34,7 @@ from eagerops._array.indexing import (
     short_rows_axis,
 )
 from eagerops._array.sizes import shapes_hold
-from eagerops._compiler import short_rows
+from eagerops._compiler import pieces, short_rows
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import views
@@ -155,10 +155,15 @@ def _by_scattering(g: Graph, x: Value, value: Value, chosen: Selection) -> Value
     return reshaped(g, scattered, g.Shape(x))
 
 
-@composite("assign")
-def _assign_where(g: Graph, x: Value, value: Value, mask: Value, *, trailing: int) -> Value:
-    condition = g.Unsqueeze(mask, list(range(-trailing, 0))) if trailing else mask
-    return g.Where(condition, value.astype(x.dtype), x, strict=True)
+@composite("assign", tune=lambda inputs, **_: pieces.cut_for(inputs[:1]))
+def _assign_where(
+    g: Graph, x: Value, value: Value, mask: Value, *, trailing: int, hint: pieces.Cut | None = None
+) -> Value:
+    def chosen(g: Graph, x: Value, value: Value, condition: Value) -> Value:
+        return g.Where(condition, value.astype(x.dtype), x, strict=True)
+
+    operands = x, value, g.Unsqueeze(mask, list(range(-trailing, 0))) if trailing else mask
+    return pieces.elementwise(g, chosen, operands, hint) if hint else chosen(g, *operands)
 
 
 def assign(x: Tensor, key: Any, value: Any) -> None:

@@ -27,6 +27,8 @@ Promotion: TypeAlias = Callable[[DType], DType]
 # The position of the largest operand, and how each is to be spread out to its shape, if at all.
 Spreading: TypeAlias = tuple[int, tuple[str | None, ...]]
 
+_SMALL_TABLES = 32
+
 
 class Hint(NamedTuple):
     spreading: Spreading | None = None
@@ -166,6 +168,31 @@ def elementwise(name: str) -> Callable[[Callable[..., Value]], Family]:
 
     def decorate(build: Callable[..., Value]) -> Family:
         return composite(name, explain=unbroadcastable, tune=_hint)(partial(_as_hinted, build))
+
+    return decorate
+
+
+def lookup(name: str, position: int) -> Callable[[Callable[..., Value]], Family]:
+    """`composite` for a function of each element of one operand, whose others are tables."""
+
+    def tune(inputs: Sequence[dt.Array], **_: Any) -> pieces.Cut | None:
+        cut, sizes = pieces.cut_for([inputs[position]]), [x.size for x in inputs]
+        # Each piece goes over the tables anew.
+        has_small_tables = (sum(sizes) - sizes[position]) * _SMALL_TABLES < sizes[position]
+        return cut if cut and cut.is_huge and has_small_tables else None
+
+    def decorate(build: Callable[..., Value]) -> Family:
+        def hinted(
+            g: Graph, *operands: Value, hint: pieces.Cut | None = None, **settings: Any
+        ) -> Value:
+            def of_part(g: Graph, x: Value) -> Value:
+                y = build(g, *operands[:position], x, *operands[position + 1 :], **settings)
+                return y.known_as(y.type._replace(rank=x.rank))
+
+            whole = operands[position]
+            return pieces.along(g, of_part, [whole], hint) if hint else of_part(g, whole)
+
+        return composite(name, tune=tune)(hinted)
 
     return decorate
 

@@ -12,9 +12,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array.broadcasting import Unary
-from eagerops._array.composite import composite
-from eagerops._compiler import pieces
+from eagerops._array.broadcasting import Unary, lookup
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core import recording
@@ -50,9 +48,6 @@ def _viewed_as(x: Tensor, dtype: dt.DType) -> Tensor:
     return wrap(array.view(dtype), CPU)
 
 
-@composite("lookup", tune=lambda inputs: pieces.cut_for(inputs[:1]))
-def _looked_up(g: Graph, places: Value, table: Value, hint: pieces.Cut | None = None) -> Value:
-    def entries(g: Graph, part: Value) -> Value:
-        return g.Gather(table, part.astype(dt.int32))
-
-    return pieces.elementwise(g, entries, [places], hint) if hint else entries(g, places)
+@lookup("lookup", 0)
+def _looked_up(g: Graph, places: Value, table: Value) -> Value:
+    return g.Gather(table, places.astype(dt.int32))

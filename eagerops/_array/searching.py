@@ -8,7 +8,7 @@ from typing import Any, overload
 
 from eagerops import _dtypes as dt
 from eagerops._array import transposed
-from eagerops._array.broadcasting import elementwise
+from eagerops._array.broadcasting import elementwise, lookup
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import in_common, weak_tensors
 from eagerops._array.indexing import take
@@ -105,7 +105,7 @@ def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Tensor | tuple[T
     return _where(*(placement.moved(x, device) for x in operands), plain=plain)
 
 
-@composite("searchsorted")
+@lookup("searchsorted", 1)
 def _searchsorted(g: Graph, rising: Value, targets: Value, *, right: bool) -> Value:
     rising, wanted = in_common(rising, targets)
     return reshaped(g, insertion_points(g, rising, flat(g, wanted), right), g.Shape(targets))

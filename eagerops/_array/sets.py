@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from eagerops import _dtypes as dt
+from eagerops._array.broadcasting import lookup
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import in_common
 from eagerops._array.sorting import leading
@@ -49,10 +50,10 @@ def _unique(
 
 
 def _by_counting(g: Graph, tally: counting.Tally, x: Value, fields: tuple[str, ...]) -> list[Value]:
-    least, bins, counts = tally
+    length, least, bins, counts = tally
     present = g.Gather(g.NonZero(counts), 0)
     groups = g.CumSum((counts > 0).astype(dt.int64), 0) - 1
-    last = g.Expand(g.Shape(bins), g.Shape(counts)).known_as(counts.type)
+    last = g.Expand(length, g.Shape(counts)).known_as(counts.type)
     first = g.ScatterElements(last, bins, g.positions(bins, 0), reduction="min")
     results = {
         "values": (present + least).astype(x.dtype),
@@ -111,7 +112,7 @@ def unique(
     return _unique(tensor(x), fields=fields, one_nan=True)
 
 
-@composite("isin")
+@lookup("isin", 0)
 def _isin(g: Graph, x: Value, among: Value, *, invert: bool) -> Value:
     wanted, among = in_common(flat(g, x), flat(g, among))
     ordered = leading(g, among, None, 0, largest=False)[0]

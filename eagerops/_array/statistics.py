@@ -23,8 +23,8 @@ from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.pieces import Cut, cut_for_reduction
+from eagerops._compiler.rules import large_extremes
 from eagerops._compiler.rules.accumulation import LONG_SUM
-from eagerops._compiler.rules.large_extremes import VECTORIZED
 from eagerops._compiler.rules.large_sums import NARROW, kernel_is_quick
 from eagerops._compiler.rules.reductions import SUMS_IN_LANES, with_size
 from eagerops._compiler.rules.sorting import size_class
@@ -273,7 +273,7 @@ def extreme(
 
 def _cut_for_extreme(inputs: Sequence[dt.Array], *, axes: Positions, **_: Any) -> Cut | None:
     (x,) = inputs
-    return None if x.dtype in (*VECTORIZED, dt.bool_) else cut_for_reduction(x, axes)
+    return cut_for_reduction(x, axes) if large_extremes.copies(x, axes) else None
 
 
 def _extreme(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from eagerops import _dtypes as dt
+from eagerops._compiler import pieces
 from eagerops._compiler.function import WORTH_TUNING
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
@@ -15,6 +16,7 @@ _LARGE = InputClass(large=True)
 
 
 class Tally(NamedTuple):
+    length: Value
     least: Value
     # For each element, how far it is above the least.
     bins: Value
@@ -42,9 +44,17 @@ def if_narrow(
         extent = greatest - least  # It is negative if it overflows.
 
         def counted(g: Graph) -> Sequence[Value]:
-            bins = x.astype(dt.int64) - least if x.dtype.kind == "i" else x - least.astype(x.dtype)
-            bins = bins.astype(dt.int32)
-            return by_counting(g, Tally(least, bins, occurrences(g, bins, extent + 1)))
+            def bins_of(g: Graph, part: Value) -> Value:
+                wide = part.astype(dt.int32) if part.dtype.itemsize < 4 else part
+                return (wide - least.astype(wide.dtype)).astype(dt.int32)
+
+            def added(g: Graph, counts: Value, part: Value) -> Value:
+                ones = g.full_like(part, 1, dt.int64)
+                return g.ScatterElements(counts, bins_of(g, part), ones, reduction="add")
+
+            zeros = g.Expand(g.constant(0, dt.int64), extent + 1).known_as(least.type)
+            counts = pieces.folded(g, added, zeros, x)
+            return by_counting(g, Tally(g.Shape(x), least, bins_of(g, x), counts))
 
         is_narrow = (extent >= 0) & (extent < g.Min(g.Shape(x), 2**31))
         return g.branches(is_narrow, counted, otherwise)
@@ -53,16 +63,10 @@ def if_narrow(
     return g.branches(g.Size(x) > 0, with_elements, otherwise)
 
 
-def occurrences(g: Graph, bins: Value, length: Value) -> Value:
-    """How often each index below `length` is in a vector."""
-    zeros = g.Expand(g.constant(0, dt.int64), length).known_as(bins.type._replace(dtype=dt.int64))
-    return g.ScatterElements(zeros, bins, g.full_like(bins, 1, dt.int64), reduction="add")
-
-
 def in_order(g: Graph, tally: Tally, dtype: dt.DType) -> Value:
     """The value goes up by one wherever the run of a number ends, also an empty run."""
     ends = g.Slice(g.CumSum(tally.counts, 0), [0], [-1])
-    steps = g.Expand(g.constant(0, dt.int32), g.Shape(tally.bins)).known_as(tally.bins.type)
+    steps = g.Expand(g.constant(0, dt.int32), tally.length).known_as(tally.bins.type)
     steps = g.ScatterElements(steps, ends, g.full_like(ends, 1, dt.int32), reduction="add")
     bins = g.CumSum(steps, 0).astype(dt.uint8 if dtype == dt.bool_ else dtype)
     return (bins + tally.least.astype(bins.dtype)).astype(dtype)

@@ -61,7 +61,8 @@ def elementwise(g: Graph, formula: Formula, operands: Sequence[Value], cut: Cut)
         result = formula(trial, *operands)
     stored = _bytes_stored(trial)
     has_bodies = any(op_type in CONTROL_FLOW for op_type, _ in trial.computed())
-    has_temporaries = has_bodies or stored > _FEW_RESULTS * result.dtype.itemsize
+    has_halves = any(x.dtype == dt.float16 for x in operands)  # ORT widens them by itself.
+    has_temporaries = has_bodies or has_halves or stored > _FEW_RESULTS * result.dtype.itemsize
     if not (has_temporaries if cut.is_huge else stored >= _MANY_BYTES):
         return formula(g, *operands)
     return along(g, formula, operands, cut)
@@ -175,7 +176,6 @@ def _bytes_stored(g: Graph) -> int:
     stored = 0
     for op_type, value in g.computed():
         if value.type.rank and not value.on_host:
-            # Where fills two tensors of its own, and ORT casts float16 to float32 and back.
-            is_half = value.dtype == dt.float16 and op_type != "Cast"
-            stored += value.dtype.itemsize * (5 if is_half else 3 if op_type == "Where" else 1)
+            # Where fills two tensors of its own.
+            stored += value.dtype.itemsize * (3 if op_type == "Where" else 1)
     return stored

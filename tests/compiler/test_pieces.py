@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import eagerops as eo
+import eagerops.numpy as enp
 from eagerops._compiler import pieces
-from tests.array.test_tuning import assert_agrees, drawn
+from tests.array.test_tuning import assert_agrees, assigned, drawn
 from tests.helpers import assert_same
 
 pytestmark = pytest.mark.cpu_only
@@ -91,3 +92,24 @@ def test_sums_of_products(cuts):
     for equation in "ij,ij->i", "ij,ij->j", "ij,ij":
         assert_agrees(lambda xp, x, equation=equation: xp.einsum(equation, x, x), [x], [x[:0]])
     assert len(cuts) >= 4
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xp, x, table: xp.searchsorted(table, x),
+        lambda xp, x, table: xp.isin(x, table),
+        lambda xp, x, table: xp.interp(x, table, table * 2),
+        lambda xp, x, table: assigned(xp, x, x > 9, table[0]),
+    ],
+)
+def test_lookups_and_masks(function, cuts):
+    x, table = drawn((3, 7001), "int64") / 2, np.float64([-0.0, 4, 8, 16, 80])
+    assert_agrees(function, [x, table], [x[:, :5], table[:2]], [x[:0], table])
+    assert cuts
+
+
+def test_a_histogram_by_blocks():
+    x = drawn((300_001,), "int64")
+    for weights in None, x / 4:
+        assert_same(enp.histogram(x, 7, weights=weights)[0], np.histogram(x, 7, weights=weights)[0])

@@ -30,14 +30,14 @@ from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.rules.sorting import size_class
 from eagerops._compiler.types import Type
 from eagerops._compiler.value import Value
-from eagerops._core.access import element_count
+from eagerops._core.access import element_count, is_on_host
 from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 
-_FEW_TOTALS = 256
+_FEW_TOTALS, _BLOCK = 256, 1 << 17
 
 
 @composite("bincount", classify=size_class)
@@ -190,6 +190,14 @@ def _bin_numbers(x: Tensor, edges: Tensor) -> Tensor:
     return xp.searchsorted(edges, x, "right") - (x == edges[-1])
 
 
+def _blocks(x: Tensor, edges: Tensor) -> list[Any]:
+    """Keys of the parts of a vector. A very large one's bin numbers are not stored all at once."""
+    if not is_on_host(x) or has_symbols(edges) or element_count(x) < pieces.WORTH_CUTTING:
+        return [...]
+    length = max(_BLOCK, element_count(edges))
+    return [slice(start, start + length) for start in range(0, element_count(x), length)]
+
+
 def _as_data(a: Any) -> Tensor:
     x = tensor(a)
     return cast_to(x, dt.uint8) if x.dtype == dt.bool_ else x
@@ -212,7 +220,12 @@ def histogram(
     edges = histogram_bin_edges(x, bins, range, weights)
     w = None if weights is None else weights_for(x, weights, None)
     wide = None if w is None else cast_to(xp.ravel(w), promoted(w.dtype, dt.int64))
-    counts = _totals(_bin_numbers(xp.ravel(x), edges), wide, edges.size + 1)[1:-1]
+    values = xp.ravel(x)
+    by_block = (
+        _totals(_bin_numbers(values[at], edges), wide if wide is None else wide[at], edges.size + 1)
+        for at in _blocks(values, edges)
+    )
+    counts = functools.reduce(operator.add, by_block)[1:-1]
     if density:
         return counts / cast_to(xp.diff(edges), dt.float64) / xp.sum(counts), edges
     return counts if w is None else cast_to(counts, w.dtype), edges

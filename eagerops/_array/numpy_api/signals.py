@@ -9,6 +9,7 @@ from typing import Any
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
+from eagerops._array.broadcasting import lookup
 from eagerops._array.composite import composite, flat, reshaped, tensors
 from eagerops._array.data_types import in_common, promoted, working
 from eagerops._array.numpy_api.arguments import as_count, cast_to, refuse_any, require_choice
@@ -66,7 +67,7 @@ def _interpolated(
     return y if right is None else xp.where(x > knots[-1], right, y)
 
 
-@composite("interp")
+@lookup("interp", 0)
 def _on_line(g: Graph, places: Value, knots: Value, values: Value) -> Value:
     x = flat(g, places)
     after = insertion_points(g, knots, x, right=True)

@@ -6,7 +6,7 @@ ReduceMax is vectorized only along the last axes, and ArgMax never is.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from eagerops import _dtypes as dt
@@ -24,6 +24,14 @@ _PARTS = 4
 _SHORTEST_TO_FOLD = 256
 # Along no more rows than about this, the kernel goes element by element.
 _FEW_ROWS = 32
+
+
+def copies(x: dt.Array, axes: Sequence[int]) -> bool:
+    """Whether the graph for these axes stores about as much as the input takes."""
+    if x.dtype not in (*VECTORIZED, dt.bool_):
+        return True
+    has_few_rows = math.prod(x.shape[axis] for axis in axes) <= _FEW_ROWS
+    return x.ndim - 1 not in axes and x.dtype in dt.FLOATS and has_few_rows
 
 
 def extreme(g: Graph, node: Node, span: blocks.Span) -> Value | None:
