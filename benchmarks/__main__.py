@@ -13,9 +13,10 @@ DEFAULT = (
     "one_file",
     "generation",
     "guessing",
+    "batching",
     "java",
 )
-ON_REQUEST = ("conformance", "gpu")
+ON_REQUEST = ("conformance", "gpu", "soak")
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from onnx import helper
 import eagerops as eo
 from eagerops import generation
 from eagerops.generation._batching.request import MOST_UNREAD
-from tests.generation import tiny
+from tests.generation import tiny, tiny_chat
 from tests.pretrained import exported
 
 ENDLESS = {"max_new_tokens": 10**9, "eos_token_id": None}
@@ -108,6 +108,22 @@ def test_a_model_that_quantizes_its_rows_together_gets_them_apart(batches):
             streams = [shared.stream([[token]]) for token in (3, 4, 5)]
         assert [*map(tokens_of, streams)] == [tokens_of(pipeline.stream([[x]])) for x in (3, 4, 5)]
     assert max(batches) == 1
+
+
+def test_chats(tmp_path):
+    def replies(source, at):
+        messages = [{"role": "user", "content": "hello " * at}]
+        options = [
+            {"stop_strings": ["e", "t"]},
+            {"do_sample": True, "seed": at},
+            {"json_schema": {"enum": ["hello", "the end", 17]}},
+        ][at % 3] | {"max_new_tokens": 30}
+        return source.chat(messages, **options), [*source.stream_chat(messages, **options)]
+
+    llm = generation.load(tiny_chat.write(tmp_path))
+    with generation.Batcher(llm) as shared, ThreadPoolExecutor(6) as pool:
+        found = [*pool.map(lambda at: replies(shared, at), range(6))]
+    assert found == [replies(llm, at) for at in range(6)]
 
 
 def failing_at(length):
