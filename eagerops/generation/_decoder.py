@@ -168,19 +168,18 @@ class Decoder(Stateful):
     def _can_truncate(self) -> bool:
         return not self._wiring.states
 
-    def _has_fixed_batch(self) -> bool:
-        return self._wiring.has_fixed_batch
+    def _has_separate_rows(self) -> bool:
+        """Whether rows can come and go, and leave the logits of the others as they would be."""
+        return not self._wiring.has_fixed_batch and not self._wiring.depends_on_grouping
 
     def _can_join(self) -> bool:
         """Whether its rows can go on in one batch with rows of other lengths."""
         wiring = self._wiring
-        if wiring.depends_on_grouping:
-            return False
         has_positions = wiring.is_packed or "position_ids" in wiring.inputs or not wiring.growing
         return (
             wiring.takes_padding
             and (has_positions if wiring.cache else "position_ids" in wiring.inputs)
-            and not wiring.has_fixed_batch
+            and self._has_separate_rows()
             and not self._cache.cross
             and self._cache.given.keys() <= {*wiring.prompt_inputs}
         )

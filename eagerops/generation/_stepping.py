@@ -96,7 +96,7 @@ def feed(state: State) -> tuple[Tensor, tuple[list[int], ...]]:
         sources = before if search.parents is None else [before[x] for x in search.parents.tolist()]
         last, running = search.ids.numpy()[:, -1:], search.running.tolist()
         # The scores of a row that has ended are the model's too, as in transformers.
-        if all(running) or search.schedule.options.keeps_scores or decoder._has_fixed_batch():
+        if all(running) or search.schedule.options.keeps_scores or not decoder._has_separate_rows():
             places.append([*range(len(order), len(order) + len(sources))])
         else:  # A row that has left takes the logits of a neighbour, and ignores them.
             places.append([len(order) + max(x - 1, 0) for x in itertools.accumulate(running)])

@@ -13,6 +13,7 @@ import eagerops as eo
 from eagerops import generation
 from eagerops.generation._batching.request import MOST_UNREAD
 from tests.generation import tiny, tiny_chat
+from tests.helpers import run_python
 from tests.pretrained import exported
 
 ENDLESS = {"max_new_tokens": 10**9, "eos_token_id": None}
@@ -108,6 +109,10 @@ def test_a_model_that_quantizes_its_rows_together_gets_them_apart(batches):
             streams = [shared.stream([[token]]) for token in (3, 4, 5)]
         assert [*map(tokens_of, streams)] == [tokens_of(pipeline.stream([[x]])) for x in (3, 4, 5)]
     assert max(batches) == 1
+    end = pipeline.generate([[3], [4], [5]])[0, 1].item()
+    batches.clear()
+    ids = pipeline.generate([[3], [4], [5]], eos_token_id=end)
+    assert batches == [3] * (ids.shape[1] - 2) != []  # Nor does a row leave a call's own batch.
 
 
 def test_chats(tmp_path):
@@ -258,6 +263,30 @@ def test_a_batcher_that_is_never_closed_keeps_no_thread(llama):
         assert shared.generate([[3]]).tolist() == llama.generate([[3]]).tolist()
         shared._worker._thread.join(60)
         assert not shared._worker._thread.is_alive()
+
+
+@pytest.mark.cpu_only
+def test_ctrl_c_cancels_a_call_and_exit_waits_for_none(tmp_path):
+    code = """
+import signal, sys, threading
+from eagerops import generation
+
+def interrupt(ids, logits):
+    if ids.shape[1] == 3:
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    return logits
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+shared = generation.Batcher(generation.load(sys.argv[1]), max_rows=1)
+endless = {"max_new_tokens": 10**9, "eos_token_id": None}
+try:
+    shared.generate([[3]], logits_processor=interrupt, **endless)
+except KeyboardInterrupt:
+    running = shared.stream([[4]], **endless)
+    print(next(running).shape)
+"""
+    child = run_python(code, tiny.write(tmp_path, "llama"))
+    assert (child.returncode, child.stdout, child.stderr) == (0, "(1,)\n", "")
 
 
 def test_mistakes_are_named(llama):

@@ -1,5 +1,6 @@
 """An exported pipeline in a stock session, against `generate`."""
 
+import importlib
 import json
 
 import numpy as np
@@ -9,8 +10,8 @@ import pytest
 
 import eagerops as eo
 from eagerops import generation
-from tests.generation import tiny
-from tests.helpers import DATA
+from tests.generation import speech, tiny
+from tests.helpers import DATA, ROOT
 from tests.pretrained import exported
 
 SEARCHES = {
@@ -155,3 +156,34 @@ def test_pretrained_models_give_transformers_tokens(name, config, merged, files,
             # After a beam's end, transformers pads with the end token where the pad token is 0.
             end = expected.index(1) + 1 if config == "beam4" else None
             assert row[:end] == expected[:end]
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("search", ["sampling", "beams"])
+def test_a_pretrained_int4_model_on_a_padded_batch(search, tmp_path):
+    folder, path = exported("smollm2-genai-int4"), tmp_path / "model.onnx"
+    llm = generation.load(folder)
+    llm.export(path, **SEARCHES[search])
+    assert path.stat().st_size < 1.1 * sum(x.stat().st_size for x in folder.glob("model.onnx*"))
+    rows = [llm.tokenizer.encode(text) for text in ("The capital of France is", "Dear")]
+    inputs = {**prompt_of(rows, left=True), "max_new_tokens": 12}
+    inputs |= {"seed": 3} if search == "sampling" else {}
+    assert run(session_of(path), **inputs) == llm.generate(**inputs, **SEARCHES[search]).tolist()
+
+
+@pytest.mark.models
+def test_pretrained_whisper_detects_each_rows_language(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    clips = [speech.samples(f"{language} 30")[: 30 * speech.RATE] for language in ("de", "en")]
+    features = importlib.import_module("log_mel").log_mel(eo.asarray(np.stack(clips))).numpy()
+    folder, path = exported("whisper-tiny"), tmp_path / "model.onnx"
+    whisper = generation.load(folder)
+    whisper.export(path, num_beams=2)
+    files = (folder / f"{stem}.onnx" for stem in ("encoder_model", "decoder_model_merged"))
+    assert path.stat().st_size < 1.1 * sum(x.stat().st_size for x in files)
+    session, inputs = session_of(path), {"input_features": features, "max_new_tokens": 12}
+    german, english = run(session, **inputs)
+    assert [german, english] == whisper.generate(**inputs, num_beams=2).tolist()
+    assert german[1] != english[1]
+    with pytest.raises(Exception, match="at most 3000 frames"):
+        run(session, input_features=np.tile(features, 2), max_new_tokens=12)
