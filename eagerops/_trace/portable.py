@@ -107,7 +107,7 @@ class PortableEmitter(Emitter):
         if op is numbers.ITEM or len(constants) < len(inputs):
             return op.build(g, *inputs)
         try:
-            return g.constant(np.asarray(op.evaluate(*constants)), output.dtype)
+            return g.constant(_on_host(op.evaluate(*constants)), output.dtype)
         except ArithmeticError:  # In a branch that such lengths do not take.
             return op.build(g, *inputs)
 
@@ -134,3 +134,8 @@ class PortableEmitter(Emitter):
                     pins[tensor, axis] = node.action.expected
                     self.open_guards.append(node.action)
         return pins
+
+
+def _on_host(value: Any) -> dt.Array:
+    """Numbers that are packed into a tensor may be on a device."""
+    return value.numpy() if isinstance(value, Tensor) else np.asarray(value)
