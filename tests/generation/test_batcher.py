@@ -1,6 +1,7 @@
 """A batcher's requests against the same calls of its pipeline."""
 
 import itertools
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -129,6 +130,39 @@ def test_chats(tmp_path):
     with generation.Batcher(llm) as shared, ThreadPoolExecutor(6) as pool:
         found = [*pool.map(lambda at: replies(shared, at), range(6))]
     assert found == [replies(llm, at) for at in range(6)]
+
+
+@pytest.mark.parametrize("layout", [*JOINING, "llama, states"])
+def test_a_chat_goes_on_from_the_prompt_before_it(tmp_path, layout, monkeypatch):
+    def reply(source, prompt, **options):
+        return source.stream_chat(
+            [{"role": "user", "content": prompt}], max_new_tokens=9, **options
+        )
+
+    def noted(decoder, tokens, *others, **keywords):
+        fed.append(tokens.shape[1])
+        return step(decoder, tokens, *others, **keywords)
+
+    llm, fed, step = generation.load(tiny.write(tmp_path, layout)), [], generation.Decoder.step
+    llm.tokenizer = generation.Tokenizer(write_digits(tmp_path))
+    prompts = ["3456789", "345677", "34567788", "9", "93"]
+    expected = ["".join(reply(llm, x, cache_prompt=False)) for x in prompts]
+    monkeypatch.setattr(generation.Decoder, "step", noted)
+    with generation.Batcher(llm) as shared:
+        with held(shared):
+            streams = [reply(shared, x) for x in prompts[:-1]]
+            streams.append(reply(shared, prompts[-1], cache_prompt=False))
+        assert [*map("".join, streams)] == expected
+    assert fed[1:] == ([7, 6, 2, 1, 2] if "states" in layout else [7, 1, 2, 1, 2])
+
+
+def write_digits(folder):
+    """A tokenizer whose tokens are their own digits, and whose chat is its first message."""
+    vocabulary = {f"{token:x}": token for token in range(tiny.VOCABULARY)}
+    definition = {"version": "1.0", "model": {"type": "BPE", "vocab": vocabulary, "merges": []}}
+    (folder / "tokenizer.json").write_text(json.dumps(definition))
+    (folder / "chat_template.jinja").write_text("{{ messages[0].content }}")
+    return folder
 
 
 def failing_at(length):

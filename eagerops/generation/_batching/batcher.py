@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Self
 
 from eagerops._core.tensor import Tensor
@@ -40,11 +41,13 @@ class Batcher:
 
     def chat(self, messages: Messages, /, **options: Any) -> str:
         """As `Pipeline.chat`."""
-        return Reply(self._pipeline, messages, options).whole(self._worker.submit)
+        reply = Reply(self._pipeline, messages, options)
+        return reply.whole(partial(self._worker.submit, caches_prompt=reply.caches_prompt))
 
     def stream_chat(self, messages: Messages, /, **options: Any) -> Iterator[str]:
         """As `Pipeline.stream_chat`. Closing or dropping it cancels it."""
-        return Reply(self._pipeline, messages, options).streamed(self._worker.submit)
+        reply = Reply(self._pipeline, messages, options)
+        return reply.streamed(partial(self._worker.submit, caches_prompt=reply.caches_prompt))
 
     def close(self) -> None:
         """End the work after the present step. Requests that had not ended raise `ClosedError`."""

@@ -22,13 +22,13 @@ MOST_UNREAD = 64
 class Request:
     """The caller takes `results` and sets `is_cancelled`. All else belongs to the worker."""
 
-    def __init__(self, given: dict[str, Any], options: Options) -> None:
+    def __init__(self, given: dict[str, Any], options: Options, caches_prompt: bool) -> None:
         # The caller may fill its arrays again while this waits.
         self.given = {
             name: copy.deepcopy(x) if isinstance(x, list | np.ndarray | Tensor) else x
             for name, x in given.items()
         }
-        self.options = options
+        self.options, self.caches_prompt = options, caches_prompt
         self.context = contextvars.copy_context()  # A processor sees its caller's default device.
         batched = (x for x in given.values() if isinstance(x, Sized) and getattr(x, "ndim", 2) > 1)
         self.rows = len(next(batched, [None])) * options.copies

@@ -12,6 +12,7 @@ from eagerops.generation._batching.batch import Batch
 from eagerops.generation._batching.request import Request
 from eagerops.generation._options import Options
 from eagerops.generation._search import Search
+from eagerops.generation._text.last_turn import LastTurn
 
 if TYPE_CHECKING:
     from eagerops.generation._pipeline import Pipeline
@@ -22,16 +23,19 @@ class Worker:
 
     def __init__(self, pipeline: Pipeline, max_rows: int, max_waiting: int) -> None:
         self._pipeline, self._max_rows, self._max_waiting = pipeline, max_rows, max_waiting
+        self._last_chat = LastTurn()
         self._lock = threading.Lock()  # For all that follows, and for each request's `is_paused`.
         self._waiting: deque[Request] = deque()
         self._active: list[Request] = []
         self._thread: threading.Thread | None = None
         self._is_working = self._is_closed = False
 
-    def submit(self, given: dict[str, Any], options: Options) -> Iterator[Search]:
+    def submit(
+        self, given: dict[str, Any], options: Options, caches_prompt: bool = False
+    ) -> Iterator[Search]:
         if threading.current_thread() is self._thread:
             raise UnsupportedError("a logits_processor cannot call the batcher that is running it")
-        request = Request(given, options)
+        request = Request(given, options, caches_prompt)
         with self._lock:
             self.require_open()
             self._admit()
@@ -61,6 +65,7 @@ class Worker:
             self._is_closed, thread = True, self._thread
         if thread is not None and thread is not threading.current_thread():
             thread.join()
+        self._last_chat = LastTurn()
 
     def _enqueue(self, request: Request) -> None:
         if not self._is_working:
@@ -123,13 +128,17 @@ class Worker:
             return
         if not request.has_begun:
             request.has_begun, options = True, request.options
-            state = self._pipeline._prompted(dict(request.given), options)
+            pipeline, given = self._pipeline, dict(request.given)
+            if request.caches_prompt:
+                state = self._last_chat.prompted(pipeline, given, options)
+            else:
+                state = pipeline._prompted(given, options)
             # Beams would copy the cache of the whole batch at every step, and guesses rewind it.
             if options.num_beams == 1 and not options.speculation and state.decoder._can_join():
                 request.state = state
                 request.deliver(state.searches[0])
             else:
-                request.steps = self._pipeline._steps(state, request.given)
+                request.steps = pipeline._steps(state, request.given)
         if request.steps is not None:
             request.deliver(next(request.steps))
 

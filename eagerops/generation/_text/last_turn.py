@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from eagerops.generation._arguments import host_tokens
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._options import Options
 from eagerops.generation._search import Search
+from eagerops.generation._stepping import State
 
 if TYPE_CHECKING:
     from eagerops.generation._pipeline import Pipeline
@@ -34,15 +36,24 @@ class LastTurn:
         self, pipeline: Pipeline, given: dict[str, Any], options: Options
     ) -> Iterator[Search]:
         """As `pipeline._searches`, for one prompt without padding."""
-        wiring = pipeline._wiring
-        is_text_alone = not pipeline._encoder and given.keys() <= {"input_ids", "attention_mask"}
-        is_reusable = is_text_alone and wiring.cache and not wiring.depends_on_grouping
-        if not is_reusable:
+        if not _is_reusable(pipeline, given):
             return pipeline._searches(given, options)
+        state = self._started(pipeline, given, options)
+        steps = pipeline._steps(state, given)
+        return steps if options.num_beams > 1 else self._keeping(state.decoder, steps)
+
+    def prompted(self, pipeline: Pipeline, given: dict[str, Any], options: Options) -> State:
+        """As `pipeline._prompted`, for chats that overlap in time. It keeps the prompt alone."""
+        if not _is_reusable(pipeline, given):
+            return pipeline._prompted(given, options)
+        state = self._started(pipeline, given, options)
+        self._kept.append((copy.copy(state.decoder), state.searches[0].ids.tolist()[0][:-1]))
+        return state
+
+    def _started(self, pipeline: Pipeline, given: dict[str, Any], options: Options) -> State:
         ids = host_tokens("input_ids", given["input_ids"])
         decoder = self._taken(ids.tolist()[0]) or pipeline.start()
-        steps = pipeline._steps(pipeline._started(decoder, ids, None, options), given)
-        return steps if options.num_beams > 1 else self._keeping(decoder, steps)
+        return pipeline._started(decoder, ids, None, options)
 
     def _taken(self, prompt: list[int]) -> Decoder | None:
         """The kept decoder, rewound to what it shares with `prompt`, if that is of any use."""
@@ -68,6 +79,12 @@ class LastTurn:
                 yield search
         end = search.schedule.prompt_length if _is_sensitive(decoder) else -1
         self._kept.append((decoder, search.ids.tolist()[0][:end]))
+
+
+def _is_reusable(pipeline: Pipeline, given: dict[str, Any]) -> bool:
+    wiring = pipeline._wiring
+    is_text_alone = not pipeline._encoder and given.keys() <= {"input_ids", "attention_mask"}
+    return is_text_alone and bool(wiring.cache) and not wiring.depends_on_grouping
 
 
 def _is_sensitive(decoder: Decoder) -> bool:
