@@ -19,6 +19,7 @@ from eagerops._compiler.fourier import Kind
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import ComplexValue, Value
+from eagerops._core.access import element_count, is_traced
 from eagerops._core.symbolic import is_symbolic, likely, tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import (
@@ -121,6 +122,7 @@ def _short_rows(
     kind: Kind,
     fits: bool,
     is_open: bool,
+    is_traced: bool,
     hint: pieces.Cut | None = None,
 ) -> Value:
     """Along the last axis. A length that `is_open` in a trace may not be that of the tables."""
@@ -145,9 +147,10 @@ def _short_rows(
 
     if not g.target.is_tuned_for_cpu:
         return without_tables(g)
-    if not is_open:
+    if not (is_open or is_traced):
         return by_tables(g)
-    return g.branch(length.equals(planned_length), by_tables, without_tables)
+    # ORT 1.30 cannot multiply a matrix with an empty stack of them.
+    return g.branch(length.equals(planned_length) & (g.Size(x) > 0), by_tables, without_tables)
 
 
 def _power(norm: Any) -> float:
@@ -167,12 +170,14 @@ def _transform(x: Any, n: Any, axis: Any, norm: Any, kind: Kind) -> Tensor:
         error = InvalidValueError if length < 1 else OutOfMemoryError
         raise error(f"cannot transform axis {axis} of {describe(x)} over {length} points")
     is_open, usual = is_symbolic(length), likely(length)
-    is_last = axis == x.ndim - 1
-    if usual and is_last and x.device is CPU and (width := short_fourier.best_width(usual)):
+    has_rows = axis == x.ndim - 1 and x.device is CPU and (is_traced(x) or element_count(x))
+    if usual and has_rows and (width := short_fourier.best_width(usual)):
         tables = _tables(usual, width, power, kind, dt.real_of(working(averaged(x.dtype))))
         fits = n is None or (type(default) is type(length) is int and length == default)
         given = integers([length], CPU) if is_open else tables[0]
-        return _short_rows(x, given, *tables, kind=kind, fits=fits, is_open=is_open)
+        return _short_rows(
+            x, given, *tables, kind=kind, fits=fits, is_open=is_open, is_traced=is_traced(x)
+        )
     before, after = shape[:axis], shape[axis + 1 :]
     y = _any_length(
         reshape(x, (math.prod(before), shape[axis], math.prod(after))),

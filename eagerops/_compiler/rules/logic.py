@@ -60,6 +60,8 @@ def _bit_shift_on_cpu(g: Graph, node: Node) -> Value | None:
     if not g.target.is_tuned_for_cpu or g.opset >= _ANY_SHIFT_OPSET:
         return None
     width, unsigned = dt.bits(x.dtype), np.dtype(f"u{x.dtype.itemsize}")
+    if unsigned == dt.uint16:
+        unsigned = dt.uint32  # ORT 1.30 has no kernel for it.
     given = y.astype(unsigned)
     amount, keep = g.Min(given, width - 1), (given < width).astype(unsigned)
 
@@ -69,8 +71,8 @@ def _bit_shift_on_cpu(g: Graph, node: Node) -> Value | None:
 
     if node["direction"] == "LEFT":
         return x * shifted(keep).astype(x.dtype)
-    if x.dtype == unsigned:
-        return shifted(x) * keep
+    if x.dtype in dt.UNSIGNED:
+        return (shifted(x.astype(unsigned)) * keep).astype(x.dtype)
     # With half the range added, no number is negative.
     half = g.constant(1 << (width - 1), unsigned)
     return (shifted(x.astype(unsigned) + half) - shifted(half)).astype(x.dtype)
