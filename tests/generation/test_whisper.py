@@ -83,6 +83,12 @@ def test_a_plain_result_leaves_prompt_ids_out(whisper, hint):
     assert whisper.generate(SHORT, prompt_ids=hint, monitor_progress=id).tolist() == expected
 
 
+def test_a_prompt_that_ends_before_its_task_is_completed(whisper):
+    assert whisper.generate(SHORT, decoder_input_ids=[[START]]).tolist() == recorded("detected")
+    german = whisper.generate(SHORT, decoder_input_ids=[[START, 19]] * 6)
+    assert german.tolist() == recorded("a language's code")
+
+
 def test_forced_tokens_in_a_call(whisper, tmp_path):
     french = generation.load(tiny_whisper.write(tmp_path, {"language": "fr"}))
     forced = [[1, 19], [2, 22], [3, NO_TIMESTAMPS]]
@@ -179,6 +185,7 @@ def test_a_window_that_would_not_advance_is_passed(whisper):
         (SHORT, {"decoder_input_ids": [[START]] * 6, "task": "translate"}, ValueError, "not both"),
         (SHORT, {"forced_decoder_ids": [[1, 19]], "language": "fr"}, ValueError, "not both"),
         (SHORT, {"temperature": (0, 0.5)}, ValueError, "no effect without"),
+        (SHORT, {"decoder_input_ids": [[START]] * 2}, ValueError, "2 prompts for 6 rows"),
         (SHORT, {"temperature": -1}, ValueError, "from 0 up"),
         (SHORT, {"no_speech_threshold": 0.6}, ValueError, "without logprob_threshold"),
         (SHORT[0], {}, ValueError, r"\[batch, bins, frames\]"),

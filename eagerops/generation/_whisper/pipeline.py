@@ -106,9 +106,18 @@ class Whisper(Pipeline):
             tokens, ends = self._tokens, options.eos_token_id or (self._start_token(options) - 1,)
             rule = timestamp_rule(tokens.first_timestamp, ends[0], tokens.latest_start)
             options = replace(options, rules=(rule, *options.rules))
+        batch = lengths_of(features)[0]
         if "decoder_input_ids" not in given:
-            return given, self._with_prompts(options, lengths_of(features)[0])
+            return given, self._with_prompts(options, batch)
         _refuse_with("decoder_input_ids", keywords, "language", "task", "prompt_ids")
+        rows = host_tokens("decoder_input_ids", given["decoder_input_ids"]).tolist()
+        if len(rows) not in (1, batch):
+            raise InvalidValueError(f"there are {len(rows)} prompts for {batch} rows of audio")
+        if all(self._tokens.lacks_task(row, self._start_token(options)) for row in rows):
+            del given["decoder_input_ids"]
+            options = self._with_prompts(options, batch)
+            completed = (row + options.prompts[0][len(row) :] for row in rows)
+            return given, replace(options, prompts=tuple(completed))
         if keywords.get("forced_decoder_ids") is None:
             options = replace(options, forced_decoder_ids=None)
         return given, options
@@ -178,8 +187,6 @@ class Whisper(Pipeline):
     def _row_prompts(self, given: Mapping[str, Any], options: WhisperOptions) -> list[list[int]]:
         batch = len(given[_FEATURES])
         prompts = options.prompts or host_tokens("decoder_input_ids", given["decoder_input_ids"])
-        if len(prompts) not in (1, batch):
-            raise InvalidValueError(f"there are {len(prompts)} prompts for {batch} rows of audio")
         rows = eo.asarray(prompts, device=CPU).tolist()
         return [*rows] * (batch // len(rows))
 

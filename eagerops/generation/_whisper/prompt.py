@@ -55,6 +55,12 @@ class SpecialTokens:
             rows = [[start, self._language(name), chosen] for name in names]
         return [[*row, *[self.no_timestamps] * (not timestamps)] for row in rows]
 
+    def lacks_task(self, prompt: list[int], start: int) -> bool:
+        """Whether it ends before its task, which the model is not allowed to write itself."""
+        has_at_most_a_language = prompt[1:] in ([], *([x] for x in self.languages.values()))
+        is_multilingual = self._is_multilingual and bool(self.languages)
+        return is_multilingual and prompt[0] == start and has_at_most_a_language
+
     def likeliest_languages(self, logits: Tensor) -> Tensor:
         """[rows, 1], on the host, from the logits that follow the start token."""
         tokens = eo.asarray(sorted(self.languages.values()), device=logits.device)
