@@ -157,23 +157,19 @@ class Model:
             return value if isinstance(value, Tensor) else asarray(value, device=self._device)
         return wrap(self._converted(name, value), self._device)
 
-    def _run_in_place(
-        self, inputs: Mapping[str, Any], names: list[str], overwritten: Mapping[str, str]
-    ) -> Outputs:
-        """`run`, with some more outputs that are each written over an input.
+    def _overwriting(self, overwritten: Mapping[tuple[str, str], Tensor]) -> Model:
+        """This model with a tensor for each pair of an input and an output, which is both.
 
-        Nobody else may see those inputs, and their kernels must allow it.
+        No user may see those tensors, and their kernels must allow it.
         """
-        with events.span(self._name, str(self._device)):
-            return self._run(inputs, names, overwritten)
+        twin = object.__new__(Model)
+        vars(twin).update(vars(self))
+        twin._session = self._session.overwriting({k: data_of(x) for k, x in overwritten.items()})
+        twin._required = self._required - {name for name, _ in overwritten}
+        return twin
 
-    def _run(
-        self,
-        inputs: Mapping[str, Any],
-        names: list[str],
-        overwritten: Mapping[str, str] | None = None,
-    ) -> Outputs:
-        device, session = self._device, self._session
+    def _run(self, inputs: Mapping[str, Any], names: list[str]) -> Outputs:
+        device = self._device
         feeds = {}
         for name, value in inputs.items():
             # Signatures are shared, so this is two comparisons by identity.
@@ -183,10 +179,7 @@ class Model:
             else:
                 feeds[name] = self._converted(name, value)
         try:
-            if overwritten:
-                results = session.run_in_place(names, feeds, overwritten)
-            else:
-                results = session.run(names, feeds)
+            results = self._session.run(names, feeds)
         except Error as error:
             raise self._explained(feeds, error) from None
         return Outputs(

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import onnxruntime as ort
@@ -134,32 +134,6 @@ def unpack_separately(vector: Any) -> list[RawValue]:
     """An item keeps its vector alive, and so its siblings. Here each has a vector to itself."""
     values = unpack(vector)
     return values if len(values) == 1 else [value_vector([value])[0] for value in values]
-
-
-def run_bound(
-    session: RawSession,
-    inputs: Mapping[str, RawValue],
-    outputs: Sequence[str],
-    places: Sequence[RawDevice],
-    options: ort.RunOptions,
-    overwritten: Mapping[str, str],
-) -> list[RawValue]:
-    """`overwritten` has further outputs, each with the input whose memory it is written to."""
-    # A binding that is used again overwrites its earlier results, so each run has its own.
-    bound = Binding(session)
-    for name, value in inputs.items():
-        bound.bind_ortvalue_input(name, value)
-    for name, place in zip(outputs, places, strict=True):
-        bound.bind_output(name, place)
-    for name, source in overwritten.items():
-        bound.bind_ortvalue_output(name, inputs[source])
-    session.run_with_iobinding(bound, options)
-    vector = bound.get_outputs()
-    results = [vector[index] for index in range(len(outputs))]
-    # Results keep the binding alive, which would keep every earlier tensor of a chain.
-    bound.clear_binding_inputs()
-    bound.clear_binding_outputs()
-    return results
 
 
 def default_value(attribute: Any) -> bytes:

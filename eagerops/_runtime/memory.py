@@ -105,7 +105,18 @@ class Memory:
         places: Sequence[RawDevice],
         options: ort.RunOptions,
     ) -> list[RawValue]:
-        return binding.run_bound(session, inputs, outputs, places, options, {})
+        # A binding that is used again overwrites its earlier results, so each run has its own.
+        bound = binding.Binding(session)
+        for name, value in inputs.items():
+            bound.bind_ortvalue_input(name, value)
+        for name, place in zip(outputs, places, strict=True):
+            bound.bind_output(name, place)
+        session.run_with_iobinding(bound, options)
+        results = binding.unpack(bound.get_outputs())
+        # Results keep the binding alive, which would keep every earlier tensor of a chain.
+        bound.clear_binding_inputs()
+        bound.clear_binding_outputs()
+        return results
 
     def use_arena(self, options: Mapping[str, str]) -> None:
         """Make the next upload or session allocate as these provider options ask."""

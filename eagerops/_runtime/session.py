@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+import copy
+from collections.abc import Mapping, Sequence
+from functools import partial
 from threading import get_ident
 from typing import Any
 
@@ -14,6 +15,7 @@ from eagerops import _dtypes as dt
 from eagerops._errors import UnsupportedError
 from eagerops._runtime import binding, events, host, lifecycle
 from eagerops._runtime.binding import RawValue
+from eagerops._runtime.in_place import InPlaceBinding
 from eagerops._runtime.interruption import Run, run_interruptibly
 from eagerops._runtime.lifecycle import RUN_OPTIONS, gate
 from eagerops._runtime.memory import Buffer, Memory, on_host
@@ -36,15 +38,17 @@ class Session:
 
         An `interruptible` one can be stopped between nodes, for a few microseconds a run.
         """
-        self.ort_session, self._memory, self._user_owned = session, memory, user_owned
+        self.ort_session = session
         if user_owned:
             lifecycle.leak_after_fork(session)
         self._raw = raw = binding.raw_session(session)
         types = [entry.type for entry in (*session.get_inputs(), *session.get_outputs())]
         dtypes = [dt.FROM_TYPE_STRING.get(name) for name in types]
         self._run: Run
+        self._device_runner = None
         if memory and not any(dtype is None for dtype in dtypes):
-            self._run = _DeviceRunner(session, memory, user_owned).run
+            self._device_runner = _DeviceRunner(session, memory, user_owned)
+            self._run = self._device_runner.run
         elif memory or not dt.EXTENDED.isdisjoint(dtypes):
             self._run = _HostValueRunner(session, memory).run
         else:
@@ -66,22 +70,15 @@ class Session:
         finally:
             gate.callers.remove(thread)
 
-    def run_in_place(
-        self, outputs: Sequence[str], feeds: Mapping[str, Any], overwritten: Mapping[str, str]
-    ) -> list[Any]:
-        """`overwritten` has further outputs, each with the feed whose memory it is written to."""
-        run = partial(self._in_place_run, overwritten=overwritten)
-        try:
-            with lifecycle.calling_ort():
-                return run_interruptibly(run, outputs, feeds, RUN_OPTIONS)
-        except ORT_ERRORS as error:
-            raise translated(error) from None
-
-    @cached_property
-    def _in_place_run(self) -> Callable[..., list[Any]]:
-        if self._memory:
-            return _DeviceRunner(self.ort_session, self._memory, self._user_owned).run
-        return partial(_run_in_place_on_host, self._raw)
+    def overwriting(self, overwritten: Mapping[tuple[str, str], Any]) -> Session:
+        """This session with the data for some inputs, over which it writes their outputs."""
+        twin, bound = copy.copy(self), InPlaceBinding(overwritten)
+        run: Run = partial(_run_bound_on_host, self._raw, bound)
+        if self._device_runner:
+            runner = copy.copy(self._device_runner)
+            runner.launch, run = bound.run, runner.run
+        twin._run = partial(run_interruptibly, run)
+        return twin
 
     def placement(self) -> list[tuple[str, str, bool]]:
         """The name and op of each node, and whether the CPU provider took it."""
@@ -155,6 +152,7 @@ class _DeviceRunner:
         self._raw = binding.raw_session(session)
         self._memory = memory
         self._user_owned = user_owned
+        self.launch = memory.run
         self._wanted_on_device = {
             x.name
             for x, info in zip(self._raw.inputs_meta, self._raw.input_meminfos, strict=True)
@@ -166,11 +164,7 @@ class _DeviceRunner:
         }
 
     def run(
-        self,
-        outputs: Sequence[str],
-        feeds: Mapping[str, Any],
-        options: ort.RunOptions,
-        overwritten: Mapping[str, str] | None = None,
+        self, outputs: Sequence[str], feeds: Mapping[str, Any], options: ort.RunOptions
     ) -> list[Any]:
         memory = self._memory
         keep_alive: list[Any] = []
@@ -185,12 +179,7 @@ class _DeviceRunner:
         with memory.lock:
             if self._user_owned:
                 memory.synchronize()
-            if overwritten:
-                results = binding.run_bound(
-                    self._raw, values, outputs, places, options, overwritten
-                )
-            else:
-                results = memory.run(self._raw, values, outputs, places, options)
+            results = self.launch(self._raw, values, outputs, places, options)
         return [
             _host_result(value, keep_alive) if place is binding.HOST else Buffer(value, memory)
             for value, place in zip(results, places, strict=True)
@@ -205,17 +194,16 @@ class _DeviceRunner:
                 event.bytes_to_device += host.byte_count(data.shape, data.dtype)
 
 
-def _run_in_place_on_host(
+def _run_bound_on_host(
     session: binding.RawSession,
+    bound: InPlaceBinding,
     outputs: Sequence[str],
     feeds: Mapping[str, Any],
     options: ort.RunOptions,
-    overwritten: Mapping[str, str],
 ) -> list[Any]:
     keep_alive: list[Any] = []
     values = {name: host.to_value(x, keep_alive) for name, x in feeds.items() if x is not None}
-    places = [binding.HOST] * len(outputs)
-    results = binding.run_bound(session, values, outputs, places, options, overwritten)
+    results = bound.run(session, values, outputs, [binding.HOST] * len(outputs), options)
     return [_host_result(value, keep_alive) for value in results]
 
 

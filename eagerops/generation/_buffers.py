@@ -17,6 +17,7 @@ import numpy as np
 import eagerops as eo
 from eagerops._core.access import array_of
 from eagerops._core.tensor import Tensor, wrap
+from eagerops.generation._wiring import Stage
 
 # In tokens. Growing copies the cache, and so does each reordering of its rows, spare room and all.
 _GROWTH = 64
@@ -30,12 +31,18 @@ class Buffers:
         capacities = {x.shape[2] for x in tensors.values()}
         # They differ if they were gathered while a fork was growing them.
         self.capacity = capacities.pop() if len(capacities) == 1 else 0
+        self._bound: Stage | None = None
         self.claims: WeakSet[Claim] = WeakSet()
         self.lock = threading.RLock()
 
+    def bound_to(self, stage: Stage) -> Stage:
+        if self._bound is None:
+            self._bound = stage.overwriting(self.tensors)
+        return self._bound
+
     def reserve(self, used: int, needed: int) -> None:
         if needed > self.capacity:
-            capacity, self.capacity = capacity_for(needed), 0
+            capacity, self.capacity, self._bound = capacity_for(needed), 0, None
             for name in self.tensors:  # One at a time, so that the cache is never there twice.
                 self.tensors[name] = assembled([self.tensors[name][:, :, :used]], capacity)
             self.capacity = capacity
@@ -49,10 +56,10 @@ class Claim:
         with buffers.lock:
             buffers.claims.add(self)
 
-    def extended(self, added: Sequence[int], room: int) -> Claim:
-        """A claim to write `added` tokens to each row, with `room` past the longest one."""
+    def extended(self, count: int, room: int) -> Claim:
+        """A claim to write `count` tokens to each row, with `room` past the longest one."""
         buffers, used = self.buffers, max(self.lengths)
-        lengths = [*map(operator.add, self.lengths, added)]
+        lengths = [length + count for length in self.lengths]
         with buffers.lock:
             if all(all(map(operator.le, x.lengths, self.lengths)) for x in buffers.claims):
                 buffers.reserve(used, used + room)

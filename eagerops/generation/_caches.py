@@ -15,7 +15,10 @@ import numpy as np
 
 import eagerops as eo
 from eagerops import ops
-from eagerops._array.sizes import number
+from eagerops._array.composite import composite
+from eagerops._array.sizes import integers, number
+from eagerops._compiler.graph import Graph
+from eagerops._compiler.value import Value
 from eagerops._core.access import is_traced
 from eagerops._core.symbolic import current_recorder, is_symbolic
 from eagerops._core.tensor import Tensor
@@ -25,7 +28,7 @@ from eagerops.generation import _buffers
 from eagerops.generation._buffers import Buffers, Claim
 from eagerops.generation._columns import Columns, picked
 from eagerops.generation._editing import KEPT
-from eagerops.generation._wiring import Wiring
+from eagerops.generation._wiring import Stage, Wiring
 
 _WITHOUT_CACHE, _WITH_CACHE = np.array([False]), np.array([True])
 
@@ -59,8 +62,9 @@ class Cache:
             inputs["position_ids"] = _positions(history["attention_mask"])[:, start:]
         if "cache_position" in wiring.inputs:
             inputs["cache_position"] = eo.arange(start, self.length + new.width, device=CPU)
-        logits, cache = self._run(inputs, new, keep, is_first)
-        return logits[:, -keep:], replace(cache, history=history, length=self.length + new.width)
+        logits, changes = self._run(inputs, new, keep, is_first)
+        length = self.length + new.width
+        return logits[:, -keep:], replace(self, history=history, length=length, **changes)
 
     def taken(self, index: Tensor, fixed_too: bool, rows: int) -> Self:
         """The rows at `index`, of `rows` in all, or 0 if that is unknown.
@@ -134,43 +138,36 @@ class Cache:
         self,
         inputs: dict[str, Any],
         new: Columns,
-        keep: Any,
+        keep: int,
         is_first: bool,
-        in_place: bool = False,
-    ) -> tuple[Tensor, Self]:
+        in_place: Stage | None = None,
+    ) -> tuple[Tensor, dict[str, Any]]:
+        """The logits, and the fields that the run changes. `in_place` has `growing` already."""
         wiring = self.wiring
-        stage = wiring.first if is_first else wiring.later
+        stage = in_place or (wiring.first if is_first else wiring.later)
         values: dict[str, Any] = {"use_cache_branch": _WITHOUT_CACHE if is_first else _WITH_CACHE}
         if KEPT in stage.inputs:
-            values[KEPT] = eo.asarray([keep] if stage.spec(KEPT).shape else keep, device=CPU)
+            values[KEPT] = integers([keep] if stage.spec(KEPT).shape else keep, CPU)
         values |= self.given
-        if in_place or not is_first:
-            values |= {**self.cross, **self.growing, **self.states}
+        if not is_first:
+            values |= {**self.cross, **({} if in_place else self.growing), **self.states}
         values |= inputs
         if "position_ids" in stage.inputs and len(shape := stage.spec("position_ids").shape) == 3:
             # For text, the axes of time, height and width count alike.
             values["position_ids"] = eo.stack([values["position_ids"]] * _axis_count(shape))
-        # A merged decoder's cross-attention outputs are only placeholders after the first step.
-        cross = self.cross_names() if is_first else []
-        wanted = [*([] if in_place else wiring.growing), *wiring.states, *cross]
+        fields = {"states": wiring.states} | ({} if in_place else {"growing": wiring.growing})
+        if is_first:  # Later, a merged decoder's cross-attention outputs are only placeholders.
+            fields["cross"] = self.cross_names()
+        wanted = [name for names in fields.values() for name in names]
         for name in wanted if is_first else ():
             if name not in values and (name in stage.inputs or name in wiring.states):
                 values[name] = wiring.initial(name, new.tokens.shape[0])
-        logits, *results = stage.run(
-            values,
-            ["logits", *(wiring.cache[name].present for name in wanted)],
-            wiring.in_place if in_place else None,
-        )
+        logits, *results = stage.run(values, ["logits", *(wiring.cache[x].present for x in wanted)])
         presents = dict(zip(wanted, results, strict=True))
-        states = {name: presents[name] for name in wiring.states}
-        if new.mask is not None:  # It is one column, and rows that are padded there stand still.
-            states = {k: self._where(new.mask, k, x, values[k]) for k, x in states.items()}
-        return logits[:, None] if logits.ndim == 2 else logits, replace(
-            self,
-            growing=self.growing if in_place else {name: presents[name] for name in wiring.growing},
-            states=states,
-            cross={name: presents[name] for name in cross} if is_first else self.cross,
-        )
+        if new.mask is not None:  # With states it is one column, and padded rows stand still.
+            presents |= {x: self._where(new.mask, x, presents[x], values[x]) for x in wiring.states}
+        changes = {field: {x: presents[x] for x in names} for field, names in fields.items()}
+        return logits[:, None] if logits.ndim == 2 else logits, changes
 
     def _where(self, mask: Tensor, name: str, after: Tensor, before: Tensor) -> Tensor:
         shape = [-1 if axis == self._batch_axis(name) else 1 for axis in range(after.ndim)]
@@ -234,39 +231,34 @@ class PackedCache(Cache):
     """Where there is one, `growing` are its buffers, which nobody outside may see."""
 
     def extended(self, new: Columns, keep: int, is_first: bool) -> tuple[Tensor, Self]:
-        wiring, history = self.wiring, self._history_with(new, is_first)
-        added = new.width if new.mask is None else new.mask.sum(axis=1)
-        before = history["attention_mask"].sum(axis=1) - added
-        inputs: dict[str, Any] = dict(new.values)
-        places = None
+        wiring, inputs, places = self.wiring, dict(new.values), None
         if new.mask is not None and (is_symbolic(new.width) or new.width > 1):
             # Padding moves to the right, where no token attends to it.
             order = eo.argsort(1 - new.mask, axis=1, stable=True)
             inputs = {name: picked(x, order) for name, x in inputs.items()}
             places = eo.maximum(new.mask.cumsum(axis=1) - 1, 0)[:, -keep:]
             keep = new.width - number(places.min())
-        in_place = bool(wiring.in_place) and not current_recorder(new.tokens)
-        cache = self._with_room(new, before, is_first) if in_place else self.detached()
-        longest = 0
-        if not is_first:
-            longest = (
-                max(before.tolist()) if in_place else cache.growing[wiring.growing[0]].shape[2]
-            )
-        columns = eo.arange(longest + new.width, device=CPU)
-        inputs["attention_mask"] = _mask_of(columns, before + new.width)
-        if "position_ids" in wiring.inputs:
-            inputs["position_ids"] = before[:, None] + columns[: new.width]
-        if "cache_position" in wiring.inputs:
-            inputs["cache_position"] = columns[longest:]
+        if wiring.in_place and not current_recorder(new.tokens):
+            cache, claim = self._with_room(new, is_first)
+            stage, longest = claim.buffers.bound_to(wiring.later), max(claim.lengths) - new.width
+        else:
+            cache, claim, stage = self.detached(), None, None
+            longest = 0 if is_first else cache.growing[wiring.growing[0]].shape[2]
+        earlier = new.tokens[:, :0] if is_first else self.history["attention_mask"]
+        columns = (new.tokens,) if new.mask is None else (new.tokens, new.mask)
+        mask, *made = _packed_inputs.several(integers(longest, CPU), earlier, *columns)
+        inputs |= zip(("attention_mask", "position_ids", "cache_position"), made, strict=True)
         if places is not None and KEPT in self.given:
             cache = replace(cache, given={k: x for k, x in self.given.items() if k != KEPT})
-        logits, cache = cache._run(inputs, new, keep, is_first, in_place)
+        logits, changes = cache._run(inputs, new, keep, is_first, stage)
         if places is None:
             logits = logits[:, -keep:]
         else:
             logits = picked(logits, places - (new.width - logits.shape[1]))
-        length = self.length + new.width
-        return logits, replace(cache, given=self.given, history=history, length=length)
+        if claim and new.mask is not None:
+            changes["claim"] = Claim(claim.buffers, mask.sum(axis=1).tolist())
+        changes |= {"history": {"attention_mask": mask}, "length": self.length + new.width}
+        return logits, replace(cache, given=self.given, **changes)
 
     def taken(self, index: Tensor, fixed_too: bool, rows: int) -> Self:
         if self.claim is None or current_recorder(index):
@@ -298,19 +290,18 @@ class PackedCache(Cache):
         }
         return replace(self, growing={k: x[:, :, :used] for k, x in copies.items()}, claim=None)
 
-    def _with_room(self, new: Columns, before: Tensor, is_first: bool) -> Self:
-        """With a claim on buffers that this step may write to."""
-        lengths, room = before.tolist(), new.width + new.following
-        added = [new.width] * len(lengths) if new.mask is None else new.mask.sum(axis=1).tolist()
+    def _with_room(self, new: Columns, is_first: bool) -> tuple[Self, Claim]:
+        """With a claim on buffers to which each row may write all of `new`, padding too."""
+        room = new.width + new.following
         if self.claim is not None:
-            claim = self.claim.extended(added, room)
+            claim = self.claim.extended(new.width, room)
         else:
-            tensors = self.growing
+            rows, tensors = len(new.tokens), self.growing
             if is_first:
-                tensors = {name: self._empty(name, len(lengths)) for name in self.wiring.growing}
-            after = [*map(sum, zip(lengths, added, strict=True))]
-            claim = _buffers.copied(tensors, max(lengths), room, after)
-        return replace(self, growing=claim.buffers.tensors, claim=claim)
+                tensors = {name: self._empty(name, rows) for name in self.wiring.growing}
+            lengths = self.lengths(rows).tolist()
+            claim = _buffers.copied(tensors, max(lengths), room, [x + new.width for x in lengths])
+        return replace(self, growing=claim.buffers.tensors, claim=claim), claim
 
     def _empty(self, name: str, rows: int) -> Tensor:
         if name not in self.given:
@@ -320,7 +311,7 @@ class PackedCache(Cache):
 
     def _with_growing_of(self, parts: Sequence[tuple[Self, int]]) -> Self:
         spans = [cache._span(0, max(cache.lengths(0).tolist())) for cache, _ in parts]
-        lengths, shares = self.lengths(0).tolist(), bool(self.wiring.in_place)
+        lengths, shares = self.lengths(0).tolist(), self.wiring.in_place
         capacity = _buffers.capacity_for(max(lengths)) if shares else max(lengths)
         growing = {
             name: _buffers.assembled([span[name] for span in spans], capacity)
@@ -346,9 +337,24 @@ def _positions(mask: Tensor) -> Tensor:
     return (mask.cumsum(axis=1) - 1) * mask
 
 
-@eo.fuse
-def _mask_of(columns: Tensor, lengths: Tensor) -> Tensor:
-    return (columns < lengths[:, None]).astype(eo.int64)
+@composite("generation.packed_inputs")
+def _packed_inputs(
+    g: Graph, longest: Value, earlier: Value, tokens: Value, mask: Value | None = None
+) -> list[Value]:
+    """The mask so far, and then the model's attention_mask, position_ids and cache_position.
+
+    `longest` is the length of the cache. This runs at every step, so it is one graph.
+    """
+    zero, one = (g.constant(np.array(x, np.int64)) for x in (0, 1))
+    width = g.Squeeze(g.Shape(tokens, start=1))
+    before = g.ReduceSum(earlier, [1])
+    is_token = g.Unsqueeze(g.Range(zero, longest + width, one), [0]) < before + width
+    return [
+        g.Concat(earlier, g.Expand(one, g.Shape(tokens)) if mask is None else mask, axis=1),
+        is_token.astype(eo.int64),
+        before + g.Range(zero, width, one),
+        g.Range(longest, longest + width, one),
+    ]
 
 
 @lru_cache(maxsize=64)

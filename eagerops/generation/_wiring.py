@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
@@ -59,20 +60,20 @@ class Stage:
         if not is_traced(tokens):
             check_context(tokens.shape[1], context)
 
-    def run(
-        self,
-        values: Mapping[str, object],
-        outputs: Collection[str],
-        overwritten: Mapping[str, str] | None = None,
-    ) -> list[Tensor]:
-        """Feed those of `values` that the model takes. `overwritten` has the model's own names."""
+    def run(self, values: Mapping[str, object], outputs: Collection[str]) -> list[Tensor]:
+        """Feed those of `values` that the model takes."""
         if self.model._origin:
             self.model._origin.require_weights()
-        feeds = {own: values[name] for name, own in self.inputs.items() if name in values}
-        names = [self.outputs[name] for name in outputs]
-        if overwritten:
-            return [*self.model._run_in_place(feeds, names, overwritten).values()]
-        return [*self.model.run(feeds, names).values()]
+        feeds = {self.inputs[name]: x for name, x in values.items() if name in self.inputs}
+        return [*self.model.run(feeds, [self.outputs[name] for name in outputs]).values()]
+
+    def overwriting(self, tensors: Mapping[str, Tensor]) -> Stage:
+        """This stage, with these tensors as its cache, which each run updates in place."""
+        twin, pairs = copy.copy(self), self.findings.in_place
+        own = {self.inputs[name]: x for name, x in tensors.items()}
+        twin.model = self.model._overwriting({(name, pairs[name]): x for name, x in own.items()})
+        twin.inputs = {name: x for name, x in self.inputs.items() if name not in tensors}
+        return twin
 
 
 class Wiring:
@@ -212,11 +213,10 @@ class Wiring:
         self.is_packed = bool(
             self.growing and self.inputs.get("attention_mask") in findings.length_sources
         )
-        # The outputs that may overwrite the cache, each with its input, by their own names.
         pairs = {self.later.outputs[self.cache[x].present]: self.inputs[x] for x in self.growing}
         shares = all(findings.in_place.get(past) == present for present, past in pairs.items())
         is_known = self.device.provider in _IN_PLACE_PROVIDERS and self.first is self.later
-        self.in_place = pairs if self.is_packed and shares and is_known else {}
+        self.in_place = self.is_packed and shares and is_known
         # A graph for the later steps alone is traced with one token, and may lack a causal mask.
         self.one_token_at_a_time = bool(self.cache) and (
             self.first is not self.later or "use_cache_branch" in self.inputs

@@ -10,6 +10,7 @@ import eagerops as eo
 from eagerops import generation
 from eagerops._core.access import data_of
 from eagerops.generation import _buffers, _feeding
+from eagerops.generation._wiring import Stage
 from tests.generation import oracle, tiny
 from tests.trace.ways import assert_all_ways_agree
 
@@ -158,14 +159,15 @@ def test_what_others_hold_never_changes(genai):
 @pytest.mark.parametrize("layout", ["llama", "llama, genai", "llama, embeddings"])
 def test_a_prompt_goes_in_pieces_and_has_only_its_last_logits(pipeline_of, monkeypatch, layout):
     pipeline, shapes = pipeline_of(layout), []
-    run = pipeline._wiring.first.run
+    run = Stage.run
 
-    def noting(values, *others):
-        results = run(values, *others)
-        shapes.append((values["input_ids"].shape[1], results[0].shape[1]))
+    def noting(stage, values, outputs):
+        results = run(stage, values, outputs)
+        if "logits" in outputs:
+            shapes.append((values["input_ids"].shape[1], results[0].shape[1]))
         return results
 
-    monkeypatch.setattr(pipeline._wiring.first, "run", noting)
+    monkeypatch.setattr(Stage, "run", noting)
     prompt = np.random.default_rng(0).integers(2, tiny.VOCABULARY, size=_feeding.PIECE + 9).tolist()
     expected = oracle.greedy(prompt, False, max_new_tokens=1)
     assert pipeline.generate([prompt], max_new_tokens=1).tolist() == [expected]
