@@ -321,7 +321,8 @@ def _load_on(source: Any, device: Device, threads: int | None = None) -> Model:
     with events.span(f"load {name}", str(device)) as event:
         event.sessions_built += 1
         if isinstance(origin, EditedSource):
-            session = build(origin.serialized, data_folder=origin.data_folder)
+            # A decoder has other shapes at every step, so a plan of its memory never serves twice.
+            session = build(origin.serialized, data_folder=origin.data_folder, plans_memory=False)
         else:
             session = open_model(origin.content, name, build)
     if not device._is_cpu and {on_cpu for _, _, on_cpu in session.placement()} == {True}:

@@ -15,6 +15,9 @@ from eagerops._runtime.memory import Buffer
 class InPlaceBinding:
     """Binds that memory once for many runs, which must not overlap."""
 
+    _bound: Any = None
+    _names: tuple[Any, ...] = ()
+
     def __init__(self, overwritten: Mapping[tuple[str, str], Any]) -> None:
         """`overwritten` has an array or a buffer for each pair of an input and an output."""
         self._keep_alive = [*overwritten.values()]
@@ -22,8 +25,6 @@ class InPlaceBinding:
             names: data.value if type(data) is Buffer else host.to_value(data, self._keep_alive)
             for names, data in overwritten.items()
         }
-        self._bound: Any = None
-        self._names: tuple[Any, ...] = ()
 
     def run(
         self,
@@ -36,6 +37,7 @@ class InPlaceBinding:
         """Like `Memory.run`, for the other inputs and outputs."""
         # An input of an earlier run must not stay bound, since its memory may be gone.
         if (names := ([*inputs], [*outputs])) != self._names:
+            self._unbind()
             self._bound, self._names = self._new_binding(session), names
         bound = self._bound
         for name, value in inputs.items():
@@ -44,8 +46,15 @@ class InPlaceBinding:
             bound.bind_output(name, place)  # Anew, or the run would overwrite the last result.
         session.run_with_iobinding(bound, options)
         results, first = bound.get_outputs(), len(self._values)
-        # In a vector of its own, a result does not keep the binding and its memory alive.
-        return [binding.value_vector([results[first + at]])[0] for at in range(len(outputs))]
+        return [results[first + at] for at in range(len(outputs))]
+
+    def _unbind(self) -> None:
+        """Results keep ORT's binding alive, which must not keep the memory that it has bound."""
+        if self._bound is not None:
+            self._bound.clear_binding_inputs()
+            self._bound.clear_binding_outputs()
+
+    __del__ = _unbind
 
     def _new_binding(self, session: RawSession) -> Any:
         bound = binding.Binding(session)

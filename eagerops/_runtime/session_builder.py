@@ -32,7 +32,7 @@ class SessionBuilder:
         self._memory = provider.memory(index)
 
     def options(
-        self, threads: int, whole_model: bool, plans_memory: bool = False
+        self, threads: int, whole_model: bool, plans_memory: bool | None = None
     ) -> ort.SessionOptions:
         options = ort.SessionOptions()
         options.log_severity_level = lifecycle.FATAL_ONLY
@@ -41,8 +41,8 @@ class SessionBuilder:
         entries = {"session.force_spinning_stop": "1", "session.intra_op.spin_duration_us": "1000"}
         if not whole_model:
             options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-            # It saves an allocation for each node, but keeps a plan for every shape that it sees.
-            options.enable_mem_pattern = plans_memory
+        # It saves an allocation for each node, but makes and keeps a plan for every shape it sees.
+        options.enable_mem_pattern = whole_model if plans_memory is None else plans_memory
         if not whole_model or isinstance(self._memory, CudaMemory):
             entries["session.use_env_allocators"] = "1"
         if whole_model or self._provider.ort_name != CPU_PROVIDER:
@@ -64,7 +64,7 @@ class SessionBuilder:
         whole_model: bool = False,
         custom_ops: bool = False,
         multiplies: bool = False,
-        plans_memory: bool = False,
+        plans_memory: bool | None = None,
         interruptible: bool = False,
         logs_warnings: bool = False,
         data_folder: str | None = None,
@@ -76,7 +76,8 @@ class SessionBuilder:
             whole_model: Whether it is the user's model, which ORT optimizes, and not an op of ours.
             custom_ops: Whether it may need the custom-op libraries.
             multiplies: Whether it multiplies matrices.
-            plans_memory: Whether to lay out its intermediate results in advance.
+            plans_memory: Whether to lay out its intermediate results in advance. By default
+                a whole model does.
             interruptible: Whether a run may take long enough to need Ctrl-C. A whole model's may.
             logs_warnings: Whether one of its kernels logs a false alarm as it is made.
             data_folder: Where the external data of a serialized model is.
