@@ -14,6 +14,7 @@ DEFAULT = (
     "generation",
     "guessing",
     "batching",
+    "language_models",
     "java",
 )
 ON_REQUEST = ("conformance", "gpu", "soak")

@@ -1,0 +1,1 @@
+"""Language models beside onnxruntime-genai, llama.cpp and CTranslate2."""
