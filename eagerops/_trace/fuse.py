@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
+import numpy as np
+
 from eagerops._array.composite import tensors
 from eagerops._core import recording, views
 from eagerops._core.access import lengths_of, signature_of
@@ -27,13 +29,14 @@ from eagerops._trace.trees import Flattened, Role
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
-# The arguments' structure, or None if they are just tensors, and then each tensor's signature.
+# The arguments' structure, or None for just tensors and arrays, and then each one's signature.
 Key: TypeAlias = tuple[Any, ...]
 
 _TRACES_BEFORE_WARNING = 8
 # Trying a trace whose guards are on computed values means running it.
 _MOST_RUN_IN_VAIN = 4
 _ONLY_TENSORS = {Tensor}
+_TENSORS_AND_ARRAYS = {Tensor, np.ndarray}
 
 
 class _Traces:
@@ -57,10 +60,13 @@ class _Traces:
         inputs: Sequence[Tensor] = args
         objects: Sequence[Stateful] = ()
         structure = None
-        if kwargs or {*map(type, args)} != _ONLY_TENSORS:
-            arguments = Flattened((args, kwargs), Role.FUSED_ARGUMENTS)
-            structure, objects = arguments.structure, arguments.objects
-            inputs = as_tensors(arguments.leaves)
+        if kwargs or (kinds := {*map(type, args)}) != _ONLY_TENSORS:
+            if not kwargs and kinds <= _TENSORS_AND_ARRAYS:
+                inputs = as_tensors(args)
+            else:
+                arguments = Flattened((args, kwargs), Role.FUSED_ARGUMENTS)
+                structure, objects = arguments.structure, arguments.objects
+                inputs = as_tensors(arguments.leaves)
         if recording.observers and current_recorder(*inputs):
             return self._function(*args, **kwargs)  # In a thread that a traced function started.
         key = structure, *map(signature_of, inputs)
@@ -88,7 +94,8 @@ class _Traces:
     def _candidates(self, key: Key, inputs: Sequence[Tensor]) -> Sequence[FusedTrace]:
         try:
             traces = self._traces[key]
-            self._traces.move_to_end(key)
+            if len(self._traces) > 1:
+                self._traces.move_to_end(key)
         except KeyError:
             return ()
         except TypeError as error:

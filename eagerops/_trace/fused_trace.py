@@ -7,12 +7,12 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from eagerops._core import views
-from eagerops._core.access import alias, lengths_of, rebind
+from eagerops._core.access import lengths_of, rebind
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
 from eagerops._trace import trees
 from eagerops._trace.failures import failure
-from eagerops._trace.program import Program
+from eagerops._trace.program import Program, with_own_handles
 from eagerops._trace.scopes import Snapshot
 from eagerops._trace.shortcut import Shortcut
 from eagerops._trace.trace import Trace, captured_objects
@@ -61,15 +61,16 @@ class FusedTrace:
         shapes = (*map(lengths_of, inputs),)
         if (shortcut := self._shortcuts.get(shapes)) and (results := shortcut.run(inputs)):
             return results[0] if self._gives_just_a_leaf else self._returned(results, inputs, given)
-        if not self._has_run and [*shapes] == self.traced_shapes:
-            self._program.expect_the_same_shapes()
-        self._has_run = True
+        if not self._has_run:
+            if [*shapes] == self.traced_shapes:
+                self._program.expect_the_same_shapes()
+            self._has_run = True
         if not self._uses:
             has_room = bool(shortcut) or len(self._shortcuts) < _MOST_SHORTCUTS
-            results, shortcut = self._program.run_for_shortcut(inputs, has_room)
+            results, shortcut = self._program.call(inputs, has_room)
             if shortcut:
                 self._shortcuts[shapes] = shortcut
-            return self.finish(results, inputs, given)
+            return results[0] if self._gives_just_a_leaf else self._returned(results, inputs, given)
         objects = [*given, *self._captured]
         used = {id(objects[use.position]): objects[use.position] for use in self._uses}
         with ExitStack() as held:
@@ -87,10 +88,7 @@ class FusedTrace:
         self, results: list[Any], inputs: Sequence[Tensor], given: Sequence[Stateful]
     ) -> Any:
         """What the function returns. Its changes to its arguments and to objects are made too."""
-        # A handle each, since one value may be returned twice, or be an argument.
-        return self._returned(
-            [alias(y) if type(y) is Tensor else y for y in results], inputs, given
-        )
+        return self._returned(with_own_handles(results), inputs, given)
 
     def _returned(
         self, results: Sequence[Any], inputs: Sequence[Tensor], given: Sequence[Stateful]

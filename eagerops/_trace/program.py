@@ -12,7 +12,7 @@ import numpy as np
 
 from eagerops._array import stack
 from eagerops._compiler.function import Function
-from eagerops._core.access import element_count
+from eagerops._core.access import alias, element_count
 from eagerops._core.dispatch import dispatch
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import DeviceError, Error
@@ -65,6 +65,13 @@ class Program:
             and all(node.action is not ITEM for node in leading)
             and {*made_by(leading)}.isdisjoint(y for y in graph.results if y.device)
         )
+        only = stages[0] if len(stages) == 1 else None
+        # Where it is a graph from tensors to the results: that stage, and its inputs' positions.
+        self._only: tuple[Any, list[int]] | None = None
+        if isinstance(only, Segment) and not only.tests and only.outputs == graph.results:
+            is_of_tensors = all(x.device is not None for x in (*only.inputs, *only.outputs))
+            if is_of_tensors:
+                self._only = self._stages[0][0], [*map(self._inputs.index, only.inputs)]
 
     def expect_the_same_shapes(self) -> None:
         """The next run's shapes have come before, so its graphs are specialized for them."""
@@ -74,21 +81,39 @@ class Program:
 
     def run(self, inputs: Sequence[Any]) -> list[Any]:
         """From the values of the parameters and the captures to those of the results."""
-        return self.run_for_shortcut(inputs, False)[0]
+        values, _ = self._run_stages(inputs)
+        return [values[y] for y in self._results]
 
-    def run_for_shortcut(
-        self, inputs: Sequence[Any], is_wanted: bool
-    ) -> tuple[list[Any], Shortcut | None]:
-        """The results, and a quicker way to them for tensors of these shapes, if there is one."""
+    def call(
+        self, inputs: Sequence[Tensor], wants_shortcut: bool
+    ) -> tuple[Sequence[Any], Shortcut | None]:
+        """The results, each with a handle of its own, and any quicker way for these shapes."""
+        last = None
+        values: Values = {}
+        if self._only:
+            stage, positions = self._only
+            last, results = stage.as_one_graph([inputs[at] for at in positions])
+        if not last:
+            values, last = self._run_stages(inputs)
+            results = with_own_handles([values[y] for y in self._results])
+        if wants_shortcut and last and last.is_exact and self._may_have_shortcut:
+            return results, Shortcut(last, self._inputs, self._results, values)
+        return results, None
+
+    def _run_stages(self, inputs: Sequence[Any]) -> tuple[Values, Variant | None]:
+        """The values that are left, and the graph of the last stage."""
         values: Values = dict(zip(self._inputs, inputs, strict=True))
-        last = shortcut = None
+        last = None
         for stage, unused in self._stages:
             last = stage.run(values)
             for variable in unused:
                 del values[variable]
-        if is_wanted and self._may_have_shortcut and last and last.is_exact:
-            shortcut = Shortcut(last, self._inputs, self._results, values)
-        return [values[y] for y in self._results], shortcut
+        return values, last
+
+
+def with_own_handles(results: Sequence[Any]) -> list[Any]:
+    """One value may be returned twice, or be an argument."""
+    return [alias(y) if type(y) is Tensor else y for y in results]
 
 
 def _is_arithmetic(stage: Segment | ByPython) -> bool:
@@ -137,35 +162,37 @@ class _Fused:
         inputs = [values[x] for x in segment.inputs]
         for at, variable in self._numbers_in:
             inputs[at] = wrap(np.array(inputs[at], variable.dtype), segment.device)
-        # An empty input is where single ops need their checks.
-        variant = self._as_one_graph(inputs, values) if all(map(element_count, inputs)) else None
+        variant, outputs = self.as_one_graph(inputs)
         if variant is None:
             # Node by node, a guard that no longer holds is noticed, and a real error names its op.
             self._steps = self._steps or [_Step(segment.name, node) for node in segment.nodes]
             for step in self._steps:
                 step.run(values)
             return None
+        variant.store(outputs, values)
+        values.update(variant.constants)
         variant.run_tests(values)
         return variant
 
-    def _as_one_graph(self, inputs: list[Tensor], values: Values) -> Variant | None:
-        """The graph that has added its outputs to `values`, or None if it has failed."""
+    def as_one_graph(self, inputs: Sequence[Tensor]) -> tuple[Variant | None, Sequence[Tensor]]:
+        """The graph that has run, and its outputs. None if it fails, or if an input is empty."""
+        if not all(map(element_count, inputs)):  # That is where single ops need their checks.
+            return None, ()
         try:
-            if events.logs and not self._as_written:
-                with events.span(self._segment.name, str(CPU)):
-                    return self._run_graph(inputs, values)
-            return self._run_graph(inputs, values)
+            if self._as_written:
+                return self._as_written, self._as_written.outputs(inputs)
+            if not events.logs:
+                return self._on_cpu(inputs)
+            with events.span(self._segment.name, str(CPU)):
+                return self._on_cpu(inputs)
         except (DeviceError, MemoryError):
             raise
         except Error:
-            return None
+            return None, ()
 
-    def _run_graph(self, inputs: list[Tensor], values: Values) -> Variant:
-        variant = self._as_written or Variants.of(self._segment, self.earlier_calls).suited_to(
-            inputs
-        )
-        variant.run(inputs, values)
-        return variant
+    def _on_cpu(self, inputs: Sequence[Tensor]) -> tuple[Variant, Sequence[Tensor]]:
+        variant = Variants.of(self._segment, self.earlier_calls).suited_to(inputs)
+        return variant, variant.outputs(inputs)
 
 
 def _runner(name: str, node: Node) -> Runner:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -69,12 +70,11 @@ class Variant:
                 yield test
                 return
 
-    def run(self, inputs: Sequence[Tensor], values: Values) -> None:
-        """Add the outputs to `values`."""
-        taken = [inputs[at] for at in self.taken]
-        results = dispatch(self.function, taken, self.plan, observed=self.plan is not None)
-        self.store(results if type(results) is tuple else (results,), values)
-        values.update(self.constants)
+    def outputs(self, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """The graph's own outputs, for the segment's inputs."""
+        taken = inputs if len(inputs) == len(self.taken) else [inputs[at] for at in self.taken]
+        results = dispatch(self.function, taken, self.plan, self.plan is not None)
+        return results if type(results) is tuple else (results,)
 
     def store(self, results: Sequence[Tensor], values: Values) -> None:
         for y, at in self.tensors.items():
@@ -93,12 +93,14 @@ class Variants(Entry):
         self._segment = segment
         self._written = segment.model_for(Target(CPU), segment.types, UNKNOWN)
         self._is_number = [x.device is None or x.is_packed for x in segment.inputs]
+        self._readers = [_bytes_of if each else lengths_of for each in self._is_number]
         self._general: Variant | None = None
         # The one that relies on the most facts comes first.
         self._specialized: list[Variant] = []
         self._is_heavy = self._written.ByteSize() > _MOST_BYTES
         self._waits: Sequence[int] = () if self._is_heavy else _MISSES_BEFORE_SPECIALIZING
-        # The latest calls that a further graph would serve better, and the facts that they all had.
+        # The latest calls that a further graph would serve better, and the facts that they all had,
+        # with None for each of the others.
         self._misses = misses
         self._common: list[Any] | None = None
         self._lock = threading.RLock()
@@ -123,34 +125,33 @@ class Variants(Entry):
 
     def suited_to(self, inputs: Sequence[Tensor]) -> Variant:
         facts: list[Any] = []
-        for x, is_number in zip(inputs, self._is_number, strict=True):
-            facts += (on_host(data_of(x)).tobytes(),) if is_number else lengths_of(x)
-        served = None
+        for fact in map(operator.call, self._readers, inputs):
+            facts += fact
         for variant in self._specialized:
             if [*itertools.compress(facts, variant.relies_on)] == variant.facts:
-                served = variant
-                break
-        if served and served.is_exact:
-            return served
-        if self._waits and (common := self._count(facts, served)) is not None:
-            served = self._specialize(inputs, common) or served
-        return served or self._general or self._compile_general()
+                if variant.is_exact:
+                    return variant
+                if facts != self._common:  # Only a run of calls that agree in all can do better.
+                    self._misses, self._common = 1, facts
+                    return variant
+                return self._after_a_miss(inputs, facts) or variant
+        return self._after_a_miss(inputs, facts) or self._general or self._compile_general()
 
-    def _count(self, facts: list[Any], served: Variant | None) -> list[Any] | None:
-        """The facts to make a graph for, with None for those that have varied, once it is time."""
+    def _after_a_miss(self, inputs: Sequence[Tensor], facts: list[Any]) -> Variant | None:
+        """A new graph, if it is time for one."""
+        if not (waits := self._waits):
+            return None
         common = self._common or facts
-        if common != facts:
-            if served:  # Only a run of calls that agree in everything can do better.
-                self._misses, common = 0, facts
+        if any(common):
             common = [old if old == new else None for old, new in zip(common, facts, strict=True)]
         self._misses, self._common = self._misses + 1, common
-        if self._misses < min(self._waits, default=0):
+        if self._misses < waits[0]:
             return None
         with lifecycle.calling_ort(), self._lock:
-            if not self._waits or self._misses < self._waits[0]:
+            if self._waits is not waits:  # Another thread has been here.
                 return None
-            self._misses, self._common, self._waits = 0, None, self._waits[1:]
-        return common if any(common) or not common else None
+            self._misses, self._common, self._waits = 0, None, waits[1:]
+            return self._specialize(inputs, common) if any(common) or not common else None
 
     def _specialize(self, inputs: Sequence[Tensor], common: list[Any]) -> Variant | None:
         facts = iter(common)
@@ -204,6 +205,10 @@ class _Compiled(Function):
         self, target: Target, types: Sequence[Type | None], input_class: InputClass
     ) -> onnx.ModelProto:
         return self._models.pop()  # It has one plan, which keeps its own copy.
+
+
+def _bytes_of(x: Tensor) -> tuple[bytes]:
+    return (on_host(data_of(x)).tobytes(),)
 
 
 def _number(array: Any) -> Any:

@@ -27,7 +27,7 @@ class Graphs(list):
     """The ops of each graph that is made inside the block. None may fail to load, or to run."""
 
     def __enter__(self):
-        make_plan, as_one_graph = variants.make_plan, program._Fused._as_one_graph
+        make_plan, as_one_graph = variants.make_plan, program._Fused.as_one_graph
 
         def recorded(function, *arguments):
             ops = Counter(node.op_type for node in nodes_of(function._models[0].graph))
@@ -39,14 +39,14 @@ class Graphs(list):
             return plan
 
         def counted(*arguments):
-            variant = as_one_graph(*arguments)
+            variant, outputs = as_one_graph(*arguments)
             self.failed_runs += variant is None
-            return variant
+            return variant, outputs
 
         self.failed_runs = 0
         self._patches = [
             mock.patch.object(variants, "make_plan", recorded),
-            mock.patch.object(program._Fused, "_as_one_graph", counted),
+            mock.patch.object(program._Fused, "as_one_graph", counted),
         ]
         for patch in self._patches:
             patch.start()
