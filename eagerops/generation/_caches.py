@@ -56,8 +56,6 @@ class Cache:
         wiring, history = self.wiring, self._history_with(new, is_first)
         inputs: dict[str, Any] = {**new.values, **history}
         start = self.length if wiring.cache else 0
-        if not wiring.cache and wiring.embedding and not is_first:
-            raise UnsupportedError("a decoder that takes inputs_embeds needs a cache")
         if "position_ids" in wiring.inputs:
             inputs["position_ids"] = _positions(history["attention_mask"])[:, start:]
         if "cache_position" in wiring.inputs:

@@ -121,10 +121,11 @@ def sizes_of(config: Mapping[str, Any]) -> Sizes:
         trained = rope.get("original_max_position_embeddings")
         context = max(context, int(factor * (trained if type(trained) is int else context)))
     width, heads = first("hidden_size"), first("num_attention_heads")
+    own_limit = (section(whole, "encoder") or config).get("max_position_embeddings")
     return Sizes(
         vocabulary=first("vocab_size") if is_alone else None,
         context=context,
-        encoder_context=None if is_alone else first("max_position_embeddings"),
+        encoder_context=None if is_alone or type(own_limit) is not int else own_limit,
         head=first("head_size", "head_dim") or (width // heads if width and heads else None),
         image_token=first("image_token_id", "image_token_index"),
         rotates_by_total_length=kind in _ADAPTIVE_ROPES,

@@ -196,6 +196,8 @@ class Wiring:
         # What stands in for some tokens of the prompt, or for all.
         self.prompt_inputs: list[str] = []
         if embedding := self.embedding:
+            if not self.cache:
+                raise UnsupportedError("a decoder that takes inputs_embeds must have a cache")
             self.embedded = {name: name for name in embedding.outputs if name in self.inputs}
             self.embedded.setdefault("inputs_embeds", next(iter(embedding.outputs)))
             extra = [name for name in embedding.inputs if name != "input_ids"]
