@@ -23,8 +23,25 @@ def mel_filters(bins: int = MEL_BINS) -> eo.Tensor:
 
 def log_mel(samples: eo.Tensor, bins: int = MEL_BINS) -> eo.Tensor:
     """[batch, bins, frames] features from [batch, frames * HOP] float32 samples."""
-    signal = ops.Pad(samples, [0, FRAME // 2, 0, FRAME // 2], mode="reflect")[:, :, None]
+    return _scaled(_decades(_reflected(samples), bins))
+
+
+def long_log_mel(samples: eo.Tensor, bins: int = MEL_BINS) -> eo.Tensor:
+    """The same, a window at a time, since the spectra of an hour would take gigabytes."""
+    signal, starts = _reflected(samples), range(0, samples.shape[1] - HOP + 1, WINDOW_SAMPLES)
+    parts = [_decades(signal[:, at : at + WINDOW_SAMPLES + FRAME], bins) for at in starts]
+    return _scaled(eo.concat(parts, axis=2))
+
+
+def _reflected(samples: eo.Tensor) -> eo.Tensor:
+    return ops.Pad(samples, [0, FRAME // 2, 0, FRAME // 2], mode="reflect")[:, :, None]
+
+
+def _decades(signal: eo.Tensor, bins: int) -> eo.Tensor:
     spectra = ops.STFT(signal, HOP, ops.HannWindow(FRAME))[:, :-1]
     power = ops.ReduceSumSquare(spectra, [-1], keepdims=0)
-    decades = ops.Log(ops.Max(ops.MatMul(mel_filters(bins), power.mT), 1e-10)) / math.log(10)
+    return ops.Log(ops.Max(ops.MatMul(mel_filters(bins), power.mT), 1e-10)) / math.log(10)
+
+
+def _scaled(decades: eo.Tensor) -> eo.Tensor:
     return (ops.Max(decades, ops.ReduceMax(decades, [1, 2]) - 8) + 4) / 4

@@ -7,7 +7,8 @@ from pathlib import Path
 import soundfile
 import soxr
 from huggingface_hub import snapshot_download
-from log_mel import HOP, SAMPLE_RATE, WINDOW_SAMPLES, log_mel
+from log_mel import HOP, SAMPLE_RATE, WINDOW_SAMPLES
+from log_mel import long_log_mel as log_mel
 from tqdm import tqdm
 
 import eagerops as eo
@@ -27,7 +28,8 @@ def transcribe(samples: eo.Tensor, folder: Path, **options: object) -> list[tupl
     """Each segment's start in seconds, and its text."""
     whisper = generation.load(folder)
     bins = json.loads((folder / "config.json").read_bytes())["num_mel_bins"]
-    features = log_mel(eo.pad(samples, (0, max(WINDOW_SAMPLES - len(samples), 0)))[None], bins)
+    padded = eo.pad(samples, (0, max(WINDOW_SAMPLES - len(samples), 0)))
+    features = log_mel(padded[None], bins)
     with tqdm(total=features.shape[2] * HOP // SAMPLE_RATE, unit="s", desc="audio") as bar:
 
         def show(frames: eo.Tensor) -> None:
@@ -58,7 +60,7 @@ def main() -> None:
         with eo.default_device(arguments.device):
             samples = read_mono(arguments.file)
             folder = arguments.model or Path(snapshot_download(REPOSITORY, allow_patterns=FILES))
-            segments = transcribe(samples, folder, **chosen)
+            segments = transcribe(samples, folder, **chosen) if len(samples) else []
     except (eo.Error, OSError, soundfile.LibsndfileError) as error:
         parser.error(str(error))
     if arguments.timestamps:

@@ -55,6 +55,13 @@ def test_log_mel_features_match_transformers(example):
     assert (features.mean(), features.max()) == pytest.approx(expected, abs=2e-5)
 
 
+@pytest.mark.parametrize("extra", [0, 159, 160, 20_000])
+def test_features_by_windows_are_those_of_the_whole(example, extra):
+    samples = eo.asarray(np.resize(window()[0, :70_000], (1, 480_000 + extra)))
+    module = example("log_mel")
+    assert_same(module.long_log_mel(samples), module.log_mel(samples).numpy(), atol=1e-5)
+
+
 @pytest.mark.models
 def test_the_bundled_clip():
     assert run("transcribe") == WHISPER["text"]
