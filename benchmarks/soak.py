@@ -4,6 +4,7 @@ import argparse
 import itertools
 import random
 import statistics
+import threading
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -62,7 +63,7 @@ def main() -> None:
     arguments = parser.parse_args()
     llm, length = generation.load(export(arguments.model)), arguments.seconds / PERIODS
     llm.chat([{"role": "user", "content": "Hi"}], max_new_tokens=4, do_sample=True)
-    before, served, end = psutil.Process().num_threads(), [], time.monotonic() + arguments.seconds
+    before, served, end = threading.active_count(), [], time.monotonic() + arguments.seconds
     with generation.Batcher(llm) as shared, ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(client, shared, seed, end, served) for seed in range(CLIENTS)]
         header = ["seconds", "median MB", "peak MB", "threads", "models compiled", "requests"]
@@ -71,7 +72,7 @@ def main() -> None:
             each.result()
     table(f"{CLIENTS} clients of one batcher with {arguments.model}", header, rows)
     print(f"\nRequests: {', '.join(f'{count} {fate}' for fate, count in Counter(served).items())}.")
-    print(f"Threads: {before} before, and {psutil.Process().num_threads()} after closing.")
+    print(f"Python's threads: {before} before, and {threading.active_count()} after closing.")
 
 
 if __name__ == "__main__":
