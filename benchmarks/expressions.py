@@ -35,6 +35,7 @@ ELEMENTWISE = [
     ("np.{}(x, y)", "maximum minimum logical_and", DTYPES),
     ("np.{}(x, y)", "arctan2 hypot logaddexp isclose power", FLOATS[1:]),
     ("np.{}", "maximum(x,3) round(x,2)", NUMBERS),
+    ("v[:, None] {} 3", "* > %", ["float32", "int64"]),
     ("x {} y", "& ^ |", [*INTEGERS, "bool"]),
     ("{}", "~x", [*INTEGERS, "bool"]),
     ("x {} 3", "& << >>", INTEGERS),

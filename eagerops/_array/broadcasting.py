@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, Protocol, TypeAlias, cast
@@ -33,6 +34,7 @@ _SMALL_TABLES = 32
 class Hint(NamedTuple):
     spreading: Spreading | None = None
     cut: pieces.Cut | None = None
+    is_column: bool = False
     is_large: bool = False
 
 
@@ -199,7 +201,9 @@ def lookup(name: str, position: int) -> Callable[[Callable[..., Value]], Family]
 
 def _hint(inputs: Sequence[dt.Array], **_: Any) -> Hint | None:
     spreading, cut = _spreading(inputs), pieces.cut_for(inputs)
-    return Hint(spreading, cut) if spreading or cut else None
+    shapes = [x.shape for x in inputs if x.size > 1]
+    is_column = bool(shapes) and all(shape[-1] == 1 for shape in shapes)
+    return Hint(spreading, cut, is_column) if spreading or cut or is_column else None
 
 
 def _sized_hint(dtypes: Collection[DType], inputs: Sequence[dt.Array]) -> Hint | None:
@@ -227,7 +231,7 @@ def _as_hinted(
     hint: Hint | None = None,
     **settings: Any,
 ) -> Value:
-    spreading, cut, is_large = hint or Hint()
+    spreading, cut, is_column, is_large = hint or Hint()
     if is_large:
         settings["is_large"] = True
 
@@ -241,7 +245,8 @@ def _as_hinted(
         )
         return build(g, *spread, **settings)
 
-    return pieces.elementwise(g, formula, operands, cut) if cut else formula(g, *operands)
+    with short_rows.at_one_rank(g) if is_column else contextlib.nullcontext():
+        return pieces.elementwise(g, formula, operands, cut) if cut else formula(g, *operands)
 
 
 def _weak(number: Any, beside: TensorSignature, promotion: Promotion | None) -> Tensor:

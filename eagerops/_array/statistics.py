@@ -409,6 +409,8 @@ def diff(
     leading = (slice(None),) * axis
     if n > _FEW_DIFFERENCES and not shapes_hold(lambda shape: shape[axis] > n, x):
         return indexing.read(x, (*leading, slice(0)))
+    if n and transposed.is_transposed(x):
+        x = x.copy()  # Once, where each of the two slices would be put in order.
     for _ in range(n):
         later, earlier = (indexing.read(x, (*leading, part)) for part in np.s_[1:, :-1])
         x = (not_equal if x.dtype == dt.bool_ else subtract)(later, earlier)

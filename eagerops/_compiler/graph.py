@@ -24,6 +24,10 @@ _GENERATORS = frozenset(
     "ConstantOfShape Range Expand Tile EyeLike MelWeightMatrix BlackmanWindow HammingWindow "
     "HannWindow RandomNormal RandomUniform OneHot Pad Resize If Loop Scan".split()
 )
+_BROADCASTING = frozenset(
+    "Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal Greater GreaterOrEqual Less "
+    "LessOrEqual Max Min Mod Mul Or Pow Sub Where Xor".split()
+)
 _SHARED_CONSTANT_SIZE = 16
 # The description of an output that stands for a complex tensor.
 PAIRS = "complex, with the real and the imaginary part in the last axis"
@@ -54,6 +58,8 @@ class Graph:
         self.opset_is_fixed = False
         # Whether float16 results are rounded node by node, as they are from call to call.
         self.rounds_each_node = False
+        # Whether operands get one rank before they are broadcast; see `short_rows.at_one_rank`.
+        self.aligns_ranks = False
         # What inference cannot tell, as of a Loop's results, and needs for the nodes after them.
         self.stated_types: dict[str, Type] = {}
         self._legalize = legalize
@@ -101,6 +107,8 @@ class Graph:
         """Add `node` with no rewrite."""
         if not self.target.is_cpu:
             node = self._with_roles_apart(node)
+        if self.root.aligns_ranks and node.op_type in _BROADCASTING:
+            node = self._with_ranks_aligned(node)
         names = [self.new_name() for _ in range(node.outputs)]
         proto = node.to_proto([value.name if value else "" for value in node.inputs], names)
         types = inference.output_types(node, proto, self.opset)
@@ -114,6 +122,14 @@ class Graph:
             values[0].factors = node.present
         values[0].is_cast = node.op_type == "Cast"
         return values
+
+    def _with_ranks_aligned(self, node: Node) -> Node:
+        rank = max(x.type.rank or 0 for x in node.present)
+        lifted = (
+            self.Unsqueeze(x, list(range(rank - x.rank))) if x.type.rank in range(rank) else x
+            for x in node.present
+        )
+        return node.on(*lifted)
 
     def _with_roles_apart(self, node: Node) -> Node:
         """ORT puts a name in one memory for a whole node, so CUDA dies of Squeeze(a, a)."""

@@ -7,7 +7,8 @@ transposition of a matrix, and Expand along leading axes, are free of that cost.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.types import Type
@@ -36,6 +37,19 @@ def broadcast_kind(own: tuple[int, ...], whole: tuple[int, ...]) -> str | None:
         return COLUMN if whole[-1] <= _LONGEST_FILLED_ROW and own[-2] > 1 else None
     size = math.prod(own)
     return ROW if size == own[-1] == whole[-1] and size <= _LONGEST_REPEATED_ROW else None
+
+
+@contextmanager
+def at_one_rank(g: Graph) -> Iterator[None]:
+    """For operands whose last axis has one element.
+
+    The kernels take such an axis for a run if another operand, such as a scalar, has fewer axes.
+    """
+    before, g.root.aligns_ranks = g.root.aligns_ranks, True
+    try:
+        yield
+    finally:
+        g.root.aligns_ranks = before
 
 
 def spread(g: Graph, x: Value, like: Value, kind: str) -> Value:

@@ -306,3 +306,14 @@ def test_extremes_of_many_int64():
     calls = [x, x[::-1]], [x + 2**31, x], [x, extreme], [np.where(x == 0, 2**31, x), x * 0 + 1]
     assert_agrees(lambda xp, x, y: xp.stack([xp.maximum(x, y), xp.minimum(x, y)]), *calls)
     assert_agrees(lambda xp, x, y: x.clip(-5, 2**31 + 1), *calls)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64"])
+def test_a_long_column_with_scalars(dtype):
+    calls = [[drawn(shape, dtype)] for shape in [(3, 7000, 1), (2, 2, 3), (0, 2, 1)]]
+    for function in (
+        lambda xp, x: 3 - x // 2,
+        lambda xp, x: xp.where(x > 5, x.clip(1, 9), 0),
+        lambda xp, x: xp.maximum(x, 4) % 3,
+    ):
+        assert_agrees(function, *calls)
