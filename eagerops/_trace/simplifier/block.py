@@ -19,6 +19,7 @@ from eagerops._trace.simplifier.terms import PLAIN_DTYPES, Dim, Step, Term, Unkn
 Rewrite: TypeAlias = Callable[["Block", Step], Term | None]
 
 _LARGEST_SHARED_BYTES = 1024
+_DEEPEST = 24
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Context:
     constants: dict[Hashable, Term] = field(default_factory=dict)
     # Every constant lives until the model is written, so only small ones follow these.
     bytes_left: int = 1 << 27
+    # How many rewrites are in progress, each having added the node of the next.
+    depth: int = 0
 
 
 class Block:
@@ -118,13 +121,16 @@ class Block:
         return (*map(self.constant, arrays),)
 
     def _rewritten(self, step: Step) -> tuple[Term, ...] | None:
-        if step.may_fail or len(step.outputs) > 1:
+        context = self.context
+        if step.may_fail or len(step.outputs) > 1 or context.depth == _DEEPEST:
             return None
-        if step.op_type in ("Shape", "Size") or _is_plain(step):
-            for rewrite in self.context.rewrites.get(step.op_type, ()):
-                if (simpler := rewrite(self, step)) is not None:
-                    return (simpler,)
-        return None
+        if step.op_type not in ("Shape", "Size") and not _is_plain(step):
+            return None
+        context.depth += 1
+        attempts = (rewrite(self, step) for rewrite in context.rewrites.get(step.op_type, ()))
+        simpler = next(filter(None, attempts), None)
+        context.depth -= 1
+        return simpler and (simpler,)
 
     def _kept(self, step: Step) -> tuple[Term, ...]:
         self.steps.append(step)

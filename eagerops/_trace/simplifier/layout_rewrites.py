@@ -19,6 +19,8 @@ from eagerops._trace.simplifier.terms import Dim, Shape, Step, Term, is_positive
 
 # Each change to a Concat takes time for all of its parts, so a larger one stays a part itself.
 _MOST_PARTS = 1024
+# A window on more parts is copied faster from the whole. An assignment's slices reach the ends.
+_MOST_INNER_PARTS = 16
 
 
 def _fill_of(x: Term) -> Term | None:
@@ -140,6 +142,8 @@ def _slice_of_concat(block: Block, x: Term, cuts: dict[int, Cut]) -> Term | None
     edges = [0, *itertools.accumulate(part.shape[axis] for part in joined.inputs)]
     first, last = bisect.bisect_right(edges, start) - 1, bisect.bisect_left(edges, stop) - 1
     parts = [*joined.inputs[first : last + 1]]
+    if len(parts) > _MOST_INNER_PARTS and 0 < start < stop < edges[-1]:
+        return None
     for at in {first, last}:
         own = Cut(max(start - edges[at], 0), stop - edges[at])
         parts[at - first] = sliced(block, parts[at - first], {axis: own})

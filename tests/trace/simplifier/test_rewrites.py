@@ -237,3 +237,21 @@ def test_an_unrolled_loop_with_much_to_do_can_still_be_interrupted(length, is_lo
     monkeypatch.setattr(limits, "threads", 1)
     fused(ramp(length))
     assert runs.called == is_long
+
+
+def test_a_slice_of_hundreds_of_nested_concats():
+    def function(np, x):
+        y = x[:1, :1]
+        for n in range(1, 100):
+            y = np.concatenate([np.concatenate([y, -x[n : n + 1, :n]]), -x[: n + 1, n : n + 1]], 1)
+        return y[:2, :2]
+
+    specialized(function, ramp(100, 100))
+
+
+def test_windows_on_many_parts_are_taken_from_the_whole():
+    def function(np, x):
+        rows = np.stack([-x[n] for n in range(30)])
+        return [rows[n : n + 20] for n in range(1, 5)]
+
+    assert specialized(function, ramp(30, 2))["Concat"] == 1
