@@ -106,6 +106,13 @@ def test_a_character_that_the_limit_cuts_is_left_out(of_kind, kind):
     assert saying(of_kind[kind], "aé😀", max_new_tokens=length - 1) == ["a", "é"]
 
 
+def test_a_stray_byte_does_not_end_a_reply(of_kind):
+    llm = of_kind["pieces"]
+    digit, *_, stray = llm.tokenizer.encode("1é")[1:]
+    script = Script([digit, stray, *llm.tokenizer.encode("the the")])
+    assert llm.chat(HELLO, logits_processor=script) == "1\ufffd the the"
+
+
 def test_no_step_runs_after_a_stop_or_before_it_is_asked_for(llm):
     script = Script(llm.tokenizer.encode("a.b.c.d"))
     pieces = llm.stream_chat(HELLO, logits_processor=script, stop_strings="b")

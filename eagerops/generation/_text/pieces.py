@@ -27,7 +27,12 @@ class Pieces:
         if spelling is not None:
             spelt = any(spelling in stop for stop in self._stops)
             return self._extended(spelling, visible=False) if spelt else ""
-        text = self._next_text(token)
+        try:
+            text = self._next_text(token)
+        except ValueError:
+            # After a byte that is not UTF-8, some decoders take back the good bytes before it.
+            text = self._tokenizer.decode([*self._unfinished, token])
+            self._next_text = self._tokenizer._pieces([token])
         self._unfinished = [] if text else [*self._unfinished, token]
         return self._extended(text or "", visible=True)
 

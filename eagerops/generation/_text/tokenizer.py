@@ -112,9 +112,9 @@ class Tokenizer:
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self._files.folder,)
 
-    def _pieces(self) -> Callable[[int], str | None]:
+    def _pieces(self, before: Sequence[int] | None = None) -> Callable[[int], str | None]:
         """A function from each next token to the whole characters that it completes."""
-        step: Callable[[int], str | None] = self._compiled.decode_stream(None, True).step
+        step: Callable[[int], str | None] = self._compiled.decode_stream(before, True).step
         return step
 
     def _source(self, chosen: str | None, with_tools: bool) -> str:
