@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, Protocol, TypeAlias, cast
@@ -200,9 +201,15 @@ def lookup(name: str, position: int) -> Callable[[Callable[..., Value]], Family]
 
 
 def _hint(inputs: Sequence[dt.Array], **_: Any) -> Hint | None:
-    spreading, cut = _spreading(inputs), pieces.cut_for(inputs)
-    shapes = [x.shape for x in inputs if x.size > 1]
-    is_column = bool(shapes) and all(shape[-1] == 1 for shape in shapes)
+    return _hint_for(*[(x.shape, x.dtype.kind) for x in inputs])
+
+
+@lru_cache(maxsize=256)
+def _hint_for(*operands: tuple[tuple[int, ...], str]) -> Hint | None:
+    shapes, kinds = zip(*operands, strict=True)
+    spreading = _spreading(shapes) if {*kinds} <= {*"biuf"} else None
+    cut = pieces.cut_for_shapes(shapes) if {*kinds} <= {*"biufc"} else None
+    is_column = {shape[-1] for shape in shapes if math.prod(shape) > 1} == {1}
     return Hint(spreading, cut, is_column) if spreading or cut or is_column else None
 
 
@@ -211,17 +218,11 @@ def _sized_hint(dtypes: Collection[DType], inputs: Sequence[dt.Array]) -> Hint |
     return (hint or Hint())._replace(is_large=True) if inputs[0].dtype in dtypes else hint
 
 
-def _spreading(inputs: Sequence[dt.Array]) -> Spreading | None:
+def _spreading(shapes: Sequence[tuple[int, ...]]) -> Spreading | None:
     """Which operands the kernels would broadcast slowly, as in `image - mean`."""
-    if len(inputs) < 2:
-        return None
-    sizes = [x.size for x in inputs]
-    largest = sizes.index(max(sizes))
-    whole = inputs[largest].shape
-    kinds = [short_rows.broadcast_kind(x.shape, whole) for x in inputs]
-    if not any(kinds) or any(x.dtype.kind not in "biuf" for x in inputs):
-        return None
-    return largest, tuple(kinds)
+    whole = max(shapes, key=math.prod)
+    kinds = tuple(short_rows.broadcast_kind(shape, whole) for shape in shapes)
+    return (shapes.index(whole), kinds) if any(kinds) else None
 
 
 def _as_hinted(

@@ -7,10 +7,12 @@ Cutting and joining cost three more copies, so smaller tensors are left whole.
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from eagerops import _dtypes as dt
+from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.schemas import CONTROL_FLOW
 from eagerops._compiler.value import Value, as_real
@@ -38,13 +40,17 @@ class Cut(NamedTuple):
 
 def cut_for(inputs: Sequence[dt.Array]) -> Cut | None:
     """Where to cut operands that are broadcast against each other, if they are large enough."""
-    sizes = [x.size for x in inputs]
-    if max(sizes) < WORTH_CUTTING_LONG_FORMULA or any(x.dtype.kind not in "biufc" for x in inputs):
-        return None
-    largest = sizes.index(max(sizes))
-    shape = inputs[largest].shape
+    are_numbers = all(x.dtype.kind in "biufc" for x in inputs)
+    return cut_for_shapes([x.shape for x in inputs]) if are_numbers else None
+
+
+def cut_for_shapes(shapes: Sequence[tuple[int, ...]]) -> Cut | None:
+    shape = max(shapes, key=math.prod)
+    size = math.prod(shape)
     long = [axis for axis in range(-len(shape), 0) if shape[axis] >= _PIECES]
-    return Cut(largest, long[0], max(sizes) >= WORTH_CUTTING) if long else None
+    if size < WORTH_CUTTING_LONG_FORMULA or not long:
+        return None
+    return Cut(shapes.index(shape), long[0], size >= WORTH_CUTTING)
 
 
 def cut_for_reduction(x: dt.Array, axes: Sequence[int]) -> Cut | None:
@@ -107,6 +113,11 @@ def _lengths(g: Graph, operands: Sequence[Value], cut: Cut) -> list[Value | None
     return [g.size_of(x, cut.axis) if x.rank >= -cut.axis else None for x in operands]
 
 
+def _size(g: Graph, x: Value) -> Value:
+    # ORT would widen a whole float16 tensor to take its Size.
+    return count_of(g, x, [*range(x.rank)])
+
+
 def _can_cut(g: Graph, operands: Sequence[Value], cut: Cut) -> Value:
     """A fused graph may be given other shapes than those that it was cut for."""
     whole, least = (
@@ -115,8 +126,8 @@ def _can_cut(g: Graph, operands: Sequence[Value], cut: Cut) -> Value:
     )
     length = g.size_of(whole, cut.axis)
     fits = (own.equals(length) | own.equals(1) for own in _lengths(g, operands, cut) if own)
-    is_occupied = (g.Size(x) > 0 for x in operands)
-    return functools.reduce(g.And, [*fits, *is_occupied], g.Size(whole) >= least)
+    is_occupied = (_size(g, x) > 0 for x in operands)
+    return functools.reduce(g.And, [*fits, *is_occupied], _size(g, whole) >= least)
 
 
 def _of_pieces(g: Graph, formula: Formula, operands: Sequence[Value], cut: Cut) -> Value:

@@ -5,11 +5,17 @@ import pytest
 
 import eagerops as eo
 import eagerops.numpy as enp
+from eagerops._array import broadcasting
 from eagerops._compiler import pieces
 from tests.array.test_tuning import assert_agrees, assigned, drawn
 from tests.helpers import assert_same
 
 pytestmark = pytest.mark.cpu_only
+
+
+def forget():
+    eo.clear_cache()
+    broadcasting._hint_for.cache_clear()
 
 
 @pytest.fixture(autouse=True)
@@ -19,9 +25,9 @@ def cuts(monkeypatch):
     monkeypatch.setattr(pieces, "WORTH_CUTTING", 20_000)
     monkeypatch.setattr(pieces, "WORTH_CUTTING_LONG_FORMULA", 20_000)
     monkeypatch.setattr(pieces, "joined", lambda *given: made.append(given) or joined(*given))
-    eo.clear_cache()
+    forget()
     yield made
-    eo.clear_cache()
+    forget()
 
 
 @pytest.mark.parametrize(
