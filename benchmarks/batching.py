@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+import eagerops as eo
 from benchmarks.harness import table
 from eagerops import generation
 from tools.export_models import export
@@ -22,13 +23,14 @@ QUESTIONS = (
 )
 
 
-def seconds_of(work: Callable[[], list[str]]) -> tuple[float, list[str]]:
-    start = time.perf_counter()
-    replies = work()
-    return time.perf_counter() - start, replies
+def race(
+    llm: generation.Pipeline, tokens: int, rounds: int, clock: Callable[[], float]
+) -> list[str]:
+    def seconds_of(work: Callable[[], list[str]]) -> tuple[float, list[str]]:
+        start = clock()
+        replies = work()
+        return clock() - start, replies
 
-
-def race(llm: generation.Pipeline, tokens: int, rounds: int) -> list[str]:
     def reply(source: generation.Pipeline | generation.Batcher, question: str) -> str:
         # Of one length, so that both sides do the same work even where rounding changes a token.
         messages = [{"role": "user", "content": question}]
@@ -52,11 +54,14 @@ def main() -> None:
     parser.add_argument("--model", default="smollm2-genai-int4", help="a name of export_models.py")
     parser.add_argument("--tokens", type=int, nargs="+", default=[64, 128], help="of each reply")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--cpu-time", action="store_true", help="on one thread, for a busy machine")
     arguments = parser.parse_args()
+    clock = time.process_time if arguments.cpu_time else time.perf_counter
+    eo.configure(threads=1 if arguments.cpu_time else 0)
     llm = generation.load(export(arguments.model))
-    race(llm, 4, 1)  # The first calls compile.
+    race(llm, 4, 1, clock)  # The first calls compile.
     header = ["tokens a reply", "one at a time", "batched", "ratio", "same replies"]
-    rows = (race(llm, tokens, arguments.rounds) for tokens in arguments.tokens)
+    rows = (race(llm, tokens, arguments.rounds, clock) for tokens in arguments.tokens)
     table(f"Eight chats with {arguments.model}, in new tokens a second", header, rows)
 
 
