@@ -19,8 +19,7 @@ from eagerops._core.access import array_of
 from eagerops._core.tensor import Tensor, wrap
 from eagerops.generation._wiring import Stage
 
-# In tokens. Growing copies the cache, and so does each reordering of its rows, spare room and all.
-_GROWTH = 64
+_GROWTH = 64  # A capacity is a multiple of so many tokens.
 _ALIGNMENT = 64  # In bytes, as ORT's own.
 
 
@@ -76,7 +75,8 @@ def copied(tensors: dict[str, Tensor], used: int, room: int, lengths: list[int])
 
 
 def capacity_for(tokens: int) -> int:
-    return (tokens // _GROWTH + 1) * _GROWTH
+    """A quarter is spare. Growing copies the cache, but so does each reordering, spare and all."""
+    return ((tokens + tokens // 4) // _GROWTH + 1) * _GROWTH
 
 
 def assembled(parts: Sequence[Tensor], capacity: int) -> Tensor:
