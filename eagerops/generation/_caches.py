@@ -31,6 +31,7 @@ from eagerops.generation._editing import KEPT
 from eagerops.generation._wiring import Stage, Wiring
 
 _WITHOUT_CACHE, _WITH_CACHE = np.array([False]), np.array([True])
+_PACKED_INPUTS = ("attention_mask", "position_ids", "cache_position")
 
 
 @dataclass(frozen=True, eq=False)
@@ -242,10 +243,17 @@ class PackedCache(Cache):
         else:
             cache, claim, stage = self.detached(), None, None
             longest = 0 if is_first else cache.growing[wiring.growing[0]].shape[2]
-        earlier = new.tokens[:, :0] if is_first else self.history["attention_mask"]
-        columns = (new.tokens,) if new.mask is None else (new.tokens, new.mask)
-        mask, *made = _packed_inputs.several(integers(longest, CPU), earlier, *columns)
-        inputs |= zip(("attention_mask", "position_ids", "cache_position"), made, strict=True)
+        length = self.length + new.width
+        is_full = claim and new.mask is None and min(claim.lengths) == length
+        if is_full and wiring.inputs.keys().isdisjoint(_PACKED_INPUTS[1:]):  # The usual step.
+            mask = inputs["attention_mask"] = eo.ones(
+                (len(new.tokens), length), eo.int64, device=CPU
+            )
+        else:
+            earlier = new.tokens[:, :0] if is_first else self.history["attention_mask"]
+            columns = (new.tokens,) if new.mask is None else (new.tokens, new.mask)
+            mask, *made = _packed_inputs.several(integers(longest, CPU), earlier, *columns)
+            inputs |= zip(_PACKED_INPUTS, made, strict=True)
         if places is not None and KEPT in self.given:
             cache = replace(cache, given={k: x for k, x in self.given.items() if k != KEPT})
         logits, changes = cache._run(inputs, new, keep, is_first, stage)
@@ -255,7 +263,7 @@ class PackedCache(Cache):
             logits = picked(logits, places - (new.width - logits.shape[1]))
         if claim and new.mask is not None:
             changes["claim"] = Claim(claim.buffers, mask.sum(axis=1).tolist())
-        changes |= {"history": {"attention_mask": mask}, "length": self.length + new.width}
+        changes |= {"history": {"attention_mask": mask}, "length": length}
         return logits, replace(cache, given=self.given, **changes)
 
     def taken(self, index: Tensor, fixed_too: bool, rows: int) -> Self:
@@ -339,9 +347,9 @@ def _positions(mask: Tensor) -> Tensor:
 def _packed_inputs(
     g: Graph, longest: Value, earlier: Value, tokens: Value, mask: Value | None = None
 ) -> list[Value]:
-    """The mask so far, and then the model's attention_mask, position_ids and cache_position.
+    """The mask so far, and then `_PACKED_INPUTS`. `longest` is the length of the cache.
 
-    `longest` is the length of the cache. This runs at every step, so it is one graph.
+    This may run at every step, so it is one graph.
     """
     zero, one = (g.constant(np.array(x, np.int64)) for x in (0, 1))
     width = g.Squeeze(g.Shape(tokens, start=1))
