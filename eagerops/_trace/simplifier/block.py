@@ -130,7 +130,7 @@ class Block:
         attempts = (rewrite(self, step) for rewrite in context.rewrites.get(step.op_type, ()))
         simpler = next(filter(None, attempts), None)
         context.depth -= 1
-        return simpler and (simpler,)
+        return (simpler,) if simpler else None
 
     def _kept(self, step: Step) -> tuple[Term, ...]:
         self.steps.append(step)
