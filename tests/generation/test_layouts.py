@@ -227,3 +227,13 @@ def test_a_model_in_a_deeper_folder_is_pointed_to(tmp_path):
     tiny.write(tmp_path / "cpu_and_mobile" / "int4", "llama, genai")
     with pytest.raises(FileNotFoundError, match=r"its subfolder cpu_and_mobile.int4 has"):
         generation.load(tmp_path)
+
+
+def test_a_decoder_that_gives_only_its_last_logits_gets_no_padding_after_a_row():
+    model = tiny.genai("num_logits_to_keep")
+    del model.graph.input[-1]
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(1), "num_logits_to_keep"))
+    model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = 1
+    logits = generation.Decoder(eo.load(model)).step([[0, 0, 7], PROMPT], [[0, 0, 1], [1, 1, 1]])
+    expected = [oracle.logits(row)[-1:] for row in ([7], PROMPT)]
+    np.testing.assert_allclose(logits.numpy(), expected, atol=2e-4)
