@@ -62,8 +62,7 @@ class FusedTrace:
         if (shortcut := self._shortcuts.get(shapes)) and (results := shortcut.run(inputs)):
             return results[0] if self._gives_just_a_leaf else self._returned(results, inputs, given)
         if not self._has_run:
-            if [*shapes] == self.traced_shapes:
-                self._program.expect_the_same_shapes()
+            self._program.expect(self.traced_shapes, shapes)
             self._has_run = True
         if not self._uses:
             has_room = bool(shortcut) or len(self._shortcuts) < _MOST_SHORTCUTS

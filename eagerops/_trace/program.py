@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -34,7 +35,7 @@ from eagerops._trace.graph import (
 from eagerops._trace.numbers import ITEM, NumberOp
 from eagerops._trace.segment import ByPython, Segment, stages_of
 from eagerops._trace.shortcut import Shortcut
-from eagerops._trace.variants import Variant, Variants
+from eagerops._trace.variants import ALL, Steady, Variant, Variants, with_steady_numbers
 
 # Of a node's input values, giving its output values.
 Runner: TypeAlias = Callable[[list[Any]], Sequence[Any]]
@@ -43,7 +44,7 @@ Runner: TypeAlias = Callable[[list[Any]], Sequence[Any]]
 class Program:
     def __init__(self, name: str, graph: TraceGraph) -> None:
         self._inputs, self._results = (*graph.parameters, *graph.captures), graph.results
-        stages = stages_of(name, graph)
+        self._nodes, stages = graph.nodes, stages_of(name, graph)
         last_use = {
             x: at for at, stage in enumerate(stages) for node in stage.nodes for x in node.variables
         }
@@ -73,11 +74,14 @@ class Program:
             if is_of_tensors:
                 self._only = self._stages[0][0], [*map(self._inputs.index, only.inputs)]
 
-    def expect_the_same_shapes(self) -> None:
-        """The next run's shapes have come before, so its graphs are specialized for them."""
+    def expect(self, traced: Sequence[tuple[int, ...]], shapes: Sequence[tuple[int, ...]]) -> None:
+        """Before the first run: its graphs are specialized for the lengths that have stayed."""
+        lengths = zip(self._inputs, traced, shapes, strict=False)
+        same = {x: [*map(operator.eq, old, new)] for x, old, new in lengths}
+        steady = ALL if [*traced] == [*shapes] else with_steady_numbers(same, self._nodes)
         for stage, _ in self._stages:
             if isinstance(stage, _Fused):
-                stage.earlier_calls = 1
+                stage.steady = steady
 
     def run(self, inputs: Sequence[Any]) -> list[Any]:
         """From the values of the parameters and the captures to those of the results."""
@@ -153,7 +157,7 @@ class _Fused:
         is_on_cpu = {segment.device, *(x.device for x in segment.inputs)} <= {None, CPU}
         self._as_written = None if is_on_cpu else Variant(segment)
         self._steps: list[_Step] = []
-        self.earlier_calls = 0
+        self.steady: Steady = {}
         weakref.finalize(self, segment.device._pool.discard, segment.key).atexit = False
 
     def run(self, values: Values) -> Variant | None:
@@ -191,7 +195,7 @@ class _Fused:
             return None, ()
 
     def _on_cpu(self, inputs: Sequence[Tensor]) -> tuple[Variant, Sequence[Tensor]]:
-        variant = Variants.of(self._segment, self.earlier_calls).suited_to(inputs)
+        variant = Variants.suited_to(self._segment, inputs, self.steady)
         return variant, variant.outputs(inputs)
 
 

@@ -1,12 +1,12 @@
-"""A segment's graphs: one for any lengths, and a few for the lengths that keep coming."""
+"""A segment's graphs: one for any lengths, and one for those of the first two calls."""
 
 from __future__ import annotations
 
 import itertools
 import operator
-import threading
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, TypeAlias
 
 import onnx
 
@@ -19,20 +19,21 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.plan import Plan, make_plan
 from eagerops._core.tensor import Tensor
 from eagerops._errors import DeviceError, Error
-from eagerops._runtime import lifecycle
 from eagerops._runtime.device import CPU
 from eagerops._runtime.memory import on_host
 from eagerops._runtime.pool import Entry
 from eagerops._trace.arithmetic import Arithmetic, Values
 from eagerops._trace.graph import Node, Variable
+from eagerops._trace.numbers import ITEM, LENGTH, SHAPE, NumberOp
 from eagerops._trace.segment import Segment
 from eagerops._trace.simplifier.model import Known, Simplified, simplify
 
-# How many calls must miss before each further graph is made. There are no more than these, so a
-# function stops compiling whatever its inputs are.
-_MISSES_BEFORE_SPECIALIZING = (2, 16, 64, 256)
 # Each graph has its own copy of the constants, so a segment with more than this has only one.
 _MOST_BYTES = 1 << 24
+
+# Which of a tensor's lengths are expected to stay, or whether a number is. `ALL` is every one.
+Steady: TypeAlias = Mapping[Variable, Sequence[bool]]
+ALL: Steady = MappingProxyType({})
 
 
 class Variant:
@@ -84,32 +85,28 @@ class Variant:
 
 
 class Variants(Entry):
-    """The graphs of a segment on the CPU. They are one entry of its cache, and go together.
+    """The graphs of a segment on the CPU. They are made together, as one entry of its cache.
 
     A call's facts are its tensors' lengths, and the values of the numbers among its inputs.
     """
 
-    def __init__(self, segment: Segment, misses: int) -> None:
+    def __init__(self, segment: Segment, inputs: Sequence[Tensor], steady: Steady) -> None:
         self._segment = segment
-        self._written = segment.model_for(Target(CPU), segment.types, UNKNOWN)
-        self._is_number = [x.device is None or x.is_packed for x in segment.inputs]
-        self._readers = [_bytes_of if each else lengths_of for each in self._is_number]
-        self._general: Variant | None = None
-        # The one that relies on the most facts comes first.
-        self._specialized: list[Variant] = []
-        self._is_heavy = self._written.ByteSize() > _MOST_BYTES
-        self._waits: Sequence[int] = () if self._is_heavy else _MISSES_BEFORE_SPECIALIZING
-        # The latest calls that a further graph would serve better, and the facts that they all had,
-        # with None for each of the others.
-        self._misses = misses
-        self._common: list[Any] | None = None
-        self._lock = threading.RLock()
+        self._readers = [_bytes_of if _is_number(x) else lengths_of for x in segment.inputs]
         self._added = 0
         self.threaded = None  # It has no session itself; each graph's plan has.
+        written = segment.model_for(Target(CPU), segment.types, UNKNOWN)
+        unknown = [(None,) * x.rank for x in segment.inputs]
+        self._general = self._simplified_for(written, unknown) or Variant(
+            segment, Simplified(written, [*range(len(inputs))], [*range(len(segment.outputs))])
+        )
+        self._specialized: Variant | None = None
+        if written.ByteSize() <= _MOST_BYTES:
+            self._specialize(written, inputs, steady)
 
     @property
     def last_used(self) -> int:
-        plans = (each and each.plan for each in (self._general, *self._specialized))
+        plans = (each and each.plan for each in (self._general, self._specialized))
         return max([self._added, *(plan.last_used for plan in plans if plan)])
 
     @last_used.setter
@@ -117,79 +114,77 @@ class Variants(Entry):
         self._added = call
 
     @staticmethod
-    def of(segment: Segment, misses: int) -> Variants:
-        """`misses` is how many calls to count already, should the entry have to be made."""
+    def suited_to(segment: Segment, inputs: Sequence[Tensor], steady: Steady) -> Variant:
+        """The graph for this call. No later call compiles, whatever its lengths are."""
         pool, key = CPU._pool, (segment.key,)
-        found: Variants = pool.entries.get(key) or pool.add(key, lambda: Variants(segment, misses))
-        return found
+        found: Variants = pool.entries.get(key) or pool.add(
+            key, lambda: Variants(segment, inputs, steady)
+        )
+        special = found._specialized
+        if (
+            special
+            and [*itertools.compress(found._facts(inputs), special.relies_on)] == special.facts
+        ):
+            return special
+        return found._general
 
-    def suited_to(self, inputs: Sequence[Tensor]) -> Variant:
+    def _facts(self, inputs: Sequence[Tensor]) -> list[Any]:
         facts: list[Any] = []
         for fact in map(operator.call, self._readers, inputs):
             facts += fact
-        for variant in self._specialized:
-            if [*itertools.compress(facts, variant.relies_on)] == variant.facts:
-                if variant.is_exact:
-                    return variant
-                if facts != self._common:  # Only a run of calls that agree in all can do better.
-                    self._misses, self._common = 1, facts
-                    return variant
-                return self._after_a_miss(inputs, facts) or variant
-        return self._after_a_miss(inputs, facts) or self._general or self._compile_general()
+        return facts
 
-    def _after_a_miss(self, inputs: Sequence[Tensor], facts: list[Any]) -> Variant | None:
-        """A new graph, if it is time for one."""
-        if not (waits := self._waits):
-            return None
-        common = self._common or facts
-        if any(common):
-            common = [old if old == new else None for old, new in zip(common, facts, strict=True)]
-        self._misses, self._common = self._misses + 1, common
-        if self._misses < waits[0]:
-            return None
-        with lifecycle.calling_ort(), self._lock:
-            if self._waits is not waits:  # Another thread has been here.
-                return None
-            self._misses, self._common, self._waits = 0, None, waits[1:]
-            return self._specialize(inputs, common) if any(common) or not common else None
-
-    def _specialize(self, inputs: Sequence[Tensor], common: list[Any]) -> Variant | None:
-        facts = iter(common)
+    def _specialize(
+        self, written: onnx.ModelProto, inputs: Sequence[Tensor], steady: Steady
+    ) -> None:
         known: list[Known] = []
-        for x, is_number in zip(inputs, self._is_number, strict=True):
-            if is_number:
-                known.append(x.shape if next(facts) is None else x.numpy().copy())
+        relies_on: list[bool] = []
+        for variable, x in zip(self._segment.inputs, inputs, strict=True):
+            count = 1 if _is_number(variable) else x.ndim
+            flags = [True] * count if steady is ALL else steady.get(variable, [False] * count)
+            if _is_number(variable):
+                known.append(x.numpy().copy() if all(flags) else (None,) * x.ndim)
+                relies_on.append(all(flags))
             else:
-                known.append((*itertools.islice(facts, x.ndim),))
-        if new := self._simplified_for(known):
-            new.relies_on = [fact is not None for fact in common]
-            new.facts = [fact for fact in common if fact is not None]
-            new.is_exact = None not in common
-            self._specialized = sorted([*self._specialized, new], key=lambda x: -len(x.facts))
-        return new
+                known.append((*(n if flags[at] else None for at, n in enumerate(x.shape)),))
+                relies_on += flags
+        if not relies_on:
+            self._general.is_exact = True
+        elif any(relies_on) and (new := self._simplified_for(written, known)):
+            new.relies_on, new.is_exact = relies_on, all(relies_on)
+            new.facts = [*itertools.compress(self._facts(inputs), relies_on)]
+            self._specialized = new
 
-    def _compile_general(self) -> Variant:
-        segment = self._segment
-        inputs, outputs = range(len(segment.inputs)), range(len(segment.outputs))
-        with lifecycle.calling_ort(), self._lock:
-            self._general = (
-                self._general
-                or self._simplified_for([(None,) * x.rank for x in segment.inputs])
-                or Variant(segment, Simplified(self._written, [*inputs], [*outputs]))
-            )
-            if self._is_heavy:
-                self._written = onnx.ModelProto()
-        return self._general
-
-    def _simplified_for(self, known: Sequence[Known]) -> Variant | None:
+    def _simplified_for(self, written: onnx.ModelProto, known: Sequence[Known]) -> Variant | None:
         """ORT refuses a node that constants show to be invalid, even in a branch not taken."""
         numbers = {at for at, y in enumerate(self._segment.outputs) if y.device is None}
         try:
-            return Variant(self._segment, simplify(self._written, known, numbers))
+            return Variant(self._segment, simplify(written, known, numbers))
         except (DeviceError, MemoryError):
             raise
         except (Error, OverflowError):  # A length may be beyond int64.
             return None
+
+
+def with_steady_numbers(lengths: Steady, nodes: Sequence[Node]) -> Steady:
+    """`lengths`, and the shapes and numbers that follow from them alone."""
+    steady = dict(lengths)
+    for node in nodes:
+        flags = [steady.get(x, [False]) for x in node.inputs if type(x) is Variable]
+        if not isinstance(node.action, NumberOp) or node.action is ITEM:
+            continue
+        if node.action is SHAPE:
+            flags = flags if node.inputs[0] in steady else [[False] * node.inputs[0].rank]
+            steady[node.outputs[0]] = flags[0]
+        elif node.action is LENGTH and type(node.inputs[1]) is int and node.inputs[0] in steady:
+            steady[node.outputs[0]] = [flags[0][node.inputs[1]]]
+        else:
+            steady[node.outputs[0]] = [all(map(all, flags))]
+    return steady
+
+
+def _is_number(x: Variable) -> bool:
+    return x.device is None or x.is_packed
 
 
 class _Compiled(Function):

@@ -23,14 +23,15 @@ def test_growing_lengths_get_the_general_graph_and_one_for_the_lengths_that_stay
     assert (general["Range"], partial["Range"]) == (1, 0)
 
 
-def test_compiling_ends_however_the_lengths_come():
-    calls = [[ramp(n, n)] for n in range(2, 12) for _ in range(300)]
-    assert len(graphs_for(scaled, *calls)) == 5
-
-
-def test_lengths_that_settle_late_get_a_graph_too():
-    graphs = graphs_for(scaled, *([ramp(n, 3)] for n in [2, 3, 4, *[5] * 20]))
-    assert len(graphs) == 3 and graphs[-1] == {"Slice": 1, "Mul": 1, "Add": 1}
+@pytest.mark.parametrize("first_two", [[(2, 3), (2, 3)], [(2, 3), (4, 3)], [(2, 3), (4, 5)]])
+def test_nothing_is_compiled_after_the_second_call(first_two):
+    fused = eo.fuse(lambda x: scaled(enp, x))
+    for shape in first_two:
+        fused(ramp(*shape))
+    with Graphs() as graphs:
+        for n in [*range(2, 40), *[7] * 300]:
+            assert_same(fused(ramp(n, n)), scaled(np, ramp(n, n)))
+    assert not graphs
 
 
 def test_a_number_that_has_been_the_same_so_far_may_change():
@@ -69,7 +70,7 @@ def test_the_cache_holds_the_graphs_as_one_entry_and_frees_them():
             if turn == 4:
                 eo.clear_cache()
             assert_same(fused(x), scaled(np, ramp(2, 3)))
-    assert (len(graphs), eo.cache_info().size) == (2, 1)
+    assert (len(graphs), eo.cache_info().size) == (4, 1)
 
 
 def test_a_profile_counts_each_call_and_each_session():
@@ -78,7 +79,7 @@ def test_a_profile_counts_each_call_and_each_session():
     with eo.profile() as report:
         for _ in range(5):
             fused(x)
-    assert [(row.calls, row.sessions_built) for row in report.rows] == [(5, 1)]
+    assert [(row.calls, row.sessions_built) for row in report.rows] == [(5, 2)]
 
 
 WINDOWS = [

@@ -70,8 +70,7 @@ def graphs_for(function, *calls, ulps=0):
 
 def specialized(function, *arrays, ulps=0):
     """The ops of the graph for just these lengths."""
-    (ops,) = graphs_for(function, *[arrays] * 3, ulps=ulps)
-    return ops
+    return graphs_for(function, *[arrays] * 3, ulps=ulps)[-1]
 
 
 def general(function, *arrays, ulps=0):
