@@ -10,6 +10,7 @@ import os
 import statistics
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,18 +26,19 @@ from tools.export_models import (
 )
 
 ROOT = Path(__file__).resolve().parents[2]
-THREADS, SHORT, LONG, NEW_TOKENS = 2, 20, 1000, 32
+SHORT, LONG, NEW_TOKENS = 20, 1000, 32
 VARIABLES = {**os.environ, "PYTHONPATH": "", "ORT_DISABLE_TELEMETRY": "1"}
 Figures = dict[str, float]
 
 
-def peak_of(process: subprocess.Popen) -> float:
-    """In MB, once the process has ended."""
+def usage_of(process: subprocess.Popen) -> tuple[float, float]:
+    """Its peak memory in MB and its CPU time, once it has ended."""
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return peak, usage.ru_utime + usage.ru_stime
 
 
 class Worker:
@@ -50,19 +52,19 @@ class Worker:
 
     def turn(self) -> Figures:
         print(file=self._process.stdin, flush=True)
-        return json.loads(self._process.stdout.readline())
+        return json.loads(self._process.stdout.readline() or sys.exit(self._process.wait()))
 
     def peak(self) -> float:
         self._process.stdin.close()
-        return peak_of(self._process)
+        return usage_of(self._process)[0]
 
 
 class LlamaCpp:
     """By its own llama-bench, which leaves out choosing each token."""
 
-    def __init__(self, programs: Path, model: Path) -> None:
-        self._command = [programs / "llama-bench", "-m", model, "-t", str(THREADS), "-r", "1"]
-        self._peak = 0.0
+    def __init__(self, programs: Path, model: Path, threads: int) -> None:
+        self._command = [programs / "llama-bench", "-m", model, "-t", str(threads), "-r", "1"]
+        self._threads, self._peak = threads, 0.0
 
     def turn(self) -> Figures:
         (first,) = self._milliseconds("-p", LONG, "-n", 0, "--no-warmup")
@@ -78,10 +80,14 @@ class LlamaCpp:
 
     def _milliseconds(self, *arguments: object) -> list[float]:
         command = [*self._command, "-o", "json", *map(str, arguments)]
+        start = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         results = process.stdout.read()
-        self._peak = max(self._peak, peak_of(process))
-        return [each["avg_ns"] / 1e6 for each in json.loads(results)]
+        peak, seconds = usage_of(process)
+        self._peak = max(self._peak, peak)
+        # It reads the wall clock, so its CPU time is estimated by the share of a core that it had.
+        share = seconds / (time.perf_counter() - start) if self._threads == 1 else 1
+        return [share * each["avg_ns"] / 1e6 for each in json.loads(results)]
 
 
 def peers_python() -> Path:
@@ -139,12 +145,12 @@ def row(work: str, values: Mapping[str, Sequence[float]], peers: Sequence[str]) 
     return [work, shown("eagerops"), *(with_ratio(x) if x in values else "" for x in peers)]
 
 
-def int4(rounds: int) -> dict[str, Mapping]:
-    folder, lengths = export("smollm2-genai-int4"), (THREADS, NEW_TOKENS, SHORT, LONG)
+def int4(threads: int, rounds: int) -> dict[str, Mapping]:
+    folder, lengths = export("smollm2-genai-int4"), (threads, NEW_TOKENS, SHORT, LONG)
     contenders = {
         "eagerops": Worker(sys.executable, "eagerops", folder, *lengths),
         "onnxruntime-genai": Worker(builder_python(), "genai", folder, *lengths),
-        "llama.cpp": LlamaCpp(llama_cpp(), converted("smollm2-q4_0.gguf", llama_cpp())),
+        "llama.cpp": LlamaCpp(llama_cpp(), converted("smollm2-q4_0.gguf", llama_cpp()), threads),
     }
     figures = race(contenders, rounds)
     return {
@@ -155,8 +161,8 @@ def int4(rounds: int) -> dict[str, Mapping]:
     }
 
 
-def sharing(rounds: int) -> dict[str, Mapping]:
-    worker = Worker(sys.executable, "sharing", export("smollm2-genai-int4"), THREADS)
+def sharing(threads: int, rounds: int) -> dict[str, Mapping]:
+    worker = Worker(sys.executable, "sharing", export("smollm2-genai-int4"), threads)
     figures = race({"eagerops": worker}, rounds)
     return {
         "eight chats at once, throughput over one at a time": figures["batched"],
@@ -164,15 +170,15 @@ def sharing(rounds: int) -> dict[str, Mapping]:
     }
 
 
-def long_prompt(rounds: int) -> dict[str, Mapping]:
-    worker = Worker(sys.executable, "eagerops", export("smollm2"), THREADS, 8, 2000)
+def long_prompt(threads: int, rounds: int) -> dict[str, Mapping]:
+    worker = Worker(sys.executable, "eagerops", export("smollm2"), threads, 8, 2000)
     return {"optimum's fp32 export, peak MB on 2,000 tokens": race({"eagerops": worker}, 1)["peak"]}
 
 
-def t5(rounds: int) -> dict[str, Mapping]:
+def t5(threads: int, rounds: int) -> dict[str, Mapping]:
     contenders = {
-        "eagerops": Worker(sys.executable, "eagerops_t5", export("t5-small"), THREADS),
-        "CTranslate2": Worker(peers_python(), "ctranslate2_t5", converted("t5-small"), THREADS),
+        "eagerops": Worker(sys.executable, "eagerops_t5", export("t5-small"), threads),
+        "CTranslate2": Worker(peers_python(), "ctranslate2_t5", converted("t5-small"), threads),
     }
     figures = race(contenders, 3 * rounds)
     return {
@@ -187,9 +193,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--threads", type=int, default=2, help="with 1, the times are CPU time")
     arguments = parser.parse_args()
     peers = ["onnxruntime-genai", "llama.cpp", "CTranslate2"]
-    results = (parts[name](arguments.rounds) for name in arguments.only or parts)
+    results = (parts[name](arguments.threads, arguments.rounds) for name in arguments.only or parts)
     rows = (row(work, values, peers) for each in results for work, values in each.items())
     table("In brackets, eagerops' figure over the peer's", ["work", "eagerops", *peers], rows)
 

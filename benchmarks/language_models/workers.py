@@ -16,6 +16,8 @@ import numpy as np
 
 Turn = Callable[[], dict[str, float]]
 T5 = Path(__file__).parents[2] / "tests" / "data" / "t5-small.json"
+# The first setting is the number of threads. One thread's CPU time is sound on a busy machine too.
+clock = time.process_time if sys.argv[3:4] == ["1"] else time.perf_counter
 
 
 def eagerops(folder: str, threads: int, new_tokens: int, *lengths: int) -> Turn:
@@ -53,13 +55,11 @@ def sharing(folder: str, threads: int) -> Turn:
     from benchmarks import batching, guessing
 
     llm = _pipeline(folder, threads)
-    reply = partial(
-        guessing.timed_reply, time.perf_counter, llm, guessing.TASKS["editing code"], set()
-    )
-    batching.race(llm, 4, 1)
+    reply = partial(guessing.timed_reply, clock, llm, guessing.TASKS["editing code"], set())
+    batching.race(llm, 4, 1, clock)
 
     def turn() -> dict[str, float]:
-        batched = float(batching.race(llm, 64, 1)[3])
+        batched = float(batching.race(llm, 64, 1, clock)[3])
         return {"batched": batched, "lookup": reply() / reply(prompt_lookup_num_tokens=16)}
 
     return turn
@@ -109,8 +109,8 @@ def _streaming(stream: Callable[[np.ndarray], Iterator[int]], lengths: tuple[int
     def turn() -> dict[str, float]:
         figures = {}
         for length in lengths:
-            moments = [time.perf_counter()]
-            moments += [time.perf_counter() for _ in stream(prompt[:length])]
+            moments = [clock()]
+            moments += [clock() for _ in stream(prompt[:length])]
             first, *later = (1e3 * (end - start) for start, end in pairwise(moments))
             figures |= {f"first {length}": first, f"next {length}": statistics.mean(later)}
         return figures
@@ -129,9 +129,9 @@ def _translating(translate: Callable[[int], None]) -> Turn:
 
 
 def _milliseconds(call: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = clock()
     call()
-    return 1e3 * (time.perf_counter() - start)
+    return 1e3 * (clock() - start)
 
 
 def main() -> None:
