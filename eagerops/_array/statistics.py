@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -41,14 +41,16 @@ _TINY = SHORT._replace(large=False)
 
 
 def sum_class(inputs: Sequence[Any], *, axes: Positions, **settings: Any) -> InputClass:
-    shape = inputs[0].shape
-    size = math.prod(shape)
-    if 0 < size <= LONG_SUM:
-        return _TINY
+    x = inputs[0]
+    return _TINY if 0 < x.size <= LONG_SUM else _class_of_sum(x.shape, x.dtype, axes)
+
+
+@lru_cache(maxsize=256)
+def _class_of_sum(shape: tuple[int, ...], dtype: DType, axes: Positions) -> InputClass:
     known = SUMS_IN_LANES.class_of(shape, axes)
-    if known is SHORT and inputs[0].dtype == dt.float32 and kernel_is_quick(shape, axes):
+    if known is SHORT and dtype == dt.float32 and kernel_is_quick(shape, axes):
         return _TINY
-    return with_size(known, size)
+    return with_size(known, math.prod(shape))
 
 
 def _size_class(inputs: Sequence[Any], **settings: Any) -> InputClass:
@@ -99,6 +101,8 @@ def _cut_if_widened(
     inputs: Sequence[dt.Array], *, axes: Positions, dtype: DType, **_: Any
 ) -> Cut | None:
     x = inputs[0]
+    if x.size < pieces.WORTH_CUTTING:
+        return None
     is_summed_as_it_is = x.dtype == working(dtype) or x.dtype == dt.uint8
     return None if is_summed_as_it_is else cut_for_reduction(x, axes)
 
