@@ -7,6 +7,7 @@ a child's peak memory starts at its parent's.
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -62,8 +63,8 @@ class Worker:
 class LlamaCpp:
     """By its own llama-bench, which leaves out choosing each token."""
 
-    def __init__(self, programs: Path, model: Path, threads: int) -> None:
-        self._command = [programs / "llama-bench", "-m", model, "-t", str(threads), "-r", "1"]
+    def __init__(self, program: Path, model: Path, threads: int) -> None:
+        self._command = [program, "-m", model, "-t", str(threads), "-r", "1"]
         self._threads, self._peak = threads, 0.0
 
     def turn(self) -> Figures:
@@ -112,6 +113,14 @@ def llama_cpp() -> Path:
     return prefix / "bin"
 
 
+def llama_bench() -> Path:
+    """The one on the PATH comes first, since conda-forge's is several times slower."""
+    if found := shutil.which("llama-bench"):
+        return Path(found)
+    print("There is no llama-bench on the PATH, so this is conda-forge's, which has no AVX.")
+    return llama_cpp() / "llama-bench"
+
+
 def converted(name: str, *arguments: Path) -> Path:
     """A model in a peer's own format, made on first use."""
     path = cache_folder().with_name("peer-models") / name
@@ -150,7 +159,7 @@ def int4(threads: int, rounds: int) -> dict[str, Mapping]:
     contenders = {
         "eagerops": Worker(sys.executable, "eagerops", folder, *lengths),
         "onnxruntime-genai": Worker(builder_python(), "genai", folder, *lengths),
-        "llama.cpp": LlamaCpp(llama_cpp(), converted("smollm2-q4_0.gguf", llama_cpp()), threads),
+        "llama.cpp": LlamaCpp(llama_bench(), converted("smollm2-q4_0.gguf", llama_cpp()), threads),
     }
     figures = race(contenders, rounds)
     return {
