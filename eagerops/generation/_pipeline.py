@@ -32,7 +32,7 @@ from eagerops.generation._text.last_turn import LastTurn
 from eagerops.generation._text.options import warning_of_cut_json, with_text_options
 from eagerops.generation._text.tokenizer import Messages, Tokenizer
 from eagerops.generation._whisper.timestamps import Segment
-from eagerops.generation._wiring import Stage, Wiring
+from eagerops.generation._wiring import Stage, Wiring, check_context
 
 
 @dataclass(frozen=True, eq=False)
@@ -311,6 +311,9 @@ class Pipeline:
         self, decoder: Decoder, ids: Tensor, mask: Tensor | None, options: Options
     ) -> State:
         """Feed `decoder` the rest of the prompt `ids`, and choose the first tokens."""
+        if not is_traced(ids) and options.max_length:  # Which may just be the context.
+            real = ids.shape[1] if mask is None else int(mask.sum(1).max())
+            check_context(real, self._wiring.sizes.context)
         schedule = Schedule(options, ids.shape[1], self._wiring.sizes.context)
         seen = decoder.length
         rest = (ids[:, seen:], None if mask is None else mask[:, seen:]) if seen else (ids, mask)

@@ -205,6 +205,8 @@ def test_the_context_is_a_limit(tmp_path, config, context):
     pipeline = generation.load(written(tmp_path, "llama", config=config))
     with pytest.raises(ValueError, match="100000 tokens do not fit in the model's context of 8"):
         pipeline.generate(np.full((1, 100_000), 3))
+    with pytest.raises(ValueError, match="9 tokens do not fit"):
+        pipeline.generate([[3] * 9], max_length=context)
     with pytest.warns(UserWarning, match="context is full after 5 new tokens"):
         assert pipeline.generate([PROMPT]).shape == (1, context)
     decoder = pipeline.start()
