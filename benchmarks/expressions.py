@@ -1,5 +1,10 @@
 """A generated sweep of single expressions on a million elements, sorted by the ratio to NumPy."""
 
+import os
+
+# NumPy's products would use every core, of which `thread_time` counts one.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import itertools
 import math
 import statistics
