@@ -163,7 +163,9 @@ def _broadcasting(
     name: str, build: Callable[..., Value], by_size: Collection[DType] = ()
 ) -> Composite:
     tune = partial(_sized_hint, by_size) if by_size else _hint
-    return Composite(name, partial(_as_hinted, build), explain=unbroadcastable, tune=tune)
+    function = Composite(name, partial(_as_hinted, build), explain=unbroadcastable, tune=tune)
+    function.is_elementwise = True
+    return function
 
 
 def elementwise(name: str) -> Callable[[Callable[..., Value]], Family]:

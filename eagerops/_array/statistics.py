@@ -410,6 +410,8 @@ def diff(
     if n and (prepend is not None or append is not None):
         parts = tensors(*(part for part in (prepend, x, append) if part is not None))
         x = concat([part if part.ndim else _edge(part, x, axis) for part in parts], axis)
+    if n and transposed.is_transposed(x):
+        return transposed.mirrored(diff(transposed.mirrored(x), n, -1 - axis))
     leading = (slice(None),) * axis
     if n > _FEW_DIFFERENCES and not shapes_hold(lambda shape: shape[axis] > n, x):
         return indexing.read(x, (*leading, slice(0)))

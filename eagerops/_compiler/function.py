@@ -41,6 +41,8 @@ class Function:
     # Maps host arrays to the result as a view of them, or to None. Tracing then runs nothing.
     view: Callable[..., Any] | None = None
     is_random = False
+    # Whether it has one result, each element of which follows from the same place of the operands.
+    is_elementwise = False
     # Whether it has nodes enough to gain from laying their results out in advance.
     plans_memory = False
     # Whether it may need Ctrl-C although its graph has no loop.

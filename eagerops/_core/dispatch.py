@@ -52,6 +52,8 @@ def dispatch(
     device = function.device or (inputs[0]._signature.device if inputs else current_default.get())
     pool = device._pool
     if elements >= WORTH_TUNING and device is CPU:
+        if function.is_elementwise and (result := _by_columns(function, inputs)) is not None:
+            return result
         if faster := function.tuned_for([*feeds.values()]):
             return dispatch(faster, inputs, observed=True)
         if plan := plan or pool.entries.get(key):
@@ -80,6 +82,18 @@ def dispatch(
         return tensor
     values = [placement.result(data, device) for data in results]
     return values[0] if len(values) == 1 else tuple(values)
+
+
+def _by_columns(function: Function, inputs: Sequence[Any]) -> Tensor | None:
+    """Where the matrices are transposed views, work on the memory behind them, as NumPy does."""
+    behind = strided.transposed_operands([x._storage for x in inputs])
+    if behind is None or any(x._signature.is_watched or x.device is not CPU for x in inputs):
+        return None
+    try:
+        result = dispatch(function, [wrap(array, CPU) for array in behind], observed=True)
+    except Error:
+        return None  # The caller's own run describes the operands as they were given.
+    return wrap(result._storage.T, CPU)
 
 
 def _put_in_order(feeds: dict[str, Any]) -> None:

@@ -32,6 +32,16 @@ def is_transposed(view: Array) -> bool:
     return view.ndim == 2 and view.flags.f_contiguous and view.dtype.kind in "biuf"
 
 
+def transposed_operands(operands: Sequence[Any]) -> list[Array] | None:
+    """The transposes of operands that broadcast, if those are all in order and these are not."""
+    if not any(type(x) is np.ndarray and not x.flags.c_contiguous for x in operands):
+        return None
+    if any(type(x) is not np.ndarray or x.ndim > 2 for x in operands):
+        return None
+    behind = [x[:, None] if x.ndim == 1 else x.T for x in operands]
+    return behind if all(x.flags.c_contiguous for x in behind) else None
+
+
 def in_order(view: Array) -> Array:
     """A copy that is made a column at a time, if the rows are short; or else `view`."""
     if view.ndim < 2 or view.shape[-1] > _SHORT_ROW or view.dtype.kind not in "biuf":

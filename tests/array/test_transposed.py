@@ -1,4 +1,4 @@
-"""Large column-major views, which are reduced and multiplied where they lie."""
+"""Large column-major views, which are worked on where they lie."""
 
 import numpy as np
 import pytest
@@ -39,3 +39,19 @@ def test_a_result_can_be_assigned_to():
     found, expected = eo.asarray(x).sum(1), x.sum(1)
     found[1:3, 2] = expected[1:3, 2] = -1
     np.testing.assert_array_equal(found.numpy(), expected)
+
+
+@pytest.mark.parametrize(
+    "line",
+    "x*row row-x x>column x/x x+3 -x x+x.copy(order='C') x+row[None,None] xp.diff(x) xp.diff(x,2,0)".split(),
+)
+def test_work_on_each_element(line):
+    x = view(230, 300) + 1
+    arrays = {"x": x, "row": x[0].copy(), "column": x[:, :1].copy()}
+    found = eval(line, {"xp": eo} | {name: eo.asarray(each) for name, each in arrays.items()})
+    np.testing.assert_array_equal(found.numpy(), eval(line, {"xp": np} | arrays), strict=True)
+
+
+def test_a_misfit_is_described_as_it_was_given():
+    with pytest.raises(ValueError, match=r"float64\[300, 230\], float64\[300\]"):
+        eo.asarray(view(230, 300)) + eo.ones(300)
