@@ -39,6 +39,17 @@ def tiny() -> None:
     table("16 float32", ["", "µs", "of `run`", "of `x + y`"], rows)
 
 
+def small_calls() -> None:
+    """Calls that have arguments to work out before ORT starts."""
+    x, y = (eo.asarray(np.ones(300, np.float32)) for _ in range(2))
+    scope = {"eo": eo, "x": x, "y": y, "z": x.copy(), "indices": eo.arange(0, 300, 15)}
+    lines = ["x + y", "x[indices]", "z[3:9] = 1", "z[3:9] += 1", "z[indices] = 1", "x.sum()"]
+    lines += ["eo.concat([x, y])", "x.astype(eo.int32)"]
+    seconds = race({line: partial(exec, compile(line, "", "exec"), scope) for line in lines})
+    rows = [(f"`{line}`", micros(s), f"{s / seconds['x + y']:.2f}") for line, s in seconds.items()]
+    table("300 float32", ["", "µs", "of `x + y`"], rows)
+
+
 def large() -> None:
     vector, matrix = np.ones(4_000_000, np.float32), np.ones((1024, 1024), np.float32)
     rows = []
@@ -73,4 +84,5 @@ def large() -> None:
 
 if __name__ == "__main__":
     tiny()
+    small_calls()
     large()
