@@ -6,6 +6,7 @@ import importlib
 import itertools
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterator
 from types import GenericAlias, ModuleType
 from typing import TYPE_CHECKING, Any, Self
@@ -20,6 +21,7 @@ from eagerops._core.deferred import DeferredModule
 from eagerops._core.shadow import View
 from eagerops._core.signature import TensorSignature, signature_for, tensor_signature
 from eagerops._core.storage import Storage, Traced
+from eagerops._core.temporaries import is_put_back
 from eagerops._dtypes import Array, DType
 from eagerops._errors import DeviceError, ExchangeError, InvalidTypeError, InvalidValueError
 from eagerops._runtime import exchange
@@ -67,6 +69,8 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
         result = getattr(xp, name)(self, other)
         if self._family is None and not self._signature.rank:
             return result  # NumPy has a scalar here, which nothing can change.
+        if is_put_back(sys.getrefcount(self)) and not recording.observers:
+            return assignment.updated(self, result)  # Python puts it back, so no write is lost.
         self._become(assignment.updated(self, result))
         views.note_write(self)
         return self

@@ -4,6 +4,7 @@ import gc
 import random
 import warnings
 import weakref
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -240,3 +241,21 @@ def test_views_keep_no_tensor_alive_and_do_not_pile_up():
     for _ in range(1000):
         row = row[:]
     assert row.tolist() == (GRID[0] * 2).tolist()
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "part = x[:2]; part += 1",
+        "parts = [x[:2]]; parts[0] += 1",
+        "held = SimpleNamespace(part=x[:2]); held.part += 1",
+        "x[:3][:2] += 1",
+        "import operator; operator.iadd(x[:2], 1)",
+        "(lambda part: part.__iadd__(1))(x[:2])",
+    ],
+)
+def test_an_update_that_is_not_put_back_into_the_whole(write):
+    scope = {"eo": eo, "SimpleNamespace": SimpleNamespace}
+    exec(f"def function():\n    x = eo.zeros(4); {write}; return x.tolist()", scope)
+    with pytest.warns(eo.LostWriteWarning):
+        assert scope["function"]() == [0] * 4
