@@ -301,6 +301,7 @@ def test_a_deleted_function_frees_its_sessions_and_constants(scale):
     def scaled_by(weights):
         return eo.fuse(lambda x: scale(x, weights))
 
+    eo.clear_cache()  # A full one would not grow.
     x = ramp(3)
     scaled_by(ramp(3))(x)
     gc.collect()
@@ -325,6 +326,7 @@ def test_a_fused_method_does_not_keep_its_object():
             return x * self.factor
 
     scaler = Scaler()
+    eo.clear_cache()
     scaler.apply(ramp(2))
     before = eo.cache_info().size
     assert scaler.apply(ramp(2)).tolist() == [0, 1]
