@@ -47,11 +47,11 @@ def runs(monkeypatch):
     counts, run = Counter(), Stage.run
 
     def counted(stage, *arguments):
-        counts[stage] += 1
+        counts[id(stage.findings)] += 1  # A copy that updates its cache in place has the same.
         return run(stage, *arguments)
 
     monkeypatch.setattr(Stage, "run", counted)
-    return lambda pipeline: counts.pop(pipeline._wiring.later, 0)
+    return lambda pipeline: counts.pop(id(pipeline._wiring.later.findings), 0)
 
 
 @pytest.mark.parametrize("layout", FIT)
