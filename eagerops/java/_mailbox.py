@@ -11,12 +11,13 @@ an address and a size.
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
 from typing import Any
 
 from eagerops._core.access import element_count, signature_of
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import TO_ONNX
-from eagerops._errors import Error, InvalidValueError
+from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import current_default
 from eagerops.java import _functions, _wire
 from eagerops.java._wire import SPILLED, TENSOR, handles, objects
@@ -75,14 +76,12 @@ class Mailbox:
                 reply[0], reply[1] = TENSOR, handle
                 reply[2], reply[3] = TO_ONNX[signature_of(result).dtype], element_count(result)
             else:
-                self._reply(bytearray(), result)
+                self._reply(_wire.write, result)
         except BaseException as error:
-            # Neither host can carry an exception into Java with its message.
-            message = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
-            self._reply(bytearray(_wire.WORD.pack(_wire.ERROR)), message)
+            self._reply(_wire.write_error, error)
 
-    def _reply(self, reply: bytearray, value: Any) -> None:
-        _wire.write(value, reply)
+    def _reply(self, write: Callable[[Any, bytearray], None], value: Any) -> None:
+        write(value, reply := bytearray())
         if len(reply) <= SIZE:
             self._memory[: len(reply)] = reply
         elif len(reply) <= _LARGEST_REPLY:

@@ -17,6 +17,7 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._core.access import element_count
 from eagerops._core.tensor import Tensor
+from eagerops._errors import DeviceError, Error, QueueFullError, TraceError, UnsupportedError
 
 NONE, BOOL, INT, FLOAT, TEXT, BYTES, LIST, TUPLE, MAP, DTYPE = range(0, -10, -1)
 SLICE, ELLIPSIS, TENSOR, OBJECT, ERROR, SPILLED = range(-10, -16, -1)
@@ -29,6 +30,17 @@ _GROUPS: dict[int, Callable[[list[Any]], Any]] = {
     MAP: lambda items: dict(zip(items[::2], items[1::2], strict=True)),
     SLICE: lambda items: slice(*items),
 }
+# Java has a class of exception for each, by position. An error is of the first kind that it fits.
+_KINDS_OF_ERROR: tuple[Any, ...] = (
+    DeviceError,
+    MemoryError,
+    UnsupportedError | TraceError,
+    ImportError,
+    QueueFullError,
+    KeyboardInterrupt,
+    ValueError | TypeError | LookupError | ArithmeticError | FileNotFoundError,
+    BaseException,
+)
 
 # Handles are never used twice, so a stale one is an error and not some other tensor.
 objects: dict[int, Any] = {}
@@ -101,3 +113,10 @@ def write(value: Any, reply: bytearray) -> None:
         reply += TWO_WORDS.pack(DTYPE, dt.TO_ONNX[value])
     else:
         reply += TWO_WORDS.pack(OBJECT, hold(value))
+
+
+def write_error(error: BaseException, reply: bytearray) -> None:
+    """No host can carry an exception into Java with its message, so it travels as a value."""
+    kind = next(at for at, classes in enumerate(_KINDS_OF_ERROR) if isinstance(error, classes))
+    reply += TWO_WORDS.pack(ERROR, kind)
+    write(str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}", reply)

@@ -51,7 +51,7 @@ public enum DType {
 
     static DType of(long code) {
         if (code >= BY_CODE.length || BY_CODE[(int) code] == null) {
-            throw new EagerOpsException("ONNX's data type " + code + " has no DType; cast it in the model");
+            throw new InvalidArgumentException("ONNX's data type " + code + " has no DType; cast it in the model");
         }
         return BY_CODE[(int) code];
     }

@@ -1,15 +1,27 @@
 package org.eagerops;
 
-/** A call failed. The message names the call, the dtypes and shapes, and the cause. */
-public final class EagerOpsException extends RuntimeException {
+/**
+ * A call failed. The message names the call, the dtypes and shapes, and the cause. The subclasses tell
+ * the causes apart that a caller may want to handle differently.
+ */
+public class EagerOpsException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    /** An exception with this message. */
+    /**
+     * Makes the exception.
+     *
+     * @param message what failed, and why
+     */
     public EagerOpsException(String message) {
         super(message);
     }
 
-    /** An exception with this message and cause. */
+    /**
+     * Makes the exception.
+     *
+     * @param message what failed, and why
+     * @param cause the exception behind it
+     */
     public EagerOpsException(String message, Throwable cause) {
         super(message, cause);
     }

@@ -58,7 +58,7 @@ public final class Index {
         try {
             return Arrays.stream(key.split(",", -1)).map(String::strip).map(Index::parseOne).toArray(Index[]::new);
         } catch (NumberFormatException e) {
-            throw new EagerOpsException('"' + key + "\" is not an index such as \":, -1\" or \"..., 1:5:2, None\"");
+            throw new InvalidArgumentException('"' + key + "\" is not an index such as \":, -1\" or \"..., 1:5:2, None\"");
         }
     }
 

@@ -79,7 +79,7 @@ final class Mailbox {
             return;
         }
         if (needed > LARGEST - SIZE) {
-            throw new EagerOpsException("the arguments of one call cannot exceed 2 GiB");
+            throw new InvalidArgumentException("the arguments of one call cannot exceed 2 GiB");
         }
         ByteBuffer larger = allocate((int) Math.min(Math.max(needed + SIZE, 2L * request.capacity()), LARGEST) & -Long.BYTES);
         larger.put(0, request, 0, wordBytes);

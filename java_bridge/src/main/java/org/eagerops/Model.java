@@ -63,7 +63,7 @@ public final class Model extends Resource {
         Map<String, Object> results = runValues(inputs, outputs);
         results.forEach((name, value) -> {
             if (!(value instanceof Tensor)) {
-                throw new EagerOpsException("the output '" + name + "' is not a tensor; use runValues, or name the others");
+                throw new InvalidArgumentException("the output '" + name + "' is not a tensor; use runValues, or name the others");
             }
         });
         return Wire.cast(results);

@@ -101,7 +101,7 @@ public final class Op {
         List<Object> outputs = invokeValues(inputs);
         for (Object output : outputs) {
             if (!(output instanceof Tensor)) {
-                throw new EagerOpsException(recipe.type() + " gives more than tensors; use invokeValues");
+                throw new InvalidArgumentException(recipe.type() + " gives more than tensors; use invokeValues");
             }
         }
         return Wire.cast(outputs);

@@ -51,7 +51,7 @@ public abstract class Resource implements AutoCloseable {
     final long handle() {
         if (isClosed()) {
             String advice = scope != null && scope.isClosed() ? " along with its Scope; keep it with scope.keep" : "";
-            throw new EagerOpsException("this " + getClass().getSimpleName() + " was closed" + advice);
+            throw new InvalidArgumentException("this " + getClass().getSimpleName() + " was closed" + advice);
         }
         return id;
     }

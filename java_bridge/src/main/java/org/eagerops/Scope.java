@@ -116,10 +116,10 @@ public final class Scope implements AutoCloseable {
 
     private void checkUsable() {
         if (closed) {
-            throw new EagerOpsException("this Scope is closed");
+            throw new InvalidArgumentException("this Scope is closed");
         }
         if (ThreadState.current() != thread) {
-            throw new EagerOpsException("a Scope belongs to the thread that opened it");
+            throw new InvalidArgumentException("a Scope belongs to the thread that opened it");
         }
     }
 }

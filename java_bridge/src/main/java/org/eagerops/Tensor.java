@@ -130,7 +130,7 @@ public final class Tensor extends AlongAxes {
     /** A tensor of any dtype but string, such as uint8 or float16, from the bytes that remain in this buffer. */
     public static Tensor of(ByteBuffer bytes, DType dtype, long... shape) {
         if (dtype == DType.STRING || bytes.remaining() % dtype.bytes != 0) {
-            throw new EagerOpsException(bytes.remaining() + " bytes cannot be read as " + dtype);
+            throw new InvalidArgumentException(bytes.remaining() + " bytes cannot be read as " + dtype);
         }
         int length = bytes.remaining() / dtype.bytes;
         return Transfer.of(bytes.slice().order(bytes.order()), bytes.order(), length, dtype, orVector(shape, length),
@@ -250,7 +250,7 @@ public final class Tensor extends AlongAxes {
     /** The length of one axis. A negative axis counts from the last. */
     public long shape(int axis) {
         if (axis < -ndim() || axis >= ndim()) {
-            throw new EagerOpsException("axis " + axis + " is out of bounds for a tensor of " + ndim() + " axes");
+            throw new InvalidArgumentException("axis " + axis + " is out of bounds for a tensor of " + ndim() + " axes");
         }
         return lengths()[Math.floorMod(axis, ndim())];
     }
@@ -368,7 +368,7 @@ public final class Tensor extends AlongAxes {
     /** A view of its elements' bytes, in the machine's byte order. */
     public ByteBuffer asByteBuffer() {
         if (dtype == DType.STRING) {
-            throw new EagerOpsException("a string tensor has no buffer; use toStringArray");
+            throw new InvalidArgumentException("a string tensor has no buffer; use toStringArray");
         }
         return Transfer.toBuffer(this, dtype);
     }
@@ -382,7 +382,7 @@ public final class Tensor extends AlongAxes {
 
     private Tensor single() {
         if (size != 1) {
-            throw new EagerOpsException(Bridge.<String>call("describe", this) + " has " + size + " elements, not one");
+            throw new InvalidArgumentException(Bridge.<String>call("describe", this) + " has " + size + " elements, not one");
         }
         return this;
     }

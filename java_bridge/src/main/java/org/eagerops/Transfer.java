@@ -102,7 +102,7 @@ final class Transfer {
             size *= length < 0 ? Double.NaN : length;
         }
         if (size != count) {
-            throw new EagerOpsException(count + " elements do not fill the shape " + Arrays.toString(shape));
+            throw new InvalidArgumentException(count + " elements do not fill the shape " + Arrays.toString(shape));
         }
     }
 
@@ -116,6 +116,6 @@ final class Transfer {
     }
 
     private static EagerOpsException tooLarge(Tensor tensor, String holder) {
-        return new EagerOpsException(Bridge.<String>call("describe", tensor) + " is too large for a Java " + holder + "; read it in slices");
+        return new InvalidArgumentException(Bridge.<String>call("describe", tensor) + " is too large for a Java " + holder + "; read it in slices");
     }
 }

@@ -74,7 +74,7 @@ final class Wire {
                 write(entry.getValue(), out);
             }
         } else {
-            throw new EagerOpsException("eagerops cannot take a " + value.getClass().getName());
+            throw new InvalidArgumentException("eagerops cannot take a " + value.getClass().getName());
         }
     }
 
@@ -94,7 +94,7 @@ final class Wire {
             case MAP -> map(in);
             case DTYPE -> DType.of(in.getLong());
             case OBJECT -> new Handle(in.getLong());
-            case ERROR -> throw new EagerOpsException((String) read(in));
+            case ERROR -> throw exception(in.getLong(), (String) read(in));
             default -> throw new AssertionError("Python sent the tag " + tag);
         };
     }
@@ -105,12 +105,25 @@ final class Wire {
         return (T) value;
     }
 
+    private static EagerOpsException exception(long kind, String message) {
+        return switch ((int) kind) {
+            case 0 -> new DeviceException(message);
+            case 1 -> new OutOfMemoryException(message);
+            case 2 -> new UnsupportedException(message);
+            case 3 -> new SetupException(message);
+            case 4 -> new QueueFullException(message);
+            case 5 -> new InterruptedCallException(message);
+            case 6 -> new InvalidArgumentException(message);
+            default -> new EagerOpsException(message);
+        };
+    }
+
     private static ByteBuffer utf8(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         if (new String(bytes, UTF_8).equals(text)) {
             return ByteBuffer.wrap(bytes);
         }
-        throw new EagerOpsException("ONNX strings are UTF-8, and this one has half of a surrogate pair");
+        throw new InvalidArgumentException("ONNX strings are UTF-8, and this one has half of a surrogate pair");
     }
 
     private static byte[] bytes(ByteBuffer in) {
