@@ -43,21 +43,26 @@ from eagerops._runtime.op_libraries import load_op_library
 from eagerops._trace.control_flow import cond, fori_loop, scan, while_loop
 from eagerops._trace.export import export
 from eagerops._trace.fuse import fuse
+from eagerops._typing import DeviceLike, DTypeLike, ShapeLike, TensorLike
 
 __version__ = "0.1.0"
 __array_api_version__ = "2025.12"
 newaxis = None
 
 __all__ = [
+    "DTypeLike",
     "Device",
     "DeviceError",
+    "DeviceLike",
     "Error",
     "ExportWarning",
     "FallbackWarning",
     "LostWriteWarning",
     "Model",
     "Op",
+    "ShapeLike",
     "Tensor",
+    "TensorLike",
     "TraceError",
     "UnsupportedError",
     "bfloat16",

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.cpu_only
 LAYERS = [
     ("_errors", "_dtypes"),
     ("_runtime",),
-    ("_compiler",),
+    ("_compiler", "_typing"),
     ("_core",),
     ("_array", "ops", "_model"),
     ("_trace", "_random"),

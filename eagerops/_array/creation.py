@@ -34,6 +34,10 @@ def asarray(
 
     It shares the memory of `obj` where it can. `copy=True` never does, and `copy=False` is an
     error where it cannot.
+
+    Examples:
+        >>> eo.asarray([1, 2], eo.float32)
+        Tensor([1., 2.], dtype=float32)
     """
     x = _converted(obj, dtype, device, copy)
     return x if x is obj or x.ndim else views.as_array(x)

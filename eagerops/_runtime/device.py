@@ -95,6 +95,7 @@ class Device:
 
 
 DeviceLike: TypeAlias = Device | str
+"""A `Device`, or a name that `device` takes, such as `"cpu"` or `"cuda:1"`."""
 
 CPU = Device(registry.require("cpu"), 0, {})
 # Every device that has run the test op, by provider, index and options.
