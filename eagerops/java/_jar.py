@@ -16,11 +16,15 @@ from eagerops.java import _jdk
 
 _HERE = Path(__file__).resolve().parent
 # A wheel has the sources inside the package, and a checkout has them beside it.
-SOURCES = (
+_MAIN = (
     _HERE / "sources"
     if (_HERE / "sources").is_dir()
-    else _HERE.parent.parent / "java_bridge" / "src" / "main" / "java"
+    else _HERE.parent.parent / "java_bridge" / "src" / "main"
 )
+SOURCES = _MAIN / "java"
+# Signatures stand in for the optional jars (JNA, ONNX Runtime), so that a JDK is all it takes.
+# The path is relative to SOURCES, since a search path cannot hold a folder with ":" in its name.
+WITHOUT_OPTIONAL_JARS = ("-sourcepath", os.path.join(os.pardir, "declarations"), "-implicit:none")
 _MANIFEST = "Manifest-Version: 1.0\nAutomatic-Module-Name: org.eagerops\n"
 
 
@@ -65,7 +69,8 @@ def _build(jar: Path, sources: list[Path], resources: dict[str, bytes]) -> None:
         options = ["--release", str(_jdk.OLDEST), "-encoding", "UTF-8", "-g", "-parameters"]
         # A compiler that runs for seconds is done sooner without the optimizing JIT.
         quickly = ["-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", "."]
-        command = [javac, *options, *quickly, "-d", str(classes), *map(str, sources)]
+        options += [*quickly, *WITHOUT_OPTIONAL_JARS, "-d", str(classes)]
+        command = [javac, *options, *map(str, sources)]
         compiled = subprocess.run(command, cwd=SOURCES, capture_output=True, text=True, check=False)
         if compiled.returncode:
             raise InvalidValueError(f"{javac} could not build the jar:\n{compiled.stderr}")

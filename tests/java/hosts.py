@@ -13,6 +13,7 @@ import pytest
 
 from eagerops.java import _jdk, classpath
 from tests.helpers import ROOT
+from tools.maven_jars import maven_jar
 
 PROGRAMS = Path(__file__).parent / "programs"
 FOREIGN = 22
@@ -69,9 +70,18 @@ def jar() -> Path:
         return classpath()
 
 
+def optional_jars() -> list[Path]:
+    return [maven_jar("jna"), maven_jar("onnxruntime")]
+
+
+def class_path(*entries: object) -> str:
+    return os.pathsep.join(map(str, entries))
+
+
 def compile_java(sources, folder: Path) -> Path:
     javac = [old_jdk() / "bin" / "javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8"]
-    done = run([*javac, "-cp", jar(), "-d", folder, *sources], environment(old_jdk()))
+    path = class_path(jar(), *optional_jars())
+    done = run([*javac, "-cp", path, "-d", folder, *sources], environment(old_jdk()))
     assert done.returncode == 0, done.stderr
     return folder
 

@@ -40,7 +40,8 @@ def test_the_sources_and_their_javadoc_have_no_warnings(tmp_path):
     checks = ["-Xlint:all", "-Xdoclint:all,-missing", "-Werror", "--release", "17"]
     javac = [jdk / "bin" / "javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", *checks]
     sources = _jar.SOURCES.rglob("*.java")
-    done = hosts.run([*javac, "-d", tmp_path, *sources], hosts.environment(jdk))
+    command = [*javac, "-cp", hosts.class_path(*hosts.optional_jars()), "-d", tmp_path, *sources]
+    done = hosts.run(command, hosts.environment(jdk))
     assert (done.returncode, done.stderr) == (0, "")
 
 

@@ -1,0 +1,5 @@
+package ai.onnxruntime;
+
+public final class OrtEnvironment {
+    public static native OrtEnvironment getEnvironment();
+}

@@ -1,0 +1,7 @@
+package com.sun.jna;
+
+public final class Native {
+    public static native Pointer getDirectBufferPointer(java.nio.Buffer direct);
+
+    public static native void register(Class<?> type, NativeLibrary library);
+}
