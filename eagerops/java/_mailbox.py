@@ -16,11 +16,10 @@ from typing import Any
 
 from eagerops._core.access import element_count, signature_of
 from eagerops._core.tensor import Tensor
-from eagerops._dtypes import TO_ONNX
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import current_default
-from eagerops.java import _functions, _wire
-from eagerops.java._wire import SPILLED, TENSOR, handles, objects
+from eagerops.java import _functions, _generation, _running, _transfer, _wire  # noqa: F401
+from eagerops.java._wire import CODES, SPILLED, TENSOR, handles, objects
 
 SIZE = 1 << 16
 _LARGEST_REPLY = 2**31 - 9
@@ -74,7 +73,7 @@ class Mailbox:
                 # This is `_wire.write`, spelt out for the hot path.
                 objects[handle := next(handles)] = result
                 reply[0], reply[1] = TENSOR, handle
-                reply[2], reply[3] = TO_ONNX[signature_of(result).dtype], element_count(result)
+                reply[2], reply[3] = CODES[signature_of(result).dtype], element_count(result)
             else:
                 self._reply(_wire.write, result)
         except BaseException as error:

@@ -24,6 +24,9 @@ SLICE, ELLIPSIS, TENSOR, OBJECT, ERROR, SPILLED = range(-10, -16, -1)
 
 WORD, TWO_WORDS, FOUR_WORDS = struct.Struct("q"), struct.Struct("2q"), struct.Struct("4q")
 _DOUBLE = struct.Struct("d")
+# A dtype travels as its number in ONNX, which has numbers for the complex ones too.
+CODES = {**dt.TO_ONNX, dt.complex64: 14, dt.complex128: 15}
+_DTYPES = {code: dtype for dtype, code in CODES.items()}
 _GROUPS: dict[int, Callable[[list[Any]], Any]] = {
     LIST: list,
     TUPLE: tuple,
@@ -73,7 +76,7 @@ def read(words: memoryview, at: int) -> tuple[Any, int]:
     if tag == BOOL:
         return bool(word), at
     if tag == DTYPE:
-        return dt.FROM_ONNX[word], at
+        return _DTYPES[word], at
     if tag in (TEXT, BYTES):
         # Words fill a request from its start, and bytes from its end.
         start = words.nbytes - word
@@ -88,7 +91,7 @@ def read(words: memoryview, at: int) -> tuple[Any, int]:
 
 def write(value: Any, reply: bytearray) -> None:
     if isinstance(value, Tensor):
-        reply += FOUR_WORDS.pack(TENSOR, hold(value), dt.TO_ONNX[value.dtype], element_count(value))
+        reply += FOUR_WORDS.pack(TENSOR, hold(value), CODES[value.dtype], element_count(value))
     elif isinstance(value, str):
         encoded = value.encode(errors="backslashreplace")
         reply += TWO_WORDS.pack(TEXT, len(encoded)) + encoded
@@ -110,7 +113,7 @@ def write(value: Any, reply: bytearray) -> None:
             write(key, reply)
             write(item, reply)
     elif isinstance(value, np.dtype):
-        reply += TWO_WORDS.pack(DTYPE, dt.TO_ONNX[value])
+        reply += TWO_WORDS.pack(DTYPE, CODES[value])
     else:
         reply += TWO_WORDS.pack(OBJECT, hold(value))
 

@@ -98,10 +98,10 @@ public class DataChecks extends Check {
     public static void everyDTypeIsPythons() {
         for (DType dtype : DType.values()) {
             if (dtype != DType.STRING) {
-                Tensor x = Tensor.of(ByteBuffer.allocate(8), dtype);
+                Tensor x = Tensor.of(ByteBuffer.allocate(16), dtype);
                 same(x.dtype(), dtype);
                 same(x.toString().endsWith("dtype=" + dtype + ")"), true);
-                same(x.asByteBuffer().remaining(), 8);
+                same(x.asByteBuffer().remaining(), 16);
             }
         }
     }

@@ -43,12 +43,12 @@ public final class Decoder extends Resource {
 
     /** Feeds new tokens with a mask that covers them alone, and is 0 where they are padding. */
     public Tensor step(Tensor inputIds, Tensor attentionMask) {
-        return Bridge.call("step", this, inputIds, attentionMask);
+        return Bridge.call("generation.Decoder.step", this, inputIds, attentionMask);
     }
 
     /** Continues with these rows, in this order. A row may be repeated, or left out. */
     public void reorder(long... rows) {
-        Bridge.call("reorder", this, rows);
+        Bridge.call("generation.Decoder.reorder", this, rows);
     }
 
     /** How many tokens each row has been fed, padding included. */

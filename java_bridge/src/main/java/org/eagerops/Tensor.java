@@ -41,7 +41,7 @@ public final class Tensor extends AlongAxes {
     private volatile long[] shape;
 
     Tensor(Handle handle, DType dtype, long size) {
-        super(handle, Math.min(size, Long.MAX_VALUE / Long.BYTES) * dtype.bytes);
+        super(handle, Math.min(size, Long.MAX_VALUE / dtype.bytes) * dtype.bytes);
         this.dtype = dtype;
         this.size = size;
     }

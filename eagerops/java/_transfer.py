@@ -1,0 +1,100 @@
+"""Elements between Java's memory and tensors. `Transfer.java` is the other half."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import math
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import eagerops as eo
+from eagerops import _dtypes as dt
+from eagerops._core.tensor import Tensor, describe
+from eagerops._dtypes import Array, DType
+from eagerops._errors import InvalidTypeError
+from eagerops.java._functions import adapter
+
+_returned_loans: deque[int] = deque()
+
+
+@adapter
+def from_bytes(data: bytes, dtype: DType, shape: tuple[int, ...]) -> Tensor:
+    return _tensor_over(np.frombuffer(data, dtype).reshape(shape).copy())
+
+
+@adapter
+def from_strings(texts: Sequence[str], shape: tuple[int, ...]) -> Tensor:
+    return eo.asarray(np.array(texts, object).reshape(shape))
+
+
+@adapter
+def from_loan(
+    loan: int, address: int, dtype: DType, swapped: bool, shape: tuple[int, ...]
+) -> Tensor:
+    """A tensor over a direct buffer, which Java keeps alive until no array uses it any more."""
+    memory = (ctypes.c_char * (math.prod(shape) * dtype.itemsize)).from_address(address)
+    weakref.finalize(memory, _returned_loans.append, loan)
+    array = np.frombuffer(memoryview(memory), dtype).reshape(shape)
+    array.flags.writeable = False
+    return _tensor_over(array.byteswap() if swapped else array)
+
+
+def _tensor_over(array: Any) -> Tensor:
+    # ORT takes a bool to be 0 or 1, and Java's bytes may be anything.
+    return eo.asarray(array.view(np.uint8)) != 0 if array.dtype == bool else eo.asarray(array)
+
+
+@adapter
+def returned_loans() -> list[int]:
+    loans = []
+    with contextlib.suppress(IndexError):  # Other threads take from it too.
+        while True:
+            loans.append(_returned_loans.popleft())
+    return loans
+
+
+@adapter
+def blank(dtype: DType, shape: tuple[int, ...]) -> tuple[Array, int]:
+    """An array for Java to fill, and its address."""
+    array = np.empty(shape, dtype)
+    return array, array.ctypes.data
+
+
+@adapter
+def to_bytes(x: Tensor, dtype: DType) -> bytes:
+    return _values(x, dtype).tobytes()
+
+
+@adapter
+def to_memory(x: Tensor, dtype: DType) -> tuple[Array, int]:
+    """An array for Java to read, and its address."""
+    array = np.asarray(_values(x, dtype), order="C")
+    return array, array.ctypes.data
+
+
+@adapter
+def to_strings(x: Tensor) -> Any:
+    return _values(x, dt.string).ravel().tolist()
+
+
+def _values(x: Tensor, dtype: DType) -> Array:
+    """The values in `dtype`, if that changes none of them."""
+    array = x.numpy()
+    if x.dtype == dtype:
+        return array
+    if (x.dtype, dtype) == (dt.uint8, dt.int8):  # Java's bytes stand for both.
+        return array.view(dtype)
+    if x.dtype in dt.INTEGERS and dtype in dt.INTEGERS:
+        return dt.exact_integers(array, dtype)
+    if dtype in (dt.FLOATS if x.dtype in dt.FLOATS else dt.FLOATS | dt.INTEGERS) and (
+        x.dtype == dt.bool_ or dt.bits(x.dtype) < dt.bits(dtype)
+    ):
+        return array.astype(dtype)
+    raise InvalidTypeError(
+        f"{describe(x)} cannot be read as {dt.name_of(dtype)} without loss; cast it first"
+    )
