@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
 
-.PHONY: demo test sweep test-models test-oldest test-web lint bench generate
+.PHONY: demo test sweep test-models test-oldest test-web test-wheel test-installs lint bench generate
 
 demo: .venv/.examples
 	$(BIN)/python examples/transcribe.py
@@ -28,6 +28,14 @@ test-oldest: .cache/oldest/.ready
 # Exports under Node, in onnxruntime-web.
 test-web: .venv/.dev .cache/web/.ready
 	$(PYTEST) tests/web $(ARGS)
+
+# The wheel, in a new environment outside the checkout.
+test-wheel: .venv/.dev
+	$(PYTEST) tests/installs/test_wheel.py $(ARGS)
+
+# Also the sdist, a git URL, the extras, and the oldest and newest Python. It downloads gigabytes.
+test-installs: .venv/.dev
+	$(PYTEST) tests/installs $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -1,0 +1,62 @@
+"""The other sources, the extras, and the oldest and newest of what pyproject.toml allows."""
+
+import shutil
+
+import pytest
+from packaging.requirements import Requirement
+
+from tests.generation import tiny_chat
+from tests.helpers import ROOT
+from tests.installs.environments import PROJECT, claimed_pythons, conda_python
+
+
+def check_everything(environment):
+    environment.check_python()
+    environment.check_java()
+    tiny_chat.write(environment.folder / "model")
+    assert environment.python("chat.py") in ("yes\n", "no\n")
+
+
+def test_the_sdist(new_environment, distributions):
+    check_everything(new_environment().install(f"{next(distributions.glob('*.tar.gz'))}[text]"))
+
+
+def test_a_git_url(new_environment):
+    """It has what is committed."""
+    check_everything(new_environment().install(f"eagerops[text] @ git+{ROOT.as_uri()}"))
+
+
+def test_the_oldest_python_with_the_oldest_dependencies(new_environment, wheel):
+    version = claimed_pythons()[0]
+    assert PROJECT["requires-python"] == f">={version}"
+    wanted = map(Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["text"])
+    oldest = [str(requirement).replace(">=", "==") for requirement in wanted]
+    check_everything(new_environment(conda_python(version)).install(wheel, *oldest))
+
+
+def test_the_newest_python(new_environment, wheel):
+    environment = new_environment(conda_python(claimed_pythons()[-1]))
+    check_everything(environment.install(f"{wheel}[text]"))
+
+
+def test_the_examples_extra(new_environment, wheel):
+    environment = new_environment().install(f"{wheel}[examples]")
+    examples = shutil.copytree(ROOT / "examples", environment.folder / "examples")
+    for script in examples.rglob("*.py"):
+        environment.python(script, "--help")
+    assert "The museum opens" in environment.python(examples / "transcribe.py")
+
+
+def test_the_bench_extra(new_environment, wheel):
+    environment = new_environment().install(f"{wheel}[bench]")
+    for name in "benchmarks", "examples", "tests", "tools":
+        shutil.copytree(ROOT / name, environment.folder / name)
+    # The benchmark of GPUs asks for CuPy itself, whose package depends on the CUDA version.
+    names = {path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")} - {"gpu"}
+    environment.python("-c", "; ".join(f"import benchmarks.{name}" for name in sorted(names)))
+
+
+def test_the_cuda_extra(new_environment, wheel):
+    environment = new_environment().install(f"{wheel}[cuda]")
+    environment.check_python()
+    assert environment.python("cuda_libraries.py") == ""
