@@ -5,7 +5,10 @@ from __future__ import annotations
 import ctypes
 from functools import cache
 
-from eagerops.java import _functions
+import jpype
+
+from eagerops._errors import InvalidValueError
+from eagerops.java import _functions, _jar
 from eagerops.java._mailbox import Mailbox
 
 _mailbox_at = cache(Mailbox)
@@ -13,8 +16,12 @@ _serve = ctypes.CFUNCTYPE(None, ctypes.c_int64)(lambda address: _mailbox_at(addr
 _leave_ort = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: _functions.leave_ort())
 
 
-def start() -> int:
-    """The address of the C function that serves a mailbox."""
+def start(jar_id: str | None = None) -> int:
+    """The address of the C function that serves a mailbox. Each class loader calls this once."""
+    _jar.check_build(jar_id)
+    if jpype.isJVMStarted():
+        # This Python will be finalized, which the exit handlers below would not survive.
+        raise InvalidValueError("call eagerops.java.start in place of jpype.startJVM")
     _functions.warn_as_a_library()
     guard_exit()
     return ctypes.cast(_serve, ctypes.c_void_p).value or 0

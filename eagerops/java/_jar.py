@@ -33,20 +33,42 @@ def classpath() -> Path:
 
     It is kept in EAGEROPS_CACHE, or else in the folder `eagerops` of the user's cache.
     """
-    sources = sorted(path.relative_to(SOURCES) for path in SOURCES.rglob("*.java"))
     resources = {
         "META-INF/MANIFEST.MF": _MANIFEST.encode(),
-        # Where a plain `java` finds Python, and which release of eagerops it must have.
+        # Where a plain `java` finds Python, and which build of eagerops that must have.
         "org/eagerops/internal/python.txt": os.fsencode(sys.executable),
-        "org/eagerops/internal/version.txt": eagerops.__version__.encode(),
+        "org/eagerops/internal/build.txt": build_id().encode(),
     }
     digest = hashlib.sha256(repr(resources).encode())
-    for source in sources:
-        digest.update(os.fsencode(source) + (SOURCES / source).read_bytes())
     jar = _cache() / digest.hexdigest()[:16] / f"eagerops-{eagerops.__version__}.jar"
     if not jar.is_file():
-        _build(jar, sources, resources)
+        _build(jar, _sources(), resources)
     return jar
+
+
+def build_id() -> str:
+    """The version, and a digest of the Java sources, since two checkouts can share a version.
+
+    The digest is the total of Ant's `checksum` task, which is how Maven's jar gets the same one.
+    """
+    total = hashlib.sha256()
+    for source in _sources():
+        total.update(hashlib.sha256((SOURCES / source).read_bytes()).digest() + source.encode())
+    return f"{eagerops.__version__}+{total.hexdigest()[:12]}"
+
+
+def check_build(jar_id: str | None) -> None:
+    """Refuse a jar of another build. The first release's jar has no id."""
+    if jar_id != build_id():
+        raise InvalidValueError(
+            f"the jar is of {f'eagerops {jar_id}' if jar_id else 'an older eagerops'}, but the "
+            f"Python package is {build_id()}; install both from the same source, or use the jar "
+            "that `eagerops classpath` prints"
+        )
+
+
+def _sources() -> list[str]:
+    return sorted(path.relative_to(SOURCES).as_posix() for path in SOURCES.rglob("*.java"))
 
 
 def _cache() -> Path:
@@ -55,7 +77,7 @@ def _cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "eagerops"
 
 
-def _build(jar: Path, sources: list[Path], resources: dict[str, bytes]) -> None:
+def _build(jar: Path, sources: list[str], resources: dict[str, bytes]) -> None:
     javac = _jdk.compiler()
     try:
         jar.parent.mkdir(parents=True, exist_ok=True)
@@ -70,7 +92,7 @@ def _build(jar: Path, sources: list[Path], resources: dict[str, bytes]) -> None:
         # A compiler that runs for seconds is done sooner without the optimizing JIT.
         quickly = ["-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", "."]
         options += [*quickly, *WITHOUT_OPTIONAL_JARS, "-d", str(classes)]
-        command = [javac, *options, *map(str, sources)]
+        command = [javac, *options, *sources]
         compiled = subprocess.run(command, cwd=SOURCES, capture_output=True, text=True, check=False)
         if compiled.returncode:
             raise InvalidValueError(f"{javac} could not build the jar:\n{compiled.stderr}")

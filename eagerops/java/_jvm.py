@@ -75,6 +75,8 @@ def boot(options: Sequence[str], classpath: Sequence[str], *, java_owns_process:
     except (OSError, RuntimeError) as error:
         raise InvalidValueError(f"the JVM did not start: {error}") from None
     host = jpype.JClass("org.eagerops.internal.JPypeHost")
+    # The user's class path comes first, and may have a jar of its own.
+    _jar.check_build(str(host.buildId()) if hasattr(host, "buildId") else None)
     host.install(_connect, _address_of, _view, java_owns_process)
     _host = host
 

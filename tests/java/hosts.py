@@ -87,10 +87,11 @@ def compile_java(sources, folder: Path) -> Path:
 
 
 class Host(NamedTuple):
-    """`eagerops java` on a JDK, or that JDK's own `java`."""
+    """`eagerops java` on a JDK, or that JDK's own `java`, with or without JNA."""
 
     launcher: bool
     new: bool
+    jna: bool = False
 
     @property
     def env(self) -> dict[str, str]:
@@ -101,7 +102,7 @@ class Host(NamedTuple):
             start = [sys.executable, "-m", "eagerops", "java", "-cp", classes]
         else:
             java = Path(self.env["JAVA_HOME"], "bin", "java")
-            path = os.pathsep.join(map(str, [classes, jar()]))
+            path = class_path(classes, jar(), *([maven_jar("jna")] if self.jna else []))
             start = [java, "--enable-native-access=ALL-UNNAMED", "-cp", path]
         return list(map(str, [*start, *words]))
 
@@ -115,4 +116,8 @@ JPYPE, JPYPE_NEW, PLAIN, PLAIN_OLD = (
     Host(launcher=False, new=True),
     Host(launcher=False, new=False),
 )
+JNA = Host(launcher=False, new=False, jna=True)
 on_both_hosts = pytest.mark.parametrize("host", [JPYPE, PLAIN], ids=["jpype", "foreign"])
+on_every_host = pytest.mark.parametrize(
+    "host", [JPYPE, PLAIN, JNA], ids=["jpype", "foreign", "jna"]
+)

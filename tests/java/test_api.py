@@ -10,7 +10,7 @@ import pytest
 import scipy.special
 
 from tests.helpers import model_from
-from tests.java.hosts import PROGRAMS, on_both_hosts
+from tests.java.hosts import PROGRAMS, on_every_host
 
 pytestmark = pytest.mark.cpu_only
 
@@ -52,7 +52,7 @@ def models(tmp_path_factory):
     return folder
 
 
-@on_both_hosts
+@on_every_host
 def test_checks(host, classes, models):
     sources = sorted(PROGRAMS.glob("*Checks.java"))
     library = onnxruntime_extensions.get_library_path()

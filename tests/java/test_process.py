@@ -13,7 +13,7 @@ import eagerops as eo
 from eagerops.java import _launcher
 from tests.helpers import run_python
 from tests.java import hosts
-from tests.java.hosts import JPYPE, JPYPE_NEW, PLAIN, PLAIN_OLD, on_both_hosts
+from tests.java.hosts import JPYPE, JPYPE_NEW, PLAIN, PLAIN_OLD, on_every_host
 
 pytestmark = pytest.mark.cpu_only
 
@@ -47,7 +47,7 @@ def test_a_missing_main_class_is_named(classes):
     assert (ours.returncode, ours.stderr) == (theirs.returncode, theirs.stderr)
 
 
-@on_both_hosts
+@on_every_host
 def test_exit_with_ops_in_flight_lets_hooks_use_ops(host, classes):
     done = host.run(classes, "Busy", "exit")
     assert (done.returncode, done.stdout, done.stderr) == (7, "busy\nhook 6\n", "")
@@ -101,10 +101,10 @@ def test_python_passes_tensors_to_its_own_classes(classes):
     assert (done.returncode, done.stdout, done.stderr) == (3, "[2.0, 4.0]\nbusy\nhook 6\n", "")
 
 
-def test_plain_java_on_an_old_jdk_names_the_launcher(classes):
+def test_plain_java_on_an_old_jdk_asks_for_jna(classes):
     done = PLAIN_OLD.run(classes, "Busy", "exit")
-    assert "EagerOpsException: plain `java` can host eagerops only on JDK 22" in done.stderr
-    assert "`eagerops java`" in done.stderr
+    assert "SetupException: on JDK " in done.stderr
+    assert "add the dependency net.java.dev.jna:jna" in done.stderr
 
 
 def test_plain_java_says_what_is_wrong_with_a_python(classes, tmp_path):

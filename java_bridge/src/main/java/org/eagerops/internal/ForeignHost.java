@@ -2,51 +2,61 @@ package org.eagerops.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.invoke.MethodHandle;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import org.eagerops.EagerOpsException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.LongConsumer;
+import org.eagerops.SetupException;
 
 /** Python inside a JVM that {@code java} started. {@code _foreign.py} is the other half. */
 final class ForeignHost implements Host {
-    private static final int OLDEST_JDK = 22;
     private static final int RTLD_NOW = 2;
     // Extension modules expect to find Python's symbols in the process.
     private static final int RTLD_GLOBAL = System.getProperty("os.name").startsWith("Mac") ? 0x8 : 0x100;
+    // A literal is one object in the whole JVM, so this also holds back the copies in other class loaders.
+    private static final Object START_LOCK = "org.eagerops starts Python";
     private static final int REPORT_SIZE = 4096;
     // It leaves the address of the function that serves calls, or else zero and the reason.
+    // The jar compares the builds too, since an older package would not.
     private static final String BOOTSTRAP = """
-            import ctypes
-            report = (ctypes.c_char * %s).from_address(%s)
+            import ctypes, sys
+            report, jar = (ctypes.c_char * %s).from_address(%s), "%s"
             try:
                 import eagerops
-                if eagerops.__version__ != "%s":
-                    raise ImportError(f"this jar is not that of eagerops {eagerops.__version__}; "
-                                      "run `eagerops classpath` again")
-                from eagerops.java import _foreign
-                ctypes.c_int64.from_buffer(report).value = _foreign.start()
+                from eagerops.java import _foreign, _jar
+                package = _jar.build_id() if hasattr(_jar, "build_id") else eagerops.__version__
+                if package != jar:
+                    raise ImportError(f"the jar is of eagerops {jar}, but the Python package is {package}; install "
+                                      "both from the same source, or use the jar that `eagerops classpath` prints")
+                ctypes.c_int64.from_buffer(report).value = _foreign.start(jar)
             except BaseException as error:
-                reason = f"{type(error).__name__}: {error}".encode(errors="replace")[:len(report) - 8]
+                reason = f"{sys.executable} could not start eagerops: {type(error).__name__}: {error}"
+                reason = reason.encode(errors="replace")[:len(report) - 8]
                 report[8:8 + len(reason)] = reason
             """;
 
-    private final Foreign foreign = new Foreign();
+    private final NativeAccess access = NativeAccess.find();
     private final List<ByteBuffer> strings = new ArrayList<>();
-    private long library;
-    private MethodHandle serve;
+    /** The handle by which {@code dlsym} searches the whole process. */
+    private final long process = (Long) libc("dlopen", 0L, RTLD_NOW);
+    private LongConsumer serve;
 
     static Host start() {
-        int jdk = Runtime.version().feature();
-        if (jdk < OLDEST_JDK || System.getProperty("os.name").startsWith("Windows")) {
-            throw new EagerOpsException("plain `java` can host eagerops only on JDK " + OLDEST_JDK
-                    + " or later, on Linux or macOS, and this is JDK " + jdk + " on " + System.getProperty("os.name")
-                    + "; run the program with `eagerops java` in place of `java`");
+        if (System.getProperty("os.name").startsWith("Windows")) {
+            throw new SetupException("plain `java` can host eagerops only on Linux and macOS; run the program with"
+                    + " `eagerops java` in place of `java`");
         }
         ForeignHost host = new ForeignHost();
-        host.startPython(PythonInstallation.find());
+        try {
+            // Python's lock is tied to a thread of the system, which a virtual thread may leave between two calls.
+            CompletableFuture.runAsync(host::startPython, task -> new Thread(task, "eagerops-start").start()).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof SetupException cause ? new SetupException(cause.getMessage()) : e;
+        }
         try {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> Backdoor.get().call("guard_exit"), "eagerops-exit"));
         } catch (IllegalStateException alreadyShuttingDown) {
@@ -57,72 +67,69 @@ final class ForeignHost implements Host {
 
     @Override
     public Runnable connect(long mailbox) {
-        MethodHandle function = serve;
-        return () -> {
-            try {
-                function.invokeExact(mailbox);
-            } catch (Error e) {
-                throw e;
-            } catch (Throwable e) {
-                throw new AssertionError(e);
-            }
-        };
+        LongConsumer function = serve;
+        return () -> function.accept(mailbox);
     }
 
     @Override
     public long addressOf(Buffer direct) {
-        return foreign.addressOf(direct);
+        return access.addressOf(direct);
     }
 
     @Override
     public ByteBuffer view(long address, int size, Runnable unused) {
-        return foreign.view(address, size, unused);
+        return access.view(address, size, unused);
     }
 
-    private void startPython(PythonInstallation python) {
-        library = (Long) invoke(foreign.symbol("dlopen"), long.class, text(python.library()), RTLD_NOW | RTLD_GLOBAL);
-        if (library == 0) {
-            throw new EagerOpsException("cannot load " + python.library() + ", the shared library of "
+    private void startPython() {
+        synchronized (START_LOCK) {
+            // Another class loader may have been here first, and a process cannot hold two Pythons.
+            if (find("Py_IsInitialized") == 0 || (Integer) python("Py_IsInitialized", int.class) == 0) {
+                initialize(PythonInstallation.find());
+            }
+            serve = access.bind(importPackage());
+        }
+    }
+
+    private void initialize(PythonInstallation python) {
+        if ((Long) libc("dlopen", text(python.library()), RTLD_NOW | RTLD_GLOBAL) == 0) {
+            throw new SetupException("cannot load " + python.library() + ", the shared library of "
                     + python.executable() + "; run the program with `eagerops java`, which does not need it");
         }
-        // Another class loader's copy of this jar may have been here first.
-        if ((Integer) python("Py_IsInitialized", int.class) == 0) {
-            // Python finds its virtual environment from this name.
-            python("Py_SetProgramName", void.class, python("Py_DecodeLocale", long.class, text(python.executable()), 0L));
-            python("Py_InitializeEx", void.class, 0); // Signals stay the JVM's.
-            python("PyEval_SaveThread", long.class);
-        }
+        // Python finds its virtual environment from this name.
+        python("Py_SetProgramName", void.class, python("Py_DecodeLocale", long.class, text(python.executable()), 0L));
+        python("Py_InitializeEx", void.class, 0); // Signals stay the JVM's.
+        python("PyEval_SaveThread", long.class);
+    }
+
+    /** The address of the function that serves a mailbox. */
+    private long importPackage() {
         ByteBuffer report = ByteBuffer.allocateDirect(REPORT_SIZE).order(ByteOrder.nativeOrder());
-        long script = text(BOOTSTRAP.formatted(REPORT_SIZE, addressOf(report), PythonInstallation.resource("version.txt")));
+        long script = text(BOOTSTRAP.formatted(REPORT_SIZE, addressOf(report), BuildInfo.id()));
         Object lock = python("PyGILState_Ensure", int.class);
         python("PyRun_SimpleString", int.class, script);
         python("PyGILState_Release", void.class, lock);
         long address = report.getLong();
         if (address == 0) {
-            throw new EagerOpsException(python.executable() + " could not start eagerops: " + UTF_8.decode(report).toString().trim());
+            throw new SetupException(UTF_8.decode(report).toString().trim());
         }
-        serve = foreign.function(address, void.class, long.class);
+        return address;
     }
 
     private Object python(String name, Class<?> result, Object... arguments) {
-        long address = (Long) invoke(foreign.symbol("dlsym"), long.class, library, text(name));
+        long address = find(name);
         if (address == 0) {
-            throw new EagerOpsException("this Python has no " + name + "; run the program with `eagerops java`");
+            throw new SetupException("this Python has no " + name + "; run the program with `eagerops java`");
         }
-        return invoke(address, result, arguments);
+        return access.invoke(address, result, arguments);
     }
 
-    private Object invoke(long address, Class<?> result, Object... arguments) {
-        Class<?>[] parameters = new Class<?>[arguments.length];
-        for (int i = 0; i < arguments.length; i++) {
-            parameters[i] = arguments[i] instanceof Integer ? int.class : long.class;
-        }
-        MethodHandle function = foreign.function(address, result, parameters);
-        try {
-            return function.invokeWithArguments(arguments);
-        } catch (Throwable e) {
-            throw new AssertionError(e);
-        }
+    private long find(String symbol) {
+        return (Long) libc("dlsym", process, text(symbol));
+    }
+
+    private Object libc(String function, Object... arguments) {
+        return access.invoke(access.symbol(function), long.class, arguments);
     }
 
     /** A C string that lives as long as this host. */

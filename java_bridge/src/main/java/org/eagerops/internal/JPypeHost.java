@@ -11,12 +11,15 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
+import org.eagerops.SetupException;
 import org.eagerops.Tensor;
 
 /** A JVM that Python started. {@code _jvm.py} is the other half, and calls the static methods. */
 public final class JPypeHost implements Host {
     private static final Cleaner CLEANER = Cleaner.create();
     private static final int LAST_SHUTDOWN_SLOT = 9;
+    // A property is what the copies of this class in other class loaders can see.
+    private static final String INSTALLED_PROPERTY = "eagerops.internal.jpype";
     private static volatile JPypeHost installed;
 
     private final LongFunction<Runnable> connect;
@@ -39,7 +42,12 @@ public final class JPypeHost implements Host {
             boolean javaOwnsProcess)
             throws ReflectiveOperationException {
         installed = new JPypeHost(connect, addressOf, view);
+        System.setProperty(INSTALLED_PROPERTY, "true");
         orderShutdown(javaOwnsProcess);
+    }
+
+    public static String buildId() {
+        return BuildInfo.id();
     }
 
     public static Tensor toJava(long handle, int dtype, long size) {
@@ -50,7 +58,12 @@ public final class JPypeHost implements Host {
         return Backdoor.get().handleOf(tensor);
     }
 
+    /** Null in a JVM that {@code java} started. */
     static Host installed() {
+        if (installed == null && System.getProperty(INSTALLED_PROPERTY) != null) {
+            throw new SetupException("Python started this JVM, and serves only the eagerops on its class path, not this copy in"
+                    + " a second class loader; leave the jar out of that loader, or start the JVM with plain `java`");
+        }
         return installed;
     }
 

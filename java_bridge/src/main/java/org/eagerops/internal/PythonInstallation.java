@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.eagerops.EagerOpsException;
+import org.eagerops.SetupException;
 
 /** A Python that has eagerops, and the shared library of that very Python. */
 record PythonInstallation(String executable, String library) {
@@ -37,20 +36,9 @@ record PythonInstallation(String executable, String library) {
                 reasons.add(candidate + ": " + e.getMessage());
             }
         }
-        throw new EagerOpsException("found no Python to host; run java with -D" + PROPERTY
-                + "=PATH, naming the Python or the virtual environment that has eagerops. Tried " + String.join("; ", reasons));
-    }
-
-    /** A file that was put beside this class when the jar was built. */
-    static String resource(String name) {
-        try (InputStream in = PythonInstallation.class.getResourceAsStream(name)) {
-            if (in == null) {
-                throw new EagerOpsException("this jar lacks " + name + "; use the one that `eagerops classpath` prints");
-            }
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        throw new SetupException("found no Python that has eagerops; install the Python package (`pip install` its"
+                + " wheel or its checkout) with Python 3.11 or later, and run java with -D" + PROPERTY + "=PATH, naming that"
+                + " Python or its virtual environment. Tried " + String.join("; ", reasons));
     }
 
     private static List<String> candidates() {
@@ -58,7 +46,8 @@ record PythonInstallation(String executable, String library) {
         if (chosen != null) {
             return List.of(Files.isDirectory(Path.of(chosen)) ? inside(chosen) : chosen);
         }
-        List<String> candidates = new ArrayList<>(List.of(resource("python.txt")));
+        List<String> candidates = new ArrayList<>();
+        BuildInfo.python().ifPresent(candidates::add);
         for (String variable : List.of("VIRTUAL_ENV", "CONDA_PREFIX")) {
             if (System.getenv(variable) != null) {
                 candidates.add(inside(System.getenv(variable)));
@@ -84,7 +73,7 @@ record PythonInstallation(String executable, String library) {
             throw new IOException(output.isBlank() ? "it is not Python" : output.strip());
         }
         if (answers.get(1).isEmpty()) {
-            throw new EagerOpsException(python + " has no shared library (libpython), so plain `java` cannot host it; install"
+            throw new SetupException(python + " has no shared library (libpython), so plain `java` cannot host it; install"
                     + " your system's libpython package, use a Python built with --enable-shared, or run the program"
                     + " with `eagerops java`");
         }

@@ -7,13 +7,15 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.eagerops.EagerOpsException;
+import org.eagerops.SetupException;
 
 /**
- * The little of {@code java.lang.foreign} that hosting needs. It goes by reflection so that one
- * jar, built by JDK 17, serves every JDK. Pointers are longs, since all our platforms are 64-bit.
+ * C through {@code java.lang.foreign}, for JDK 22 and later. It goes by reflection so that one jar,
+ * built by JDK 17, serves every JDK.
  */
-final class Foreign {
+final class ForeignAccess implements NativeAccess {
     private final Class<?> segment = type("MemorySegment");
     private final Class<?> layout = type("MemoryLayout");
     private final Class<?> descriptor = type("FunctionDescriptor");
@@ -21,15 +23,42 @@ final class Foreign {
     private final Class<?> linkerType = type("Linker");
     private final Object linker = call(linkerType, null, "nativeLinker", types());
 
-    /** The address of a function of the C library. */
-    long symbol(String name) {
+    @Override
+    public long symbol(String name) {
         Object lookup = call(linkerType, linker, "defaultLookup", types());
         Optional<?> found = (Optional<?>) call(type("SymbolLookup"), lookup, "find", types(String.class), name);
-        return address(found.orElseThrow(() -> new EagerOpsException("the C library has no " + name)));
+        return address(found.orElseThrow(() -> new SetupException("the C library has no " + name)));
     }
 
-    /** The C function at an address. Its types are void, int and long. */
-    MethodHandle function(long address, Class<?> result, Class<?>... parameters) {
+    @Override
+    public Object invoke(long address, Class<?> result, Object... arguments) {
+        Class<?>[] parameters = new Class<?>[arguments.length];
+        for (int i = 0; i < arguments.length; i++) {
+            parameters[i] = arguments[i] instanceof Integer ? int.class : long.class;
+        }
+        MethodHandle function = function(address, result, parameters);
+        try {
+            return function.invokeWithArguments(arguments);
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    @Override
+    public LongConsumer bind(long address) {
+        MethodHandle function = function(address, void.class, long.class);
+        return argument -> {
+            try {
+                function.invokeExact(argument);
+            } catch (Error e) {
+                throw e;
+            } catch (Throwable e) {
+                throw new AssertionError(e);
+            }
+        };
+    }
+
+    private MethodHandle function(long address, Class<?> result, Class<?>... parameters) {
         Object layouts = Array.newInstance(layout, parameters.length);
         for (int i = 0; i < parameters.length; i++) {
             Array.set(layouts, i, layoutOf(parameters[i]));
@@ -42,11 +71,13 @@ final class Foreign {
         return (MethodHandle) call(linkerType, linker, "downcallHandle", types, at(address), signature, options);
     }
 
-    long addressOf(Buffer direct) {
+    @Override
+    public long addressOf(Buffer direct) {
         return address(call(segment, null, "ofBuffer", types(Buffer.class), direct.duplicate().clear()));
     }
 
-    ByteBuffer view(long address, int size, Runnable unused) {
+    @Override
+    public ByteBuffer view(long address, int size, Runnable unused) {
         Object owner = call(arena, null, "ofAuto", types());
         Consumer<Object> cleanup = ignored -> unused.run();
         Class<?>[] types = types(long.class, arena, Consumer.class);
@@ -86,10 +117,12 @@ final class Foreign {
         try {
             return type.getMethod(name, types).invoke(owner, arguments);
         } catch (InvocationTargetException e) {
-            String advice = e.getCause() instanceof IllegalCallerException
-                    ? "; run java with --enable-native-access=ALL-UNNAMED"
-                    : "";
-            throw new EagerOpsException(e.getCause().getMessage() + advice, e.getCause());
+            if (e.getCause() instanceof IllegalCallerException denied) {
+                Module ours = ForeignAccess.class.getModule();
+                throw new SetupException(denied.getMessage() + "; run java with --enable-native-access="
+                        + (ours.isNamed() ? ours.getName() : "ALL-UNNAMED"));
+            }
+            throw new EagerOpsException(e.getCause().getMessage(), e.getCause());
         } catch (ReflectiveOperationException e) {
             throw new AssertionError(e);
         }
