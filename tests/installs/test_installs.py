@@ -2,7 +2,6 @@
 
 import shutil
 
-import pytest
 from packaging.requirements import Requirement
 
 from tests.generation import tiny_chat
