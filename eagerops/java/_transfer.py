@@ -6,7 +6,7 @@ import contextlib
 import ctypes
 import math
 import weakref
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +19,7 @@ from eagerops._dtypes import Array, DType
 from eagerops._errors import InvalidTypeError
 from eagerops.java._functions import adapter
 
-_returned_loans: deque[int] = deque()
+_returned_loans: defaultdict[int, deque[int]] = defaultdict(deque)  # By lender.
 
 
 @adapter
@@ -34,11 +34,11 @@ def from_strings(texts: Sequence[str], shape: tuple[int, ...]) -> Tensor:
 
 @adapter
 def from_loan(
-    loan: int, address: int, dtype: DType, swapped: bool, shape: tuple[int, ...]
+    lender: int, loan: int, address: int, dtype: DType, swapped: bool, shape: tuple[int, ...]
 ) -> Tensor:
     """A tensor over a direct buffer, which Java keeps alive until no array uses it any more."""
     memory = (ctypes.c_char * (math.prod(shape) * dtype.itemsize)).from_address(address)
-    weakref.finalize(memory, _returned_loans.append, loan)
+    weakref.finalize(memory, _returned_loans[lender].append, loan)
     array = np.frombuffer(memoryview(memory), dtype).reshape(shape)
     array.flags.writeable = False
     return _tensor_over(array.byteswap() if swapped else array)
@@ -50,11 +50,11 @@ def _tensor_over(array: Any) -> Tensor:
 
 
 @adapter
-def returned_loans() -> list[int]:
+def returned_loans(lender: int) -> list[int]:
     loans = []
     with contextlib.suppress(IndexError):  # Other threads take from it too.
         while True:
-            loans.append(_returned_loans.popleft())
+            loans.append(_returned_loans[lender].popleft())
     return loans
 
 
