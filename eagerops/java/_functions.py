@@ -48,8 +48,14 @@ _adapters.update(
     describe=describe,
     index=indexing.read,
     repr=repr,
+    set_attribute=setattr,
     to=Tensor.to,
 )
+
+
+@adapter
+def call_method(owner: Any, name: str, keywords: dict[str, Any], *arguments: Any) -> Any:
+    return getattr(owner, name)(*arguments, **keywords)
 
 
 @adapter

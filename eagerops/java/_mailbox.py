@@ -18,7 +18,7 @@ from eagerops._core.access import element_count, signature_of
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import current_default
-from eagerops.java import _functions, _generation, _running, _transfer, _wire  # noqa: F401
+from eagerops.java import _functions, _generation, _profiling, _running, _transfer, _wire  # noqa: F401
 from eagerops.java._wire import CODES, SPILLED, TENSOR, handles, objects
 
 SIZE = 1 << 16
