@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from types import EllipsisType
-from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar
 
 from eagerops._dtypes import DType
 from eagerops._runtime.device import DeviceLike as DeviceLike
@@ -74,3 +74,6 @@ _KeyPart: TypeAlias = SupportsIndex | slice | EllipsisType | SupportsArray | Nes
 
 Key: TypeAlias = _KeyPart | tuple[_KeyPart | None, ...] | None
 """What can stand between the brackets of `x[...]`."""
+
+Side: TypeAlias = Literal["left", "right"]
+"""Where a value goes among those that equal it."""

@@ -3,16 +3,10 @@
 from eagerops._array.arithmetic import (
     abs,
     add,
-    ceil,
-    clip,
     conj,
     copysign,
     divide,
-    floor,
-    floor_divide,
     imag,
-    maximum,
-    minimum,
     multiply,
     negative,
     nextafter,
@@ -20,13 +14,20 @@ from eagerops._array.arithmetic import (
     pow,
     real,
     reciprocal,
-    remainder,
-    round,
     sign,
     square,
     subtract,
-    trunc,
 )
+from eagerops._array.bitwise import (
+    bitwise_and,
+    bitwise_invert,
+    bitwise_left_shift,
+    bitwise_or,
+    bitwise_right_shift,
+    bitwise_xor,
+)
+from eagerops._array.clipping import clip, maximum, minimum
+from eagerops._array.concatenation import concat, stack
 from eagerops._array.conveniences import (
     allclose,
     append,
@@ -46,7 +47,6 @@ from eagerops._array.conveniences import (
     vstack,
 )
 from eagerops._array.creation import (
-    arange,
     array,
     asarray,
     empty,
@@ -55,8 +55,6 @@ from eagerops._array.creation import (
     from_dlpack,
     full,
     full_like,
-    linspace,
-    meshgrid,
     ones,
     ones_like,
     tril,
@@ -64,7 +62,10 @@ from eagerops._array.creation import (
     zeros,
     zeros_like,
 )
+from eagerops._array.cumulative import cumprod, cumsum, cumulative_prod, cumulative_sum, diff
 from eagerops._array.data_types import astype, can_cast, finfo, iinfo, isdtype, result_type
+from eagerops._array.division import floor_divide, remainder
+from eagerops._array.extremes import all, any, count_nonzero, max, min
 from eagerops._array.indexing import take, take_along_axis
 from eagerops._array.inspection import __array_namespace_info__
 from eagerops._array.linear_algebra import (
@@ -78,12 +79,6 @@ from eagerops._array.linear_algebra import (
     vecdot,
 )
 from eagerops._array.logic import (
-    bitwise_and,
-    bitwise_invert,
-    bitwise_left_shift,
-    bitwise_or,
-    bitwise_right_shift,
-    bitwise_xor,
     equal,
     greater,
     greater_equal,
@@ -103,7 +98,6 @@ from eagerops._array.manipulation import (
     broadcast_arrays,
     broadcast_shapes,
     broadcast_to,
-    concat,
     expand_dims,
     matrix_transpose,
     moveaxis,
@@ -111,11 +105,14 @@ from eagerops._array.manipulation import (
     ravel,
     reshape,
     squeeze,
-    stack,
     swapaxes,
 )
-from eagerops._array.neural import log_softmax, logsumexp, nms, one_hot, resize, softmax, stft
-from eagerops._array.rearranging import array_split, flip, pad, repeat, roll, split, tile, unstack
+from eagerops._array.neural import log_softmax, logsumexp, nms, one_hot, softmax, stft
+from eagerops._array.padding import pad
+from eagerops._array.ranges import arange, linspace, meshgrid
+from eagerops._array.rearranging import array_split, flip, repeat, roll, split, tile, unstack
+from eagerops._array.resizing import resize
+from eagerops._array.rounding import ceil, floor, round, trunc
 from eagerops._array.searching import argmax, argmin, nonzero, searchsorted, where
 from eagerops._array.sets import (
     isin,
@@ -126,24 +123,19 @@ from eagerops._array.sets import (
     unique_values,
 )
 from eagerops._array.sorting import argsort, sort, topk
-from eagerops._array.statistics import (
-    all,
-    any,
-    count_nonzero,
-    cumprod,
-    cumsum,
-    cumulative_prod,
-    cumulative_sum,
-    diff,
-    max,
-    mean,
-    min,
-    prod,
-    std,
-    sum,
-    var,
-)
+from eagerops._array.statistics import mean, prod, std, sum, var
 from eagerops._array.transcendental import (
+    exp,
+    expm1,
+    log,
+    log1p,
+    log2,
+    log10,
+    logaddexp,
+    sigmoid,
+    sqrt,
+)
+from eagerops._array.trigonometry import (
     acos,
     acosh,
     asin,
@@ -153,38 +145,43 @@ from eagerops._array.transcendental import (
     atanh,
     cos,
     cosh,
-    exp,
-    expm1,
     hypot,
-    log,
-    log1p,
-    log2,
-    log10,
-    logaddexp,
-    sigmoid,
     sin,
     sinh,
-    sqrt,
     tan,
     tanh,
 )
 
-# NumPy's spellings.
 absolute = abs
+"""NumPy's name for `abs`."""
 amax = max
+"""NumPy's name for `max`."""
 amin = min
+"""NumPy's name for `min`."""
 around = round
+"""NumPy's name for `round`."""
 concatenate = concat
+"""NumPy's name for `concat`."""
 transpose = permute_dims
+"""NumPy's name for `permute_dims`. PyTorch's `transpose` is `swapaxes`."""
 power = pow
+"""NumPy's name for `pow`."""
 mod = remainder
+"""NumPy's name for `remainder`."""
 arccos = acos
+"""NumPy's name for `acos`."""
 arccosh = acosh
+"""NumPy's name for `acosh`."""
 arcsin = asin
+"""NumPy's name for `asin`."""
 arcsinh = asinh
+"""NumPy's name for `asinh`."""
 arctan = atan
+"""NumPy's name for `atan`."""
 arctan2 = atan2
+"""NumPy's name for `atan2`."""
 arctanh = atanh
+"""NumPy's name for `atanh`."""
 
 __all__ = [
     "__array_namespace_info__",

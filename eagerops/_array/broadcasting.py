@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache, partial
-from typing import Any, NamedTuple, Protocol, TypeAlias, cast
+from functools import lru_cache, partial, update_wrapper
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from eagerops._errors import IntegerOverflowError, InvalidTypeError
 Promotion: TypeAlias = Callable[[DType], DType]
 # The position of the largest operand, and how each is to be spread out to its shape, if at all.
 Spreading: TypeAlias = tuple[int, tuple[str | None, ...]]
+Declared = TypeVar("Declared", bound=Callable[..., Tensor])
 
 _SMALL_TABLES = 32
 
@@ -44,9 +45,6 @@ class Unary(Protocol):
 
 
 class Binary(Protocol):
-    # For use inside another graph.
-    function: Composite
-
     def __call__(self, x1: Any, x2: Any, /) -> Tensor: ...
 
 
@@ -105,7 +103,7 @@ def binary(
 
     def decorate(build: Callable[..., Value]) -> Binary:
         if promotion is None:
-            function = _broadcasting(build.__name__, build)
+            function = _broadcasting(build.__name__.lstrip("_"), build)
         else:
             function = _elementwise(build, promotion, one_op, real, by_size)
 
@@ -130,8 +128,19 @@ def binary(
             return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
 
         _name_after(apply, build)
-        vars(apply)["function"] = function
-        return cast(Binary, apply)
+        return apply
+
+    return decorate
+
+
+def implemented_by(function: Unary | Binary) -> Callable[[Declared], Declared]:
+    """Gives `function` the name, signature and docstring of a `def` that has no other body.
+
+    Editors and type checkers read that `def`, and a call goes straight to `function`.
+    """
+
+    def decorate(declared: Declared) -> Declared:
+        return cast(Declared, update_wrapper(function, declared))
 
     return decorate
 
@@ -156,7 +165,7 @@ def _elementwise(
         result = build(g, *(x.astype(dtype).astype(inner) for x in operands), **size)
         return result.astype(dtype) if result.dtype == inner else result
 
-    return _broadcasting(build.__name__, promote_and_build, by_size)
+    return _broadcasting(build.__name__.lstrip("_"), promote_and_build, by_size)
 
 
 def _broadcasting(

@@ -181,7 +181,7 @@ def axis_in(axis: Any, rank: int) -> int:
     return position % rank
 
 
-def axes_in(axes: Axes, rank: int) -> tuple[int, ...]:
+def axes_in(axes: Any, rank: int) -> tuple[int, ...]:
     """In the order given; None means all."""
     if axes is None:
         return tuple(range(rank))

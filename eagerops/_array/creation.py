@@ -2,42 +2,56 @@
 
 from __future__ import annotations
 
-import math
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, first_tensor, tensor
-from eagerops._array.data_types import astype, result_type, working
-from eagerops._array.manipulation import broadcast_arrays, reshape, stack
-from eagerops._array.sizes import integers, length_from, number, shape_from, shapes_fit, size
+from eagerops._array.concatenation import stack
+from eagerops._array.data_types import astype
+from eagerops._array.sizes import integers, length_from, shape_from, size
 from eagerops._compiler import formulas
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core import placement, views
 from eagerops._core.access import is_traced, lengths_of
 from eagerops._core.host_memory import host_filled, host_list
-from eagerops._core.symbolic import has_symbols, is_symbolic, larger, smaller, tensor_from
+from eagerops._core.symbolic import has_symbols, larger, smaller, tensor_from
 from eagerops._core.tensor import Tensor, wrap
 from eagerops._dtypes import DType
-from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
+from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU, DeviceLike, as_device, chosen_or_default, default_device
-
-_LONGEST = 2**61
+from eagerops._typing import DTypeLike, ShapeLike, SupportsDLPack, TensorLike
 
 
 def asarray(
-    obj: Any, /, dtype: Any = None, *, device: DeviceLike | None = None, copy: bool | None = None
+    obj: TensorLike,
+    /,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
 ) -> Tensor:
     """A tensor from a tensor, an array, Python values, an `OrtValue` or a DLPack producer.
 
-    It shares the memory of `obj` where it can. `copy=True` never does, and `copy=False` is an
-    error where it cannot.
+    It shares the memory of `obj` where it can, so a later write to a NumPy array shows in the
+    tensor. An assignment to the tensor never reaches the array.
+
+    Args:
+        obj: The values. A list of tensors is stacked.
+        dtype: The result's dtype; by default, that of `obj`. Python's floats give float64 and its
+            integers int64, as in NumPy.
+        device: The result's device. By default a tensor stays where it is, and anything else goes
+            to the default device.
+        copy: True never shares memory, and False is an error where it cannot be shared.
 
     Examples:
         >>> eo.asarray([1, 2], eo.float32)
         Tensor([1., 2.], dtype=float32)
+        >>> eo.asarray(np.eye(2, dtype=np.uint8))
+        Tensor([[1, 0],
+                [0, 1]], dtype=uint8)
     """
     x = _converted(obj, dtype, device, copy)
     return x if x is obj or x.ndim else views.as_array(x)
@@ -77,14 +91,44 @@ def _keeps_dtype(x: Tensor, wanted: DType | None) -> bool:
 
 
 def array(
-    object: Any, dtype: Any = None, *, device: DeviceLike | None = None, copy: bool | None = True
+    object: TensorLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = True,
 ) -> Tensor:
-    """Like `asarray`, but a copy by default."""
+    """Like `asarray`, but a copy by default.
+
+    Args:
+        object: The values.
+        dtype: The result's dtype; by default, that of `object`.
+        device: The result's device, as for `asarray`.
+        copy: None shares memory where it can, and False is an error where it cannot.
+
+    Examples:
+        >>> source = np.zeros(2)
+        >>> copied, shared = eo.array(source), eo.asarray(source)
+        >>> source[0] = 1
+        >>> copied.tolist(), shared.tolist()
+        ([0.0, 0.0], [1.0, 0.0])
+    """
     return asarray(object, dtype, device=device, copy=copy)
 
 
-def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:
-    """A tensor over another library's memory, on the device where that is."""
+def from_dlpack(
+    x: SupportsDLPack, /, *, device: DeviceLike | None = None, copy: bool | None = None
+) -> Tensor:
+    """A tensor over another library's memory, on the device where that is.
+
+    Args:
+        x: An object with `__dlpack__`, such as a PyTorch tensor or a NumPy array.
+        device: Another device to move it to.
+        copy: True never shares memory, and False is an error where it cannot be shared.
+
+    Examples:
+        >>> eo.from_dlpack(np.arange(3))
+        Tensor([0, 1, 2], dtype=int64)
+    """
     if not hasattr(x, "__dlpack__"):
         raise InvalidTypeError(f"{type(x).__name__} does not support DLPack")
     source = placement.typed_value(x)
@@ -116,9 +160,25 @@ def _fill(value: Any, dtype: Any, device: DeviceLike | None) -> Tensor:
 
 
 def full(
-    shape: Any, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None
+    shape: ShapeLike,
+    fill_value: TensorLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> Tensor:
-    """A tensor of one value."""
+    """A tensor of one value.
+
+    Args:
+        shape: A length, or a sequence of lengths.
+        fill_value: The value, or values that broadcast to `shape`.
+        dtype: The result's dtype; by default, that of `fill_value`.
+        device: The result's device; by default, the one that `default_device` has set, or the CPU.
+
+    Examples:
+        >>> eo.full((2, 2), -1)
+        Tensor([[-1, -1],
+                [-1, -1]], dtype=int64)
+    """
     fill = _fill(fill_value, dtype, device)
     lengths = shape_from(shape)
     if (x := host_filled(lengths, fill)) is None:
@@ -126,25 +186,73 @@ def full(
     return x if x.ndim else views.as_array(x)
 
 
-def zeros(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
-    """A tensor of zeros, float64 by default."""
+def zeros(
+    shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """A tensor of zeros.
+
+    Args:
+        shape: A length, or a sequence of lengths.
+        dtype: The result's dtype; by default float64, as in NumPy and unlike in PyTorch.
+        device: The result's device; by default, the one that `default_device` has set, or the CPU.
+
+    Examples:
+        >>> eo.zeros((1, 3), eo.float32)
+        Tensor([[0., 0., 0.]], dtype=float32)
+    """
     return full(shape, 0.0, dtype, device=device)
 
 
-def ones(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
-    """A tensor of ones, float64 by default."""
+def ones(
+    shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """A tensor of ones.
+
+    Args:
+        shape: A length, or a sequence of lengths.
+        dtype: The result's dtype; by default float64, as in NumPy and unlike in PyTorch.
+        device: The result's device; by default, the one that `default_device` has set, or the CPU.
+
+    Examples:
+        >>> eo.ones(3)
+        Tensor([1., 1., 1.], dtype=float64)
+    """
     return full(shape, 1.0, dtype, device=device)
 
 
-def empty(shape: Any, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
-    """A tensor whose values do not matter."""
+def empty(
+    shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """A tensor whose values do not matter. Unlike NumPy's, it costs as much as `zeros`.
+
+    Args:
+        shape: A length, or a sequence of lengths.
+        dtype: The result's dtype; by default float64, as in NumPy and unlike in PyTorch.
+        device: The result's device; by default, the one that `default_device` has set, or the CPU.
+    """
     return zeros(shape, dtype, device=device)
 
 
 def full_like(
-    x: Any, /, fill_value: Any, dtype: Any = None, *, device: DeviceLike | None = None
+    x: TensorLike,
+    /,
+    fill_value: TensorLike,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> Tensor:
-    """A tensor of one value, with the shape and by default the dtype and device of `x`."""
+    """A tensor of one value, in the shape of `x`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        fill_value: The value, which is cast to the result's dtype.
+        dtype: The result's dtype; by default, that of `x`.
+        device: The result's device; by default, that of `x`.
+
+    Examples:
+        >>> eo.full_like([1, 2], 7.9)
+        Tensor([7, 7], dtype=int64)
+    """
     like = tensor(x)
     fill = _fill(fill_value, like.dtype if dtype is None else dtype, like.device)
     if is_traced(like) or (filled := host_filled(lengths_of(like), fill)) is None:
@@ -153,117 +261,51 @@ def full_like(
     return filled if filled.ndim else views.as_array(filled)
 
 
-def zeros_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
-    """Zeros in the shape of `x`."""
+def zeros_like(
+    x: TensorLike, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """Zeros in the shape of `x`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        dtype: The result's dtype; by default, that of `x`.
+        device: The result's device; by default, that of `x`.
+
+    Examples:
+        >>> eo.zeros_like([[5, 6]])
+        Tensor([[0, 0]], dtype=int64)
+    """
     return full_like(x, 0, dtype, device=device)
 
 
-def ones_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
-    """Ones in the shape of `x`."""
+def ones_like(
+    x: TensorLike, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """Ones in the shape of `x`, such as an attention mask for token ids.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        dtype: The result's dtype; by default, that of `x`.
+        device: The result's device; by default, that of `x`.
+
+    Examples:
+        >>> eo.ones_like([[101, 7592, 102]])
+        Tensor([[1, 1, 1]], dtype=int64)
+    """
     return full_like(x, 1, dtype, device=device)
 
 
-def empty_like(x: Any, /, dtype: Any = None, *, device: DeviceLike | None = None) -> Tensor:
-    """A tensor in the shape of `x`, whose values do not matter."""
+def empty_like(
+    x: TensorLike, /, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None
+) -> Tensor:
+    """A tensor in the shape of `x`, whose values do not matter.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        dtype: The result's dtype; by default, that of `x`.
+        device: The result's device; by default, that of `x`.
+    """
     return zeros_like(x, dtype, device=device)
-
-
-@composite("arange", data_inputs=0)
-def _arange(g: Graph, first: Value, second: Value, count: Value, *, dtype: DType) -> Value:
-    # Range adds its step up, and so drifts.
-    inner = working(dtype) if dtype in dt.FLOATS else dt.int64 if dtype == dt.bool_ else dtype
-    first, second = first.astype(inner), second.astype(inner)
-    return (first + formulas.counting(g, count, inner) * (second - first)).astype(dtype)
-
-
-def arange(
-    start: Any,
-    stop: Any = None,
-    step: Any = 1,
-    dtype: Any = None,
-    *,
-    device: DeviceLike | None = None,
-) -> Tensor:
-    """Evenly spaced values from `start` up to, and without, `stop`."""
-    start, stop = (0, start) if stop is None else (start, stop)
-    if dtype is None and type(start) is type(stop) is type(step) is int and step == 1:
-        target = chosen_or_default(device)
-        if -_LONGEST < start <= stop < _LONGEST:  # The commonest case, with nothing to refuse.
-            operands = (integers(each, target) for each in (start, start + 1, stop - start))
-            return _arange(*operands, dtype=dt.int64)
-    start, stop, step = map(number, (start, stop, step))
-    if any(isinstance(x, complex) for x in (start, stop, step)):
-        raise InvalidTypeError("arange takes real numbers; linspace takes complex ones too")
-    if not all(isinstance(x, int | float) or hasattr(x, "__float__") for x in (start, stop, step)):
-        raise InvalidTypeError(f"arange takes numbers, not {start!r}, {stop!r} and {step!r}")
-    whole = all(isinstance(x, int) for x in (start, stop, step))
-    wanted = dt.as_dtype((int if whole else float) if dtype is None else dtype)
-    if not shapes_fit(bool, step):
-        raise DivisionByZeroError("the step of arange cannot be zero")
-    span = -((start - stop) // step) if whole else (stop - start) / step
-    if not shapes_fit(lambda steps: steps < 2**62, span):
-        raise InvalidValueError(f"arange({start}, {stop}, {step}) has no finite length")
-    count, target = math.ceil(larger(span, 0)), chosen_or_default(device)
-    second = start + step * (is_symbolic(count) or count > 1)
-    if wanted in dt.INEXACT:
-        # As in NumPy, the step is the distance between the first two values once rounded.
-        ends = [tensor_from(x, wanted, target) for x in (start, second)]
-    else:
-        first, second = math.trunc(start), math.trunc(second)
-        if not has_symbols(first, second, count):
-            dt.host_array([first, second][:count], wanted)  # It refuses what does not fit.
-        # Integers wrap around, so int64 serves for all of them.
-        ends = [integers(_as_int64(x), target) for x in (first, second)]
-    return _arange(*ends, integers(count, target), dtype=wanted)
-
-
-def _as_int64(whole: int) -> int:
-    return whole if is_symbolic(whole) else (whole + 2**63) % 2**64 - 2**63
-
-
-@composite("linspace", data_inputs=3)
-def _linspace(
-    g: Graph, start: Value, stop: Value, step: Value, count: Value, *, dtype: DType, endpoint: bool
-) -> Value:
-    steps = formulas.counting(g, count, dt.float64)
-    values = steps * step + start
-    if endpoint:
-        values = g.Where(~steps.equals((count - 1).astype(dt.float64)), values, stop)
-    values = g.Where(steps > 0, values, start)
-    return (g.Floor(values) if dtype in dt.INTEGERS else values).astype(dtype)
-
-
-def linspace(
-    start: Any,
-    stop: Any,
-    /,
-    num: int = 50,
-    endpoint: bool = True,
-    *,
-    dtype: Any = None,
-    device: DeviceLike | None = None,
-) -> Tensor:
-    """`num` evenly spaced values from `start` to `stop`."""
-    count = length_from(num)
-    if (common := result_type(start, stop, 1.0)) in dt.COMPLEX:
-        real, imag = (
-            linspace(*ends, count, endpoint, dtype=dt.real_of(common), device=device)
-            for ends in ((start.real, stop.real), (start.imag, stop.imag))
-        )
-        return asarray(from_parts(real, imag), dtype)
-    if has_symbols(start, stop):
-        ends = [number(x) * 1.0 for x in (start, stop)]
-    else:
-        ends = [float(x) for x in dt.host_array([start, stop])]
-    gaps = larger(count - endpoint, 1)
-    span = ends[1] - ends[0]
-    step = (
-        span / gaps if is_symbolic(span) or math.isfinite(span) else ends[1] / gaps - ends[0] / gaps
-    )
-    target = chosen_or_default(device)
-    operands = [tensor_from(x, dt.float64, target) for x in (*ends, step)]
-    wanted = common if dtype is None else dt.as_dtype(dtype)
-    return _linspace(*operands, integers(count, target), dtype=wanted, endpoint=endpoint)
 
 
 @composite("eye", data_inputs=0)
@@ -275,15 +317,28 @@ def _eye(g: Graph, rows: Value, columns: Value, k: Value, *, dtype: DType) -> Va
 
 
 def eye(
-    n_rows: int,
-    n_cols: int | None = None,
+    n_rows: SupportsIndex,
+    n_cols: SupportsIndex | None = None,
     /,
-    k: int = 0,
-    dtype: Any = None,
+    k: SupportsIndex = 0,
+    dtype: DTypeLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
-    """Ones on the `k`th diagonal, and zeros elsewhere."""
+    """A matrix with ones on a diagonal, and zeros elsewhere.
+
+    Args:
+        n_rows: The number of rows.
+        n_cols: The number of columns; by default, `n_rows`.
+        k: The diagonal: 0 is the main one, and positive ones are above it.
+        dtype: The result's dtype; by default float64, as in NumPy and unlike in PyTorch.
+        device: The result's device; by default, the one that `default_device` has set, or the CPU.
+
+    Examples:
+        >>> eo.eye(2, 3, k=1)
+        Tensor([[0., 1., 0.],
+                [0., 0., 1.]], dtype=float64)
+    """
     rows, columns = map(length_from, (n_rows, n_rows if n_cols is None else n_cols))
     target = chosen_or_default(device)
     sizes = rows, columns, larger(-rows, smaller(size(k, "k"), columns))
@@ -298,32 +353,37 @@ def _triangle(g: Graph, x: Value, k: Value, *, upper: bool) -> Value:
     return g.Trilu(square, k, upper=upper)
 
 
-def _diagonal(k: int, x: Tensor) -> Tensor:
+def _diagonal(k: SupportsIndex, x: Tensor) -> Tensor:
     return integers(larger(-(2**40), smaller(size(k, "k"), 2**40)), x.device)
 
 
-def tril(x: Any, /, k: int = 0) -> Tensor:
-    """`x` with zeros above the `k`th diagonal of its last two axes."""
+def tril(x: TensorLike, /, k: SupportsIndex = 0) -> Tensor:
+    """`x` with zeros above a diagonal of its last two axes.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        k: The last diagonal that is kept: 0 is the main one, and positive ones are above it.
+
+    Examples:
+        >>> eo.tril(eo.ones((2, 2), eo.bool))
+        Tensor([[ True, False],
+                [ True,  True]], dtype=bool)
+    """
     x = tensor(x)
     return _triangle(x, _diagonal(k, x), upper=False)
 
 
-def triu(x: Any, /, k: int = 0) -> Tensor:
-    """`x` with zeros below the `k`th diagonal of its last two axes."""
+def triu(x: TensorLike, /, k: SupportsIndex = 0) -> Tensor:
+    """`x` with zeros below a diagonal of its last two axes.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        k: The first diagonal that is kept: 0 is the main one, and positive ones are above it.
+
+    Examples:
+        >>> eo.triu([[1, 2], [3, 4]], k=1)
+        Tensor([[0, 2],
+                [0, 0]], dtype=int64)
+    """
     x = tensor(x)
     return _triangle(x, _diagonal(k, x), upper=True)
-
-
-def meshgrid(*arrays: Any, indexing: str = "xy") -> tuple[Tensor, ...]:
-    """Coordinate grids from coordinate vectors."""
-    if indexing not in ("xy", "ij"):
-        raise InvalidValueError(f"indexing is 'xy' or 'ij', not {indexing!r}")
-    places = list(range(len(arrays)))
-    if indexing == "xy":
-        places[:2] = places[1::-1]
-    return broadcast_arrays(
-        *(
-            reshape(x, [-1 if axis == place else 1 for axis in range(len(arrays))], copy=True)
-            for x, place in zip(arrays, places, strict=True)
-        )
-    )

@@ -22,6 +22,7 @@ from eagerops._core.user_code import warn
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU, DeviceLike
+from eagerops._typing import DTypeLike, SupportsArray, TensorLike
 
 # Tested by `__class__`, by which a symbolic number passes for one.
 PYTHON_SCALARS = frozenset((bool, int, float, complex))
@@ -86,7 +87,7 @@ def weak_tensors(*values: Any) -> list[Tensor]:
         dtype = reduce(with_scalar, kinds, promoted(*[x.dtype for x in typed]))
         return [x if type(x) is Tensor else tensor_from(x, dtype, typed[0].device) for x in values]
     others = iter(tensors(*(value for value in values if value.__class__ not in PYTHON_SCALARS)))
-    strong = [value if value.__class__ in PYTHON_SCALARS else next(others) for value in values]
+    strong: list[Any] = [x if x.__class__ in PYTHON_SCALARS else next(others) for x in values]
     first = next((x for x in strong if isinstance(x, Tensor)), None)
     if first is None:
         return tensors(*values)
@@ -99,8 +100,18 @@ def in_common(*values: Value) -> list[Value]:
     return [value.astype(dtype) for value in values]
 
 
-def result_type(*arrays_and_dtypes: Any) -> DType:
-    """The dtype that these tensors, dtypes and Python numbers promote to."""
+def result_type(*arrays_and_dtypes: TensorLike | DTypeLike) -> DType:
+    """The dtype that these tensors, dtypes and Python numbers promote to, by NumPy 2's rules.
+
+    bfloat16 promotes as float16 does, and with float16 gives float32.
+
+    Args:
+        *arrays_and_dtypes: At least one. A Python number widens a dtype only to another kind.
+
+    Examples:
+        >>> eo.result_type(eo.float32, 1.5), eo.result_type(eo.float32, eo.int64)
+        (dtype('float32'), dtype('float64'))
+    """
     if not arrays_and_dtypes:
         raise InvalidValueError("result_type needs at least one tensor or dtype")
     kinds: list[Any] = [
@@ -113,16 +124,35 @@ def result_type(*arrays_and_dtypes: Any) -> DType:
     return dtype
 
 
-def can_cast(from_: Any, to: Any, /) -> bool:
-    """Whether promotion can turn the first dtype into the second."""
+def can_cast(from_: DTypeLike | SupportsArray, to: DTypeLike, /) -> bool:
+    """Whether promotion can turn one dtype into another, which NumPy calls a safe cast.
+
+    Args:
+        from_: A dtype, or a tensor that has it.
+        to: The other dtype.
+
+    Examples:
+        >>> eo.can_cast(eo.uint8, eo.float16), eo.can_cast(eo.float32, eo.int64)
+        (True, False)
+    """
     try:
         return bool(promoted(_dtype_of(from_), dt.as_dtype(to)) == to)
     except InvalidTypeError:
         return False
 
 
-def isdtype(dtype: Any, kind: Any) -> bool:
-    """Whether `dtype` is `kind`: a dtype, a name such as "integral", or a tuple of those."""
+def isdtype(dtype: DTypeLike, kind: DTypeLike | tuple[DTypeLike, ...]) -> bool:
+    """Whether a dtype is of a kind.
+
+    Args:
+        dtype: The dtype to test.
+        kind: A dtype; or "bool", "signed integer", "unsigned integer", "integral", "real floating",
+            "complex floating" or "numeric"; or a tuple of these, of which one must hold.
+
+    Examples:
+        >>> eo.isdtype(eo.bfloat16, "real floating")
+        True
+    """
     if isinstance(kind, tuple):
         return any(isdtype(dtype, each) for each in kind)
     if isinstance(kind, str):
@@ -153,8 +183,21 @@ def cast(g: Graph, x: Value, *, dtype: DType, hint: pieces.Cut | None = None) ->
     return x.astype(dtype)
 
 
-def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: DeviceLike | None = None) -> Tensor:
-    """`x` in another dtype. Floats are truncated to integers, and integers wrap around."""
+def astype(
+    x: TensorLike, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike | None = None
+) -> Tensor:
+    """`x` in another dtype. Floats are truncated to integers, and integers wrap around.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        dtype: The result's dtype.
+        copy: With False, a tensor that already has the dtype and device is returned itself.
+        device: The result's device; by default, that of `x`.
+
+    Examples:
+        >>> eo.astype([1.9, -1.9], eo.int32)
+        Tensor([ 1, -1], dtype=int32)
+    """
     source = tensor(x)
     wanted = cast_target(source.dtype, dtype)
     if device is not None:
@@ -169,6 +212,17 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: DeviceLike | Non
 
 @dataclass(frozen=True)
 class FloatInfo:
+    """The limits of a floating-point dtype, as `finfo` gives them.
+
+    Attributes:
+        bits: The width of a number.
+        eps: The distance from 1 to the next number.
+        max: The greatest finite number.
+        min: The least finite number, which is negative.
+        smallest_normal: The least positive number of full precision.
+        dtype: The real dtype that these describe.
+    """
+
     bits: int
     eps: float
     max: float
@@ -178,19 +232,40 @@ class FloatInfo:
 
     @property
     def tiny(self) -> float:
+        """NumPy's other name for `smallest_normal`."""
         return self.smallest_normal
 
 
 @dataclass(frozen=True)
 class IntegerInfo:
+    """The limits of an integer dtype, as `iinfo` gives them.
+
+    Attributes:
+        bits: The width of a number.
+        min: The least number.
+        max: The greatest number.
+        dtype: The dtype that these describe.
+    """
+
     bits: int
     min: int
     max: int
     dtype: DType
 
 
-def finfo(type: Any, /) -> FloatInfo:
-    """The limits of a floating-point dtype."""
+def finfo(type: DTypeLike | SupportsArray, /) -> FloatInfo:
+    """The limits of a floating-point dtype, or of the parts of a complex one.
+
+    Args:
+        type: A dtype, which may be bfloat16, or a tensor that has it.
+
+    Returns:
+        Its `bits`, `eps`, `max`, `min`, `smallest_normal` and `dtype`.
+
+    Examples:
+        >>> eo.finfo(eo.float16).max
+        65504.0
+    """
     dtype = dt.real_of(_dtype_of(type))
     if dtype not in dt.FLOATS:
         raise InvalidValueError(f"{dt.name_of(dtype)} is not a floating-point dtype")
@@ -200,8 +275,19 @@ def finfo(type: Any, /) -> FloatInfo:
     return FloatInfo(info.bits, eps, highest, lowest, tiny, dtype)
 
 
-def iinfo(type: Any, /) -> IntegerInfo:
-    """The limits of an integer dtype."""
+def iinfo(type: DTypeLike | SupportsArray, /) -> IntegerInfo:
+    """The limits of an integer dtype.
+
+    Args:
+        type: A dtype, or a tensor that has it.
+
+    Returns:
+        Its `bits`, `min`, `max` and `dtype`.
+
+    Examples:
+        >>> eo.iinfo(eo.int8).min
+        -128
+    """
     dtype = _dtype_of(type)
     if dtype not in dt.INTEGERS:
         raise InvalidValueError(f"{dt.name_of(dtype)} is not an integer dtype")

@@ -9,9 +9,10 @@ from typing import Any
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Axes, axis_in, composite, reshaped, tensor
-from eagerops._array.creation import arange
+from eagerops._array.concatenation import concat
 from eagerops._array.data_types import averaged, working
-from eagerops._array.manipulation import concat, reshape
+from eagerops._array.manipulation import reshape
+from eagerops._array.ranges import arange
 from eagerops._array.rearranging import roll
 from eagerops._array.sizes import integers, is_listed, shapes_hold, size
 from eagerops._compiler import fourier, pieces, short_fourier

@@ -59,6 +59,7 @@ from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import Error, InvalidIndexError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
+from eagerops._typing import Axis, TensorLike
 
 
 class Selection:
@@ -310,8 +311,19 @@ def _indices(x: Any, indices: Any) -> list[Tensor]:
     return [x, index if index.dtype in dt.INTEGERS else astype(index, dt.int64)]
 
 
-def take(x: Any, indices: Any, /, axis: int | None = None) -> Tensor:
-    """The elements at `indices` along an axis, or else of the flattened tensor."""
+def take(x: TensorLike, indices: TensorLike, /, axis: Axis | None = None) -> Tensor:
+    """The elements at `indices` along an axis. This is PyTorch's `index_select`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        indices: Integers in any shape, which replaces the axis. Negative ones count from the end.
+        axis: The axis to take from, or None for the flattened tensor.
+
+    Examples:
+        >>> eo.take([[1, 2, 3], [4, 5, 6]], [2, 0], axis=1)
+        Tensor([[3, 1],
+                [6, 4]], dtype=int64)
+    """
     x, index = _indices(x, indices)
     x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
     return read(x, (*[slice(None)] * axis, index))
@@ -327,8 +339,21 @@ def _take_along_axis(g: Graph, x: Value, index: Value, *, axis: int, spread: boo
     return g.GatherElements(g.Expand(x, without_axis(index)) if spread else x, index, axis=axis)
 
 
-def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Tensor:
-    """For each position of the other axes, the elements at its own `indices`."""
+def take_along_axis(x: TensorLike, indices: TensorLike, /, axis: Axis | None = -1) -> Tensor:
+    """For each position of the other axes, the elements at its own `indices`.
+
+    This is PyTorch's `gather`, and goes with `argsort`, `topk` and `argmax(keepdims=True)`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        indices: Integers with the rank of `x`. Their other axes are broadcast with those of `x`.
+        axis: The axis to take from, or None for the flattened tensor.
+
+    Examples:
+        >>> eo.take_along_axis([[1, 2, 3], [4, 5, 6]], [[2], [0]])
+        Tensor([[3],
+                [4]], dtype=int64)
+    """
     x, index = _indices(x, indices)
     x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
     if index.ndim != x.ndim:

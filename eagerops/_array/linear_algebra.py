@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from eagerops import _dtypes as dt
 from eagerops._array import transposed
-from eagerops._array.composite import Axes, axes_in, axis_in, composite, tensor, tensors
+from eagerops._array.composite import axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import averaged, in_common, working
+from eagerops._array.extremes import extreme
 from eagerops._array.floats import squared_magnitude
 from eagerops._array.sizes import integer, shapes_hold
-from eagerops._array.statistics import Positions, extreme, in_any_layout, reduce, sum_class
+from eagerops._array.statistics import Positions, in_any_layout, reduce, sum_class
 from eagerops._compiler import equations
 from eagerops._compiler.formulas import count_of
 from eagerops._compiler.graph import Graph
@@ -24,6 +25,7 @@ from eagerops._core.symbolic import tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError, UnsupportedError
 from eagerops._runtime.pool import LARGE
+from eagerops._typing import Axes, Axis, TensorLike
 
 
 def _product(g: Graph, op_type: str, operands: Sequence[Value], **settings: Any) -> Value:
@@ -42,8 +44,17 @@ def _matmul(g: Graph, x: Value, y: Value, *, input_class: InputClass) -> Value:
     return _product(g, "MatMul", (x, y), input_class=input_class)
 
 
-def matmul(x1: Any, x2: Any, /) -> Tensor:
-    """x1 @ x2."""
+def matmul(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """`x1 @ x2`: the matrix product of the last two axes, with the leading ones broadcast.
+
+    Args:
+        x1: `[..., M, K]`, or a vector of `K`.
+        x2: `[..., K, N]`, or a vector of `K`.
+
+    Examples:
+        >>> eo.matmul([[1, 2], [3, 4]], [1, 10])
+        Tensor([21, 43], dtype=int64)
+    """
     if type(x1) is not Tensor or type(x2) is not Tensor:
         x1, x2 = tensors(x1, x2)
     if element_count(x1) + element_count(x2) >= LARGE and {x1.ndim, x2.ndim} == {1, 2}:
@@ -76,11 +87,23 @@ def _tensordot(
     return g.Reshape(_product(g, "MatMul", matrices, input_class=input_class), shape, allowzero=1)
 
 
-def tensordot(x1: Any, x2: Any, /, axes: int | tuple[Any, Any] = 2) -> Tensor:
-    """Sums of products over the last and first `axes` axes, or over these two lists of axes."""
+def tensordot(x1: TensorLike, x2: TensorLike, /, axes: int | Sequence[Axes] = 2) -> Tensor:
+    """Sums of products over pairs of axes. The result has the other axes of `x1`, then of `x2`.
+
+    Args:
+        x1: A tensor, or anything that `asarray` takes.
+        x2: The other operand.
+        axes: A number `n`, for the last `n` axes of `x1` and the first `n` of `x2`; or a pair, of
+            the axes of `x1` and those of `x2` that go with them.
+
+    Examples:
+        >>> eo.tensordot(eo.ones((2, 3, 4)), eo.ones((5, 3)), ([1], [1])).shape
+        (2, 4, 5)
+    """
     x, y = tensors(x1, x2)
     if not isinstance(axes, tuple | list):
-        axes = list(range(-integer(axes, "axes"), 0)), list(range(axes))
+        count = integer(axes, "axes")
+        axes = list(range(-count, 0)), list(range(count))
     left, right = axes_in(axes[0], x.ndim), axes_in(axes[1], y.ndim)
     if not shapes_hold(lambda a, b: [a[i] for i in left] == [b[i] for i in right], x, y):
         raise InvalidValueError(
@@ -89,14 +112,35 @@ def tensordot(x1: Any, x2: Any, /, axes: int | tuple[Any, Any] = 2) -> Tensor:
     return _tensordot(x, y, left=left, right=right)
 
 
-def dot(x1: Any, x2: Any, /) -> Tensor:
-    """NumPy's `dot`: the last axis of x1 against the second to last, or only, of x2."""
+def dot(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """NumPy's `dot`: the inner product of vectors, and the matrix product of matrices.
+
+    Unlike `matmul`, it pairs every matrix of one stack with every matrix of the other.
+
+    Args:
+        x1: A tensor whose last axis is summed over, or a single number.
+        x2: A tensor whose second to last axis, or only one, is summed over, or a single number.
+
+    Examples:
+        >>> eo.dot([1, 2], [3, 4])
+        Tensor(11, dtype=int64)
+    """
     x, y = tensors(x1, x2)
     return tensordot(x, y, (-1, -min(y.ndim, 2)) if x.ndim and y.ndim else 0)
 
 
-def outer(x1: Any, x2: Any, /) -> Tensor:
-    """The product of each element of x1 with each of x2, as a matrix."""
+def outer(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """The product of each element of `x1` with each of `x2`, as a matrix.
+
+    Args:
+        x1: A factor for each row. It is flattened.
+        x2: A factor for each column. It is flattened.
+
+    Examples:
+        >>> eo.outer([1, 2], [1, 10, 100])
+        Tensor([[  1,  10, 100],
+                [  2,  20, 200]], dtype=int64)
+    """
     x, y = tensors(x1, x2)
     return x.reshape(-1, 1) * y.reshape(1, -1)
 
@@ -112,8 +156,18 @@ def _vecdot(g: Graph, x: Value, y: Value, *, axes: tuple[int, int]) -> Value:
     return g.ReduceSum(x.astype(inner).conj() * y.astype(inner), [-1], keepdims=0).astype(x.dtype)
 
 
-def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
-    """Dot products of conj(x1) and x2 along an axis, with the other axes broadcast."""
+def vecdot(x1: TensorLike, x2: TensorLike, /, *, axis: Axis = -1) -> Tensor:
+    """Dot products of `conj(x1)` and `x2` along an axis, with the other axes broadcast.
+
+    Args:
+        x1: A tensor, or anything that `asarray` takes.
+        x2: The other operand. The two are broadcast together.
+        axis: The axis to sum over, which has the same length in both.
+
+    Examples:
+        >>> eo.vecdot([[1, 2], [3, 4]], [1, 10])
+        Tensor([21, 43], dtype=int64)
+    """
     x, y = tensors(x1, x2)
     axes = axis_in(axis, x.ndim), axis_in(axis, y.ndim)
     if not shapes_hold(lambda a, b: a[axes[0]] == b[axes[1]], x, y):
@@ -126,8 +180,21 @@ def _einsum(g: Graph, *operands: Value, equation: str, input_class: InputClass) 
     return _product(g, "Einsum", operands, equation=equation, input_class=input_class)
 
 
-def einsum(subscripts: str, /, *operands: Any, optimize: Any = False) -> Tensor:
-    """Einstein summation, as in NumPy. Operands are contracted from left to right."""
+def einsum(
+    subscripts: str, /, *operands: TensorLike, optimize: bool | str | Sequence[object] = False
+) -> Tensor:
+    """Einstein summation, as in NumPy.
+
+    Args:
+        subscripts: A letter for each axis of each operand, and after "->" those of the result. The
+            other letters are summed over, and "..." stands for any axes.
+        *operands: The tensors, which are contracted from left to right.
+        optimize: Ignored, so put the operands in a good order.
+
+    Examples:
+        >>> eo.einsum("bqd,bkd->bqk", eo.ones((2, 3, 8)), eo.ones((2, 5, 8))).shape
+        (2, 3, 5)
+    """
     values = tensors(*operands)
     equation = equations.spelt_out(subscripts, *(x.ndim for x in values))
     if not shapes_hold(lambda *shapes: not equation.misfit(*shapes), *values):
@@ -162,9 +229,27 @@ def _norm(
 
 
 def norm(
-    x: Any, /, ord: float | str | None = None, axis: Axes = None, keepdims: bool = False
+    x: TensorLike,
+    /,
+    ord: float | Literal["fro"] | None = None,
+    axis: Axes | None = None,
+    keepdims: bool = False,
 ) -> Tensor:
-    """The vector norm of order `ord` along an axis; by default the Euclidean norm of all of x."""
+    """The vector norm along an axis; by default, the Euclidean norm of all of `x`.
+
+    `eo.linalg` has the matrix norms.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        ord: The order: 2 by default, 1 for the sum of magnitudes, `inf` for the greatest, 0 for the
+            number that are not zero, or any other power. Over several axes it is None or "fro".
+        axis: The axis or axes to reduce; by default, all.
+        keepdims: Whether the reduced axes stay, with length 1.
+
+    Examples:
+        >>> eo.norm([[3, 4], [5, 12]], axis=1)
+        Tensor([ 5., 13.], dtype=float64)
+    """
     x = tensor(x)
     axes = axes_in(axis, x.ndim)
     if ord not in (None, "fro") and (isinstance(ord, str) or len(axes) > 1):
@@ -183,8 +268,22 @@ def _normalize(
     )
 
 
-def normalize(x: Any, /, p: float = 2.0, axis: Axes = -1, eps: float = 1e-12) -> Tensor:
-    """x divided by its `p`-norm along an axis, or by `eps` if that is greater."""
+def normalize(
+    x: TensorLike, /, p: float = 2.0, axis: Axes | None = -1, eps: float = 1e-12
+) -> Tensor:
+    """`x` divided by its norm along an axis, as by PyTorch's `normalize`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        p: The order of the norm.
+        axis: The axis or axes of each vector. The default is the last, where PyTorch's is 1.
+        eps: The least divisor, so that a vector of zeros stays zeros.
+
+    Examples:
+        >>> eo.normalize([[3.0, 4.0], [0.0, 0.0]])
+        Tensor([[0.6, 0.8],
+                [0. , 0. ]], dtype=float64)
+    """
     x = tensor(x)
     least = tensor_from(eps, dt.real_of(working(averaged(x.dtype))), x.device)
     return _normalize(x, least, order=float(p), axes=axes_in(axis, x.ndim))

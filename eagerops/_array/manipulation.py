@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from eagerops._array.composite import (
-    Axes,
     axes_in,
     axis_in,
     composite,
-    flat,
     tensor,
     tensors,
     unbroadcastable,
 )
-from eagerops._array.data_types import astype, in_common, promoted
 from eagerops._array.sizes import integers, shape_from, shapes_fit, shapes_hold
 from eagerops._compiler import short_rows
 from eagerops._compiler.graph import Graph
@@ -31,8 +27,8 @@ from eagerops._core.recording import observers
 from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe, wrap
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Axes, Axis, ShapeLike, TensorLike
 
-_LONGEST_GROUP = 256
 _ALL = slice(None)
 
 
@@ -50,11 +46,22 @@ def _reshape(g: Graph, x: Value, shape: Value, *, has_zero: bool) -> Value:
     return g.Reshape(x, shape, allowzero=has_zero)
 
 
-def reshape(x: Any, /, shape: Any, *, copy: bool | None = None) -> Tensor:
-    """The same elements in another shape, in which one length may be -1."""
+def reshape(x: TensorLike, /, shape: ShapeLike, *, copy: bool | None = None) -> Tensor:
+    """The same elements, in row-major order, in another shape.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        shape: The new lengths. One may be -1, and is then worked out from the others.
+        copy: True never shares memory with `x`, and False is an error where a host tensor cannot.
+
+    Examples:
+        >>> eo.reshape(eo.arange(6), (2, -1))
+        Tensor([[0, 1, 2],
+                [3, 4, 5]], dtype=int64)
+    """
     x = tensor(x)
     is_plain = type(shape) is tuple and copy is None and not observers
-    if is_plain and (array := array_of(x)) is not None and all(map(_is_plain_length, shape)):
+    if is_plain and (array := array_of(x)) is not None and all(map(_is_plain_length, shape)):  # type: ignore[arg-type]
         try:
             return views.viewed(x, wrap(array.reshape(shape), x.device), np.reshape, shape)
         except (OverflowError, ValueError):
@@ -87,8 +94,16 @@ def _can_reshape(own: tuple[int, ...], lengths: tuple[int, ...]) -> bool:
     return count == known if not wildcards else wildcards == 1 and known > 0 and not count % known
 
 
-def ravel(x: Any, /) -> Tensor:
-    """The elements in one dimension."""
+def ravel(x: TensorLike, /) -> Tensor:
+    """The elements in one dimension, in row-major order.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+
+    Examples:
+        >>> eo.ravel([[1, 2], [3, 4]])
+        Tensor([1, 2, 3, 4], dtype=int64)
+    """
     # NumPy's ravel copies a strided tensor, of which its reshape makes a view.
     return as_view(tensor(x), np.ndarray.ravel, "C", lambda x: _reshaped(x, (-1,), None))
 
@@ -98,8 +113,17 @@ def _expand_dims(g: Graph, x: Value, *, axes: tuple[int, ...]) -> Value:
     return g.Unsqueeze(x, list(axes)) if axes else x
 
 
-def expand_dims(x: Any, /, axis: int | Sequence[int] = 0) -> Tensor:
-    """With new axes of length 1 at these places of the result."""
+def expand_dims(x: TensorLike, /, axis: Axes = 0) -> Tensor:
+    """`x` with new axes of length 1. This is PyTorch's `unsqueeze`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: Where the new axis is in the result, or where several are.
+
+    Examples:
+        >>> eo.expand_dims(eo.zeros((2, 3)), (0, -1)).shape
+        (1, 2, 3, 1)
+    """
     x = tensor(x)
     axes = axes_in(axis, x.ndim + (len(axis) if isinstance(axis, tuple | list) else 1))
     return as_view(x, _with_new_axes, axes, lambda x: _expand_dims(x, axes=axes))
@@ -115,8 +139,18 @@ def _squeeze(g: Graph, x: Value, *, axes: tuple[int, ...]) -> Value:
     return g.Squeeze(x, list(axes)) if axes else x
 
 
-def squeeze(x: Any, /, axis: Axes = None) -> Tensor:
-    """Without these axes of length 1; by default, without all such."""
+def squeeze(x: TensorLike, /, axis: Axes | None = None) -> Tensor:
+    """`x` without axes of length 1.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis or axes to drop; by default all of length 1, which drops a batch of one too.
+            An axis of another length is an error, where PyTorch would leave it.
+
+    Examples:
+        >>> eo.squeeze(eo.zeros((1, 3, 1)), 0).shape
+        (3, 1)
+    """
     x = tensor(x)
     if axis is None:
         axis = [position for position, length in enumerate(x.shape) if length == 1]
@@ -138,8 +172,19 @@ def _transpose(g: Graph, x: Value, *, axes: tuple[int, ...], hint: bool = False)
     return g.Transpose(x, perm=axes) if x.rank > 1 else x
 
 
-def permute_dims(x: Any, /, axes: Sequence[int] | None = None) -> Tensor:
-    """With its axes in this order; by default, reversed."""
+def permute_dims(x: TensorLike, /, axes: Sequence[Axis] | None = None) -> Tensor:
+    """`x` with its axes in another order. This is NumPy's `transpose` and PyTorch's `permute`.
+
+    It moves the values, where NumPy makes a view.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axes: For each axis of the result, the axis of `x` that it is; by default, all in reverse.
+
+    Examples:
+        >>> eo.permute_dims(eo.zeros((480, 640, 3)), (2, 0, 1)).shape
+        (3, 480, 640)
+    """
     # Not a view: ORT transposes several times faster than NumPy makes a view contiguous.
     x = tensor(x)
     order = tuple(range(x.ndim))[::-1] if axes is None else axes_in(axes, x.ndim)
@@ -152,21 +197,49 @@ def permute_dims(x: Any, /, axes: Sequence[int] | None = None) -> Tensor:
     return views.viewed(x, _transpose(unwatched(x), axes=order), np.transpose, order)
 
 
-def swapaxes(x: Any, /, axis1: int, axis2: int) -> Tensor:
-    """With two axes exchanged."""
+def swapaxes(x: TensorLike, /, axis1: Axis, axis2: Axis) -> Tensor:
+    """`x` with two axes exchanged. This is PyTorch's `transpose`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis1: One axis.
+        axis2: The other.
+
+    Examples:
+        >>> eo.swapaxes(eo.zeros((2, 3, 4)), 0, 1).shape
+        (3, 2, 4)
+    """
     x = tensor(x)
     order, first, second = list(range(x.ndim)), axis_in(axis1, x.ndim), axis_in(axis2, x.ndim)
     order[first], order[second] = second, first
     return permute_dims(x, order)
 
 
-def matrix_transpose(x: Any, /) -> Tensor:
-    """With the last two axes exchanged."""
+def matrix_transpose(x: TensorLike, /) -> Tensor:
+    """`x` with its last two axes exchanged, which transposes each matrix of a stack.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+
+    Examples:
+        >>> eo.matrix_transpose(eo.zeros((2, 3, 4))).shape
+        (2, 4, 3)
+    """
     return swapaxes(x, -1, -2)
 
 
-def moveaxis(x: Any, source: int | Sequence[int], destination: int | Sequence[int], /) -> Tensor:
-    """With some axes moved to new places, and the others in their order."""
+def moveaxis(x: TensorLike, source: Axes, destination: Axes, /) -> Tensor:
+    """`x` with some axes moved to new places, and the others in their order.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        source: The axis or axes to move.
+        destination: Where each of them is in the result.
+
+    Examples:
+        >>> eo.moveaxis(eo.zeros((1, 480, 640, 3)), -1, 1).shape
+        (1, 3, 480, 640)
+    """
     x = tensor(x)
     sources, places = axes_in(source, x.ndim), axes_in(destination, x.ndim)
     if len(sources) != len(places):
@@ -176,8 +249,16 @@ def moveaxis(x: Any, source: int | Sequence[int], destination: int | Sequence[in
     return permute_dims(x, [moved[at] if at in moved else next(rest) for at in range(x.ndim)])
 
 
-def broadcast_shapes(*shapes: Any) -> tuple[int, ...]:
-    """The shape that these shapes broadcast to."""
+def broadcast_shapes(*shapes: ShapeLike) -> tuple[int, ...]:
+    """The shape that these shapes broadcast to.
+
+    Args:
+        *shapes: Any number of shapes. Counted from the end, their lengths must be equal or 1.
+
+    Examples:
+        >>> eo.broadcast_shapes((5, 1), (3,))
+        (5, 3)
+    """
     lengths = [shape_from(shape) for shape in shapes]
     if not shapes_hold(lambda *each: not explanations.broadcasting(each), *lengths):
         raise explanations.broadcasting(lengths)  # type: ignore[misc]
@@ -194,8 +275,20 @@ def _broadcast_to(g: Graph, x: Value, shape: Value) -> Value:
     return g.Expand(x, shape)
 
 
-def broadcast_to(x: Any, /, shape: Any) -> Tensor:
-    """Repeated along axes of length 1, and along new leading ones, to fill `shape`."""
+def broadcast_to(x: TensorLike, /, shape: ShapeLike) -> Tensor:
+    """`x` repeated along axes of length 1, and along new leading ones, to fill a shape.
+
+    This is PyTorch's `expand`, but no length may be -1.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        shape: The result's shape.
+
+    Examples:
+        >>> eo.broadcast_to([1, 2], (2, 2))
+        Tensor([[1, 2],
+                [1, 2]], dtype=int64)
+    """
     x, lengths = tensor(x), shape_from(shape)
     if x.ndim > len(lengths) or not shapes_hold(
         _can_broadcast, x, lengths[len(lengths) - x.ndim :]
@@ -232,8 +325,16 @@ def repeated_to_common_shape(*operands: Tensor) -> tuple[Tensor, ...]:
     return _broadcast_arrays.several(*operands)
 
 
-def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
-    """Each broadcast to their common shape."""
+def broadcast_arrays(*arrays: TensorLike) -> tuple[Tensor, ...]:
+    """Each tensor broadcast to their common shape.
+
+    Args:
+        *arrays: Any number of tensors.
+
+    Examples:
+        >>> [x.shape for x in eo.broadcast_arrays([[1], [2]], [1, 2, 3])]
+        [(2, 3), (2, 3)]
+    """
     operands = tensors(*arrays)
     if all(map(is_on_host, operands)):
         shape = broadcast_shapes(*map(lengths_of, operands))
@@ -241,54 +342,3 @@ def broadcast_arrays(*arrays: Any) -> tuple[Tensor, ...]:
     results = _broadcast_arrays.several(*map(unwatched, operands))
     pairs = zip(operands, results, strict=True)
     return tuple(views.viewed(x, y, _broadcast_view, y.shape) for x, y in pairs)
-
-
-@composite("concat")
-def _concat(g: Graph, *values: Value, axis: int | None, new_axis: bool = False) -> Value:
-    parts = in_common(*values)
-    if axis is None:
-        return g.Concat(*(flat(g, x) for x in parts), axis=0)
-    return g.Concat(*(g.Unsqueeze(x, [axis]) if new_axis else x for x in parts), axis=axis)
-
-
-def _in_groups(operands: Sequence[Tensor], axis: int | None, new_axis: bool = False) -> Tensor:
-    """A model has an input for each tensor, so a long list is joined a group at a time."""
-    if len(operands) <= _LONGEST_GROUP:
-        return _concat(*operands, axis=axis, new_axis=new_axis)
-    # Promotion is not associative, so all are promoted before any are joined.
-    dtype = promoted(*{x.dtype for x in operands})
-    alike = [astype(x, dtype, copy=False) for x in operands]
-    groups = [alike[at : at + _LONGEST_GROUP] for at in range(0, len(alike), _LONGEST_GROUP)]
-    return _in_groups([_in_groups(group, axis, new_axis) for group in groups], axis)
-
-
-def _joined(arrays: Sequence[Any]) -> list[Tensor]:
-    operands = list(arrays)
-    if not operands:
-        raise InvalidValueError("there must be at least one tensor to join")
-    return operands if all(type(x) is Tensor for x in operands) else tensors(*operands)
-
-
-def concat(arrays: Sequence[Any], /, axis: int | None = 0) -> Tensor:
-    """Joined along an existing axis, or flattened and joined if that is None."""
-    operands = _joined(arrays)
-    if axis is not None:
-        axis = axis_in(axis, operands[0].ndim)
-        if not shapes_hold(partial(_can_join, axis), *operands):
-            cause = explanations.joining_misfit(axis, [*map(lengths_of, operands)])
-            raise InvalidValueError(f"concat({', '.join(map(describe, operands[:8]))}): {cause}")
-    return _in_groups(operands, axis)
-
-
-@lru_cache(maxsize=256)
-def _can_join(axis: int, *shapes: tuple[int, ...]) -> bool:
-    return not explanations.joining_misfit(axis, shapes)
-
-
-def stack(arrays: Sequence[Any], /, axis: int = 0) -> Tensor:
-    """Joined along a new axis."""
-    operands = _joined(arrays)
-    if not shapes_hold(lambda *shapes: len({*shapes}) == 1, *operands):
-        shapes = sorted({*map(lengths_of, operands)})
-        raise InvalidValueError(f"cannot stack different shapes: {shapes[:8]}")
-    return _in_groups(operands, axis_in(axis, operands[0].ndim + 1), new_axis=True)

@@ -1,55 +1,41 @@
-"""What goes between models: probabilities, labels, images, boxes and spectra."""
+"""What goes between models: probabilities, labels, boxes and spectra."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array import floats, sizes
 from eagerops._array.composite import (
-    Axes,
     axes_in,
     composite,
     permuted,
     reshaped,
-    scalar,
     tensor,
     tensors,
 )
 from eagerops._array.data_types import averaged, working
-from eagerops._array.rearranging import pad
+from eagerops._array.padding import PadMode, pad
 from eagerops._array.sizes import (
     integer,
     integers,
     length_from,
-    none_is_empty,
-    shape_from,
     shapes_fit,
     shapes_hold,
 )
 from eagerops._array.statistics import Positions, reduce, sum_class
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
-from eagerops._compiler.rules.interpolation import rounded_to
 from eagerops._compiler.rules.normalization import SOFTMAX_SUMS
 from eagerops._compiler.value import Value
-from eagerops._core.access import element_count, is_traced
 from eagerops._core.symbolic import is_symbolic, tensor_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
-from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
-
-_RESIZE_MODES = {
-    "nearest": "nearest",
-    "linear": "linear",
-    "bilinear": "linear",
-    "trilinear": "linear",
-    "cubic": "cubic",
-    "bicubic": "cubic",
-}
+from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._typing import Axes, DTypeLike, TensorLike
 
 
 def _softmax_class(inputs: Sequence[Any], *, op_type: str, axes: Positions) -> InputClass:
@@ -72,14 +58,34 @@ def _softmax(
     return permuted(g, scaled, np.argsort(order).tolist())
 
 
-def softmax(x: Any, /, axis: Axes = -1) -> Tensor:
-    """exp(x), scaled to sum to 1 over these axes."""
+def softmax(x: TensorLike, /, axis: Axes | None = -1) -> Tensor:
+    """`exp(x)` scaled to sum to 1, which turns logits into probabilities without overflow.
+
+    Args:
+        x: The logits. `-inf` gives a probability of 0.
+        axis: The axis or axes that sum to 1, or None for all together. The default is the last,
+            where SciPy's is None.
+
+    Examples:
+        >>> eo.softmax([[1.0, 1.0, -eo.inf]])
+        Tensor([[0.5, 0.5, 0. ]], dtype=float64)
+    """
     x = tensor(x)
     return _softmax(x, op_type="Softmax", axes=axes_in(axis, x.ndim))
 
 
-def log_softmax(x: Any, /, axis: Axes = -1) -> Tensor:
-    """log(softmax(x)), without underflow."""
+def log_softmax(x: TensorLike, /, axis: Axes | None = -1) -> Tensor:
+    """`log(softmax(x))`, without underflow.
+
+    Args:
+        x: The logits.
+        axis: The axis or axes whose probabilities sum to 1, or None for all together. The default
+            is the last, where SciPy's is None.
+
+    Examples:
+        >>> eo.log_softmax([0.0, -1000.0])
+        Tensor([    0., -1000.], dtype=float64)
+    """
     x = tensor(x)
     return _softmax(x, op_type="LogSoftmax", axes=axes_in(axis, x.ndim))
 
@@ -97,8 +103,18 @@ def _logsumexp(
     )
 
 
-def logsumexp(x: Any, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
-    """log(sum(exp(x))) over these axes, without overflow."""
+def logsumexp(x: TensorLike, /, axis: Axes | None = None, *, keepdims: bool = False) -> Tensor:
+    """`log(sum(exp(x)))`, without overflow, as in SciPy.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis or axes to reduce; by default, all.
+        keepdims: Whether the reduced axes stay, with length 1.
+
+    Examples:
+        >>> eo.logsumexp([[1000.0, 1000.0]], axis=-1)
+        Tensor([1000.69314718], dtype=float64)
+    """
     x = tensor(x)
     return _logsumexp(x, axes=axes_in(axis, x.ndim), keepdims=keepdims)
 
@@ -110,86 +126,28 @@ def _one_hot(g: Graph, labels: Value, count: Value, *, dtype: DType) -> Value:
     return g.Unsqueeze(wide, [-1]).equals(classes).astype(dtype)
 
 
-def one_hot(x: Any, /, num_classes: int, *, dtype: Any = dt.float32) -> Tensor:
-    """A new last axis, with a 1 at each label. A label out of range gives only zeros."""
+def one_hot(
+    x: TensorLike, /, num_classes: SupportsIndex, *, dtype: DTypeLike = dt.float32
+) -> Tensor:
+    """A new last axis, with a 1 at each label and zeros elsewhere.
+
+    As in JAX, a label out of range gives only zeros, where PyTorch raises an error.
+
+    Args:
+        x: Integer labels, in any shape.
+        num_classes: The length of the new axis.
+        dtype: The result's dtype.
+
+    Examples:
+        >>> eo.one_hot([2, 0, -1], 3)
+        Tensor([[0., 0., 1.],
+                [1., 0., 0.],
+                [0., 0., 0.]], dtype=float32)
+    """
     x, count = tensor(x), length_from(num_classes)
     if x.dtype not in dt.INTEGERS:
         raise InvalidTypeError(f"labels must be integers, not {x.dtype}")
     return _one_hot(x, integers(count, x.device), dtype=dt.as_dtype(dtype))
-
-
-@composite("resize", data_inputs=1)
-def _resize_nearest(g: Graph, x: Value, *size: Value, axes: Positions) -> Value:
-    # Not Resize, which divides by the inverse scale, and so picks other pixels than PyTorch does.
-    for axis, new in sorted(zip(axes, size, strict=True), key=lambda pair: pair[0]):
-        old = scalar(g, g.size_of(x, axis))
-        scale = old.astype(dt.float32) / new.astype(dt.float32)
-        places = (g.index_range(0, new).astype(dt.float32) * scale).astype(dt.int64)
-        x = g.Gather(x, g.Min(places, old - 1), axis=axis)
-    return x
-
-
-@composite("resize", data_inputs=1)
-def _resize(
-    g: Graph,
-    x: Value,
-    size: Value,
-    *,
-    axes: Positions,
-    mode: str,
-    align_corners: bool,
-    antialias: bool,
-) -> Value:
-    resized = g.Resize(
-        x.astype(dt.float32),
-        None,
-        None,
-        size,
-        axes=axes,
-        mode=mode,
-        antialias=antialias,
-        cubic_coeff_a=-0.5 if antialias else -0.75,
-        exclude_outside=antialias,
-        coordinate_transformation_mode="align_corners" if align_corners else "half_pixel",
-    )
-    return rounded_to(g, resized, x.dtype)
-
-
-def resize(
-    x: Any,
-    /,
-    size: int | Sequence[int],
-    mode: str = "linear",
-    *,
-    axes: Sequence[int] | None = None,
-    align_corners: bool = False,
-    antialias: bool = False,
-) -> Tensor:
-    """Interpolated to `size` along `axes`, by default the last ones, as PyTorch's `interpolate`.
-
-    One number is the size of every axis after batch and channels. `mode` is "nearest", "linear"
-    or "cubic". Interpolation is done in float32.
-    """
-    x, lengths = tensor(x), shape_from(size)
-    if not isinstance(size, tuple | list) and len(lengths) == 1:
-        lengths *= max(x.ndim - 2, 1) if axes is None else len(axes_in(axes, x.ndim))
-    if mode not in _RESIZE_MODES:
-        raise InvalidValueError(f"mode is one of {', '.join(_RESIZE_MODES)}, not {mode!r}")
-    chosen = axes_in(list(range(-len(lengths), 0)) if axes is None else axes, x.ndim)
-    if (
-        not 1 <= len(lengths) == len(chosen) <= 3
-        or not shapes_hold(all, lengths)
-        or not none_is_empty(x, chosen)
-    ):
-        raise InvalidValueError(f"cannot resize {describe(x)} to {lengths} along axes {chosen}")
-    if mode == "nearest" and (align_corners or antialias):
-        raise InvalidValueError("align_corners and antialias do not apply to mode 'nearest'")
-    if align_corners and antialias:
-        raise UnsupportedError("align_corners and antialias cannot be combined")
-    if mode == "nearest" or not (is_traced(x) or element_count(x)):
-        return _resize_nearest(x, *(integers(length, x.device) for length in lengths), axes=chosen)
-    options = {"mode": _RESIZE_MODES[mode], "align_corners": align_corners, "antialias": antialias}
-    return _resize(x, integers(lengths, x.device), axes=chosen, **options)
 
 
 @composite("nms", data_inputs=2)
@@ -202,17 +160,29 @@ def _nms(g: Graph, boxes: Value, scores: Value, most: Value, *thresholds: Value)
 
 
 def nms(
-    boxes: Any,
-    scores: Any,
+    boxes: TensorLike,
+    scores: TensorLike,
     /,
     iou_threshold: float = 0.5,
     *,
     score_threshold: float | None = None,
-    max_boxes: int | None = None,
+    max_boxes: SupportsIndex | None = None,
 ) -> Tensor:
-    """The indices of the boxes that non-maximum suppression keeps, best first.
+    """The indices of the boxes that non-maximum suppression keeps, best first, as in torchvision.
 
-    `boxes` is [N, 4], each by two opposite corners, and `scores` is [N].
+    Args:
+        boxes: `[N, 4]`, each by two opposite corners, such as `(x1, y1, x2, y2)`. A box by its
+            centre and size must be converted first.
+        scores: `[N]`, a score for each box.
+        iou_threshold: A box is dropped if its intersection over union with a better box that is
+            kept is above this.
+        score_threshold: Only boxes with a score above this are kept.
+        max_boxes: The most boxes to keep.
+
+    Examples:
+        >>> boxes = [[0, 0, 10, 10], [1, 1, 10, 10], [20, 20, 30, 30]]
+        >>> eo.nms(boxes, [0.8, 0.9, 0.7])
+        Tensor([1, 2], dtype=int64)
     """
     boxes, scores = tensors(boxes, scores)
     if scores.ndim != 1 or not shapes_fit(lambda own, count: own == (*count, 4), boxes, scores):
@@ -238,19 +208,33 @@ def _stft(g: Graph, x: Value, window: Value, hop: Value, *, onesided: bool) -> V
 
 
 def stft(
-    x: Any,
+    x: TensorLike,
     /,
     n_fft: int,
-    hop_length: int | None = None,
-    window: Any = None,
+    hop_length: SupportsIndex | None = None,
+    window: TensorLike | None = None,
     *,
     center: bool = True,
-    pad_mode: str = "reflect",
+    pad_mode: PadMode = "reflect",
     onesided: bool = True,
 ) -> Tensor:
-    """The short-time Fourier transform of the last axis, as PyTorch's `stft`.
+    """The short-time Fourier transform of the last axis, as by PyTorch's `stft`.
 
-    The result is [..., frequencies, frames, 2], with the real and imaginary parts last.
+    Args:
+        x: Real signals, with the samples along the last axis.
+        n_fft: The length of a frame.
+        hop_length: The samples from one frame to the next; by default, `n_fft // 4`.
+        window: The weights of a frame's samples; by default, ones. A shorter one is centred.
+        center: Whether to pad both ends by `n_fft // 2`, so that each frame is centred on its time.
+        pad_mode: How to pad them, as for `pad`.
+        onesided: Whether to give only the first `n_fft // 2 + 1` frequencies.
+
+    Returns:
+        A real tensor `[..., frequencies, frames, 2]`, with the real and imaginary parts last.
+
+    Examples:
+        >>> eo.stft(eo.zeros(1600), 400, 160, eo.hanning(401)[:-1]).shape
+        (201, 11, 2)
     """
     size = integer(n_fft, "n_fft")
     hop = size // 4 if hop_length is None else sizes.size(hop_length, "hop_length")

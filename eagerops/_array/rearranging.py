@@ -1,23 +1,21 @@
-"""Cutting, repeating, padding and shifting along axes."""
+"""Cutting, repeating and shifting along axes."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._array import indexing
 from eagerops._array.composite import (
-    Axes,
     axes_in,
     axis_in,
     composite,
     flat,
     reshaped,
-    scalar,
     tensor,
     tensors,
 )
@@ -26,8 +24,6 @@ from eagerops._array.sizes import (
     entries,
     integer,
     integers,
-    is_listed,
-    number_table,
     shape_from,
     shapes_hold,
     size,
@@ -40,42 +36,90 @@ from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import shapes
 from eagerops._compiler.value import Value
 from eagerops._core.access import array_of, element_count, is_traced
-from eagerops._core.symbolic import assumed, has_symbols, is_symbolic, smaller, tensor_from
-from eagerops._core.tensor import Tensor, describe, wrap
-from eagerops._errors import InvalidTypeError, InvalidValueError, OutOfMemoryError, UnsupportedError
-
-_PAD_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
+from eagerops._core.symbolic import assumed, has_symbols, smaller
+from eagerops._core.tensor import Tensor, describe
+from eagerops._errors import InvalidTypeError, InvalidValueError, OutOfMemoryError
+from eagerops._typing import Axes, Axis, ShapeLike, TensorLike
 
 
 def _along(x: Tensor, axis: int, item: Any) -> Tensor:
     return indexing.read(x, (*[slice(None)] * axis, item))
 
 
-def flip(x: Any, /, axis: Axes = None) -> Tensor:
-    """In reverse order along these axes."""
+def flip(x: TensorLike, /, axis: Axes | None = None) -> Tensor:
+    """`x` in reverse order along some axes.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis or axes to reverse; by default, all.
+
+    Examples:
+        >>> eo.flip([[1, 2], [3, 4]], -1)
+        Tensor([[2, 1],
+                [4, 3]], dtype=int64)
+    """
     x = tensor(x)
     axes = axes_in(axis, x.ndim)
     return indexing.read(x, tuple(slice(None, None, -1 if i in axes else 1) for i in range(x.ndim)))
 
 
-def unstack(x: Any, /, *, axis: int = 0) -> tuple[Tensor, ...]:
-    """The slices along an axis."""
+def unstack(x: TensorLike, /, *, axis: Axis = 0) -> tuple[Tensor, ...]:
+    """The slices of `x` along an axis, each without that axis. This is PyTorch's `unbind`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis to take apart.
+
+    Examples:
+        >>> left, right = eo.unstack([[1, 2], [3, 4]], axis=1)
+        >>> left
+        Tensor([1, 3], dtype=int64)
+    """
     x = tensor(x)
     axis = axis_in(axis, x.ndim)
     return tuple(_along(x, axis, position) for position in range(x.shape[axis]))
 
 
-def split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Tensor]:
-    """Cut into this many equal parts, or at these positions."""
+def split(
+    x: TensorLike, /, indices_or_sections: SupportsIndex | Sequence[SupportsIndex], axis: Axis = 0
+) -> list[Tensor]:
+    """`x` cut into a number of equal parts, or at given positions.
+
+    These are NumPy's meanings. PyTorch's `split` and `ops.Split` take the lengths of the parts.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        indices_or_sections: The number of parts, which must divide the length, or the positions at
+            which new parts start.
+        axis: The axis to cut.
+
+    Examples:
+        >>> [part.tolist() for part in eo.split(eo.arange(6), 2)]
+        [[0, 1, 2], [3, 4, 5]]
+        >>> [part.tolist() for part in eo.split(eo.arange(6), [2, 3])]
+        [[0, 1], [2], [3, 4, 5]]
+    """
     return _split(tensor(x), indices_or_sections, axis, equally=True)
 
 
-def array_split(x: Any, /, indices_or_sections: int | Sequence[int], axis: int = 0) -> list[Tensor]:
-    """Like `split`, but the first parts may be one longer than the others."""
+def array_split(
+    x: TensorLike, /, indices_or_sections: SupportsIndex | Sequence[SupportsIndex], axis: Axis = 0
+) -> list[Tensor]:
+    """Like `split`, but the first parts may be one longer than the others.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        indices_or_sections: The number of parts, or the positions at which new parts start.
+        axis: The axis to cut.
+
+    Examples:
+        >>> [part.tolist() for part in eo.array_split(eo.arange(5), 2)]
+        [[0, 1, 2], [3, 4]]
+    """
     return _split(tensor(x), indices_or_sections, axis, equally=False)
 
 
-def _split(x: Tensor, cuts: Any, axis: int, equally: bool) -> list[Tensor]:
+def _split(x: Tensor, cuts: Any, axis: Axis, equally: bool) -> list[Tensor]:
     axis = axis_in(axis, x.ndim)
     if not isinstance(cuts, Sequence) and not getattr(cuts, "ndim", 0):
         parts = integer(cuts)
@@ -96,8 +140,18 @@ def _tile(g: Graph, x: Value, counts: Value, *, input_class: InputClass) -> Valu
     return g.Tile(x, counts, input_class=input_class, strict=True) if x.rank else x
 
 
-def tile(x: Any, /, reps: Any) -> Tensor:
-    """The whole of `x` repeated along each axis."""
+def tile(x: TensorLike, /, reps: ShapeLike) -> Tensor:
+    """The whole of `x` repeated along each axis. This is PyTorch's `Tensor.repeat`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        reps: The number of copies along each of the last axes. Extra ones add leading axes.
+
+    Examples:
+        >>> eo.tile([1, 2], (2, 2))
+        Tensor([[1, 2, 1, 2],
+                [1, 2, 1, 2]], dtype=int64)
+    """
     x, counts = tensor(x), shape_from(reps)
     if len(counts) > x.ndim:
         x = expand_dims(x, tuple(range(len(counts) - x.ndim)))
@@ -134,8 +188,20 @@ def _repeat(g: Graph, x: Value, counts: Value, *, axis: int) -> Value:
     return g.Gather(x, search_sorted(g, g.CumSum(each, 0), places, right=True), axis=axis)
 
 
-def repeat(x: Any, /, repeats: Any, axis: int | None = None) -> Tensor:
-    """Each element repeated, along an axis or else in the flattened tensor."""
+def repeat(x: TensorLike, /, repeats: TensorLike, axis: Axis | None = None) -> Tensor:
+    """Each element repeated. This is PyTorch's `repeat_interleave`; its `repeat` is `tile`.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        repeats: One count for all, or a count for each position of the axis.
+        axis: The axis that grows, or None for the flattened tensor.
+
+    Examples:
+        >>> eo.repeat([1, 2], 2)
+        Tensor([1, 1, 2, 2], dtype=int64)
+        >>> eo.repeat([[1, 2]], [1, 3], axis=1)
+        Tensor([[1, 2, 2, 2]], dtype=int64)
+    """
     x, counts = tensors(x, repeats)
     x, axis = (ravel(x), 0) if axis is None else (x, axis_in(axis, x.ndim))
     if element_count(counts) and counts.dtype not in dt.INTEGERS:
@@ -183,8 +249,21 @@ def _rolled(g: Graph, y: Value, shifts: Sequence[Value], axes: Sequence[int]) ->
     return y
 
 
-def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
-    """Shifted along these axes, with what falls off one end coming back at the other."""
+def roll(
+    x: TensorLike, /, shift: SupportsIndex | Sequence[SupportsIndex], axis: Axes | None = None
+) -> Tensor:
+    """`x` shifted along some axes, with what falls off one end coming back at the other.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        shift: The number of places towards the end, or one number for each axis.
+        axis: The axis or axes. With None, the elements move in row-major order and keep their
+            shape.
+
+    Examples:
+        >>> eo.roll([1, 2, 3, 4], 1)
+        Tensor([4, 1, 2, 3], dtype=int64)
+    """
     x = tensor(x)
     if type(shift) is int and (axis is None or type(axis) is int):
         named_axis = None if axis is None else (axis_in(axis, x.ndim),)
@@ -193,105 +272,8 @@ def roll(x: Any, /, shift: int | Sequence[int], axis: Axes = None) -> Tensor:
         size_table(shift, "shift") if has_symbols(shift) else dt.host_array(shift)
     )
     try:
-        shifts, named = np.broadcast_arrays(amounts, 0 if axis is None else axis)
+        shifts, named = np.broadcast_arrays(amounts, 0 if axis is None else axis)  # type: ignore[arg-type]
     except ValueError:
         raise InvalidValueError("shift and axis must be as long as each other") from None
     axes = None if axis is None else tuple(axis_in(each, x.ndim) for each in named)
     return _roll(x, *(integers(each, x.device) for each in shifts.tolist()), axes=axes)
-
-
-def _pad_hint(inputs: Sequence[dt.Array]) -> bool | None:
-    x, _, widths = inputs
-    return (short_rows.has_short_rows(x) and bool(widths[x.ndim - 1] or widths[-1])) or None
-
-
-@composite("pad", data_inputs=2, tune=_pad_hint)
-def _pad_constant(g: Graph, x: Value, fill: Value, widths: Value, hint: bool = False) -> Value:
-    def padded(planes: Value, order: list[int]) -> Value:
-        moved = g.Gather(widths, [*order, *(x.rank + axis for axis in order)])
-        return g.Pad(planes, moved, fill.astype(x.dtype))
-
-    if hint:
-        return short_rows.by_planes(g, x, padded)
-    return g.Pad(x, widths, fill.astype(x.dtype)) if x.rank else x
-
-
-@composite("pad", data_inputs=1)
-def _pad_from_itself(g: Graph, x: Value, *widths: Value, axes: tuple[int, ...], mode: str) -> Value:
-    # Not Pad, which cannot reflect further than the tensor is long.
-    for axis, before, after in zip(axes, widths[::2], widths[1::2], strict=True):
-        x = padded_from_itself(g, x, axis, before, after, mode)
-    return x
-
-
-def padded_from_itself(
-    g: Graph, x: Value, axis: int, before: Value, after: Value, mode: str
-) -> Value:
-    length = scalar(g, g.size_of(x, axis))
-    if not g.target.is_tuned_for_cpu:
-        return _taken_at(g, x, axis, g.index_range(-before, length + after), length, mode)
-    # Only the ends need their places worked out.
-    ends = g.index_range(-before, g.constant(0)), g.index_range(length, length + after)
-    first, last = (_taken_at(g, x, axis, places, length, mode) for places in ends)
-    return g.Concat(first, x, last, axis=axis)
-
-
-def _taken_at(g: Graph, x: Value, axis: int, places: Value, length: Value, mode: str) -> Value:
-    if mode == "edge":
-        places = g.Min(g.Max(places, 0), length - 1)
-    elif mode == "wrap":
-        places = g.Mod(places, g.Max(length, 1))
-    else:
-        period = g.Max(length * 2 - 2 if mode == "reflect" else length * 2, 1)
-        places = g.Mod(places, period)
-        places = g.Min(places, period - places - int(mode == "symmetric"))
-    return g.Gather(x, places, axis=axis)
-
-
-def pad(x: Any, /, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Tensor:
-    """NumPy's `pad`, in the modes constant, edge, reflect, symmetric and wrap."""
-    x = tensor(x)
-    if mode not in _PAD_MODES:
-        raise UnsupportedError(f"mode is one of {', '.join(_PAD_MODES)}, not {mode!r}")
-    widths = pairs_for(size_table(pad_width, "pad_width"), x, "pad_width")
-    in_order = tuple(widths.T.ravel().tolist())
-    if not shapes_hold(lambda each: min(each, default=0) >= 0, in_order):
-        raise InvalidValueError("pad_width must be integers that are not negative")
-    if mode != "constant":
-        axes = tuple(
-            axis for axis, pair in enumerate(widths.tolist()) if has_symbols(pair) or any(pair)
-        )
-        if not shapes_hold(_has_something_to_pad_with, x, in_order):
-            raise InvalidValueError(f"an empty axis of {describe(x)} has nothing to pad with")
-        counts = (integers(width, x.device) for axis in axes for width in widths[axis].tolist())
-        return _pad_from_itself(x, *counts, axes=axes, mode=mode)
-    if has_symbols(constant_values) and not is_listed(constant_values):
-        # A device may lack the int64 or float64 that a length is. Integers wrap around in a cast.
-        is_length = is_symbolic(constant_values) and x.dtype in dt.FLOATS
-        given = tensor_from(constant_values, x.dtype, x.device) if is_length else constant_values
-        return _pad_constant(x, tensors(x, given)[1], integers(in_order, x.device))
-    values = number_table(constant_values)
-    if not values.ndim:
-        fill = wrap(values.astype(x.dtype), x.device)
-        return _pad_constant(x, fill, integers(in_order, x.device))
-    fills = pairs_for(values, x, "constant_values")
-    padded: Tensor = x
-    for axis, side in itertools.product(range(x.ndim), (0, 1)):
-        one_side = [[0, 0] for _ in range(x.ndim)]
-        one_side[axis][side] = widths[axis, side]
-        padded = pad(padded, one_side, constant_values=fills[axis, side])
-    return padded
-
-
-def _has_something_to_pad_with(shape: tuple[int, ...], widths: tuple[int, ...]) -> bool:
-    return all(length or not any(widths[axis :: len(shape)]) for axis, length in enumerate(shape))
-
-
-def pairs_for(values: dt.Array, x: Tensor, name: str) -> dt.Array:
-    if values.ndim > 2 or any(
-        own not in (1, length) for own, length in zip(values.shape[::-1], (2, x.ndim), strict=False)
-    ):
-        raise InvalidValueError(f"{name} must give a pair for each axis of {describe(x)}")
-    pairs = np.empty((x.ndim, 2), values.dtype)
-    pairs[...] = values
-    return pairs

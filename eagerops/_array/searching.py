@@ -11,10 +11,10 @@ from eagerops._array import transposed
 from eagerops._array.broadcasting import elementwise, lookup
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import in_common, weak_tensors
+from eagerops._array.extremes import occupied_axes
 from eagerops._array.indexing import take
 from eagerops._array.sizes import integer
 from eagerops._array.sorted_search import insertion_points
-from eagerops._array.statistics import occupied_axes
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules.sorting import size_class
@@ -22,6 +22,7 @@ from eagerops._compiler.value import Value
 from eagerops._core import placement
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Axis, Side, TensorLike
 
 
 @composite("argmax", classify=lambda inputs, **_: size_class(inputs))
@@ -36,7 +37,7 @@ def _arg_extreme(
     return g.Unsqueeze(found, list(range(x.rank))) if keepdims and not kept and x.rank else found
 
 
-def _position(x: Any, axis: int | None, keepdims: bool, greatest: bool) -> Tensor:
+def _position(x: TensorLike, axis: Axis | None, keepdims: bool, greatest: bool) -> Tensor:
     x = tensor(x)
     axes = occupied_axes(x, None if axis is None else integer(axis, "an axis"))
     along = None if axis is None or not axes else axes[0]
@@ -46,13 +47,33 @@ def _position(x: Any, axis: int | None, keepdims: bool, greatest: bool) -> Tenso
     return _arg_extreme(x, axis=along, keepdims=keepdims, greatest=greatest)
 
 
-def argmax(x: Any, /, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
-    """The index of the first greatest element or NaN, along an axis or in the flattened tensor."""
+def argmax(x: TensorLike, /, axis: Axis | None = None, *, keepdims: bool = False) -> Tensor:
+    """The index of the first greatest element, or of the first NaN, as int64.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis to search, or None for the flattened tensor.
+        keepdims: Whether the axis stays, with length 1.
+
+    Examples:
+        >>> eo.argmax([[1, 9, 2], [7, 3, 7]], axis=-1)
+        Tensor([1, 0], dtype=int64)
+    """
     return _position(x, axis, keepdims, greatest=True)
 
 
-def argmin(x: Any, /, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
-    """The index of the first least element or NaN, along an axis or in the flattened tensor."""
+def argmin(x: TensorLike, /, axis: Axis | None = None, *, keepdims: bool = False) -> Tensor:
+    """The index of the first least element, or of the first NaN, as int64.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis to search, or None for the flattened tensor.
+        keepdims: Whether the axis stays, with length 1.
+
+    Examples:
+        >>> eo.argmin([4, 1, 1])
+        Tensor(1, dtype=int64)
+    """
     return _position(x, axis, keepdims, greatest=False)
 
 
@@ -62,8 +83,19 @@ def _nonzero(g: Graph, x: Value) -> list[Value]:
     return [g.Gather(rows, axis) for axis in range(x.rank)]
 
 
-def nonzero(x: Any, /) -> tuple[Tensor, ...]:
-    """For each axis, the indices of the elements that are not zero."""
+def nonzero(x: TensorLike, /) -> tuple[Tensor, ...]:
+    """For each axis, the indices of the elements that are not zero.
+
+    The tuple can index `x`. PyTorch's `nonzero`, which gives one matrix, is `argwhere`.
+
+    Args:
+        x: A tensor with at least one dimension.
+
+    Examples:
+        >>> rows, columns = eo.nonzero([[0, 7, 0], [0, 0, 5]])
+        >>> rows.tolist(), columns.tolist()
+        ([0, 1], [1, 2])
+    """
     x = tensor(x)
     if not x.ndim:
         raise InvalidValueError("nonzero needs at least one dimension")
@@ -90,11 +122,24 @@ def _where(g: Graph, condition: Value, x: Value, y: Value, *, plain: tuple[bool,
 
 
 @overload
-def where(condition: Any, /) -> tuple[Tensor, ...]: ...
+def where(condition: TensorLike, /) -> tuple[Tensor, ...]: ...
 @overload
-def where(condition: Any, x1: Any, x2: Any, /) -> Tensor: ...
-def where(condition: Any, x1: Any = None, x2: Any = None, /) -> Tensor | tuple[Tensor, ...]:
-    """`x1` where `condition` holds and `x2` elsewhere; with neither, `nonzero(condition)`."""
+def where(condition: TensorLike, x1: TensorLike, x2: TensorLike, /) -> Tensor: ...
+def where(
+    condition: TensorLike, x1: TensorLike | None = None, x2: TensorLike | None = None, /
+) -> Tensor | tuple[Tensor, ...]:
+    """`x1` where `condition` holds and `x2` elsewhere; with neither, `nonzero(condition)`.
+
+    Args:
+        condition: Bools, or numbers that are true unless they are zero.
+        x1: The values where it is true.
+        x2: The values where it is false. All three are broadcast together.
+
+    Examples:
+        >>> scores = eo.asarray([0.9, 0.2, 0.6])
+        >>> eo.where(scores > 0.5, scores, -eo.inf)
+        Tensor([ 0.9, -inf,  0.6], dtype=float64)
+    """
     if x1 is None and x2 is None:
         return nonzero(condition)
     if x1 is None or x2 is None:
@@ -111,8 +156,21 @@ def _searchsorted(g: Graph, rising: Value, targets: Value, *, right: bool) -> Va
     return reshaped(g, insertion_points(g, rising, flat(g, wanted), right), g.Shape(targets))
 
 
-def searchsorted(x1: Any, x2: Any, /, side: str = "left", sorter: Any = None) -> Tensor:
-    """Where each of `x2` would go in the sorted vector `x1`."""
+def searchsorted(
+    x1: TensorLike, x2: TensorLike, /, side: Side = "left", sorter: TensorLike | None = None
+) -> Tensor:
+    """The positions at which values would go into a sorted vector, to keep it sorted.
+
+    Args:
+        x1: A vector in ascending order. The order is not checked.
+        x2: The values, in any shape.
+        side: Whether a value goes to the "left" or the "right" of those that equal it.
+        sorter: The indices that sort `x1`, if it is not sorted.
+
+    Examples:
+        >>> eo.searchsorted([10, 20, 30], [5, 20, 35])
+        Tensor([0, 1, 3], dtype=int64)
+    """
     if side not in ("left", "right"):
         raise InvalidValueError(f"side is 'left' or 'right', not {side!r}")
     rising, targets = tensors(x1, x2)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, overload
 
 from eagerops import _dtypes as dt
 from eagerops._array.broadcasting import lookup
@@ -16,9 +16,19 @@ from eagerops._compiler.formulas import search_sorted
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
+from eagerops._typing import TensorLike
 
 
 class UniqueAll(NamedTuple):
+    """What `unique_all` gives.
+
+    Attributes:
+        values: The distinct values, in ascending order.
+        indices: Where each first occurs in the flattened tensor.
+        inverse_indices: For each element, its position in `values`.
+        counts: How often each value occurs.
+    """
+
     values: Tensor
     indices: Tensor
     inverse_indices: Tensor
@@ -26,11 +36,25 @@ class UniqueAll(NamedTuple):
 
 
 class UniqueCounts(NamedTuple):
+    """What `unique_counts` gives.
+
+    Attributes:
+        values: The distinct values, in ascending order.
+        counts: How often each occurs.
+    """
+
     values: Tensor
     counts: Tensor
 
 
 class UniqueInverse(NamedTuple):
+    """What `unique_inverse` gives.
+
+    Attributes:
+        values: The distinct values, in ascending order.
+        inverse_indices: For each element, its position in `values`.
+    """
+
     values: Tensor
     inverse_indices: Tensor
 
@@ -83,30 +107,103 @@ def _by_sorting(g: Graph, x: Value, fields: tuple[str, ...], one_nan: bool) -> l
     return [results[field] for field in fields]
 
 
-def unique_all(x: Any, /) -> UniqueAll:
-    """The distinct values in order, where each first occurs, which each element is, and counts."""
+def unique_all(x: TensorLike, /) -> UniqueAll:
+    """The distinct values in order, where each first occurs, which each element is, and counts.
+
+    Each NaN is distinct.
+
+    Args:
+        x: A tensor in any shape, which is taken as flattened.
+
+    Examples:
+        >>> [part.tolist() for part in eo.unique_all([7, 5, 7])]
+        [[5, 7], [1, 0], [1, 0, 1], [1, 2]]
+    """
     return UniqueAll(*_unique.several(tensor(x), fields=UniqueAll._fields))
 
 
-def unique_counts(x: Any, /) -> UniqueCounts:
-    """The distinct values in order, and how often each occurs."""
+def unique_counts(x: TensorLike, /) -> UniqueCounts:
+    """The distinct values in order, and how often each occurs. Each NaN is distinct.
+
+    Args:
+        x: A tensor in any shape, which is taken as flattened.
+
+    Examples:
+        >>> values, counts = eo.unique_counts([7, 5, 7])
+        >>> values.tolist(), counts.tolist()
+        ([5, 7], [1, 2])
+    """
     return UniqueCounts(*_unique.several(tensor(x), fields=UniqueCounts._fields))
 
 
-def unique_inverse(x: Any, /) -> UniqueInverse:
-    """The distinct values in order, and which of them each element is."""
+def unique_inverse(x: TensorLike, /) -> UniqueInverse:
+    """The distinct values in order, and which of them each element is. Each NaN is distinct.
+
+    Args:
+        x: A tensor in any shape, which is taken as flattened.
+
+    Examples:
+        >>> values, inverse = eo.unique_inverse([7, 5, 7])
+        >>> values[inverse]
+        Tensor([7, 5, 7], dtype=int64)
+    """
     return UniqueInverse(*_unique.several(tensor(x), fields=UniqueInverse._fields))
 
 
-def unique_values(x: Any, /) -> Tensor:
-    """The distinct values in order. Each NaN is distinct."""
+def unique_values(x: TensorLike, /) -> Tensor:
+    """The distinct values in ascending order. Each NaN is distinct.
+
+    Args:
+        x: A tensor in any shape, which is taken as flattened.
+
+    Examples:
+        >>> eo.unique_values([7, 5, 7])
+        Tensor([5, 7], dtype=int64)
+    """
     return _unique(tensor(x), fields=("values",))
 
 
+@overload
 def unique(
-    x: Any, /, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False
-) -> Any:
-    """NumPy's `unique`, for which all NaNs are one value."""
+    x: TensorLike,
+    /,
+    return_index: Literal[False] = False,
+    return_inverse: Literal[False] = False,
+    return_counts: Literal[False] = False,
+) -> Tensor: ...
+@overload
+def unique(
+    x: TensorLike,
+    /,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+) -> tuple[Tensor, ...]: ...
+def unique(
+    x: TensorLike,
+    /,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+) -> Tensor | tuple[Tensor, ...]:
+    """The distinct values in ascending order. All NaNs are one value.
+
+    `eagerops.numpy.unique` also takes an axis.
+
+    Args:
+        x: A tensor in any shape, which is taken as flattened.
+        return_index: Whether to give where each value first occurs.
+        return_inverse: Whether to give, for each element, its position among the values.
+        return_counts: Whether to give how often each value occurs.
+
+    Returns:
+        The values alone, or a tuple of them and what else is asked for, in this order.
+
+    Examples:
+        >>> values, counts = eo.unique([7, 5, 7], return_counts=True)
+        >>> values.tolist(), counts.tolist()
+        ([5, 7], [1, 2])
+    """
     wanted = (True, return_index, return_inverse, return_counts)
     fields = tuple(field for field, chosen in zip(UniqueAll._fields, wanted, strict=True) if chosen)
     return _unique(tensor(x), fields=fields, one_nan=True)
@@ -122,6 +219,16 @@ def _isin(g: Graph, x: Value, among: Value, *, invert: bool) -> Value:
     return reshaped(g, ~found if invert else found, g.Shape(x))
 
 
-def isin(x1: Any, x2: Any, /, *, invert: bool = False) -> Tensor:
-    """Whether each element of `x1` is among those of `x2`."""
+def isin(x1: TensorLike, x2: TensorLike, /, *, invert: bool = False) -> Tensor:
+    """Whether each element of `x1` is among those of `x2`.
+
+    Args:
+        x1: The elements to look for, whose shape the result has.
+        x2: The values to look among, in any shape. Make a list of a set.
+        invert: Whether to give the opposite.
+
+    Examples:
+        >>> eo.isin([[101, 7592, 102]], [101, 102])
+        Tensor([[ True, False,  True]], dtype=bool)
+    """
     return _isin(*tensors(x1, x2), invert=invert)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, SupportsIndex
 
 from eagerops._array.composite import axis_in, composite, tensor
 from eagerops._array.manipulation import ravel
@@ -14,9 +14,17 @@ from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import Array
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Axis, TensorLike
 
 
 class TopK(NamedTuple):
+    """What `topk` gives.
+
+    Attributes:
+        values: The chosen elements, in order.
+        indices: Their positions along the axis, as int64.
+    """
+
     values: Tensor
     indices: Tensor
 
@@ -44,34 +52,60 @@ def _sort(
     return (counting.if_narrow(g, x, by_counting, by_comparing) if hint else by_comparing(g))[0]
 
 
-def _sorted(x: Any, axis: int | None, descending: bool, output: int) -> Tensor:
+def _sorted(x: TensorLike, axis: Axis | None, descending: bool, output: int) -> Tensor:
     x = ravel(x) if axis is None else tensor(x)
     return _sort(x, axis=axis_in(axis or 0, x.ndim), descending=descending, output=output)
 
 
 def sort(
-    x: Any,
+    x: TensorLike,
     /,
-    axis: int | None = -1,
+    axis: Axis | None = -1,
     *,
     descending: bool = False,
     stable: bool = True,
     kind: str | None = None,
 ) -> Tensor:
-    """Sorted along an axis. The sort is stable, whatever `stable` and `kind` allow."""
+    """A sorted copy of `x`. NaN counts as greater than everything.
+
+    It gives the values alone, where PyTorch's gives the indices too; `argsort` has those.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis to sort, or None for the flattened tensor.
+        descending: Whether the greatest comes first.
+        stable: Ignored, since equal elements always keep their order.
+        kind: Ignored too; it is NumPy's choice of algorithm.
+
+    Examples:
+        >>> eo.sort([2, 3, 1], descending=True)
+        Tensor([3, 2, 1], dtype=int64)
+    """
     return _sorted(x, axis, descending, 0)
 
 
 def argsort(
-    x: Any,
+    x: TensorLike,
     /,
-    axis: int | None = -1,
+    axis: Axis | None = -1,
     *,
     descending: bool = False,
     stable: bool = True,
     kind: str | None = None,
 ) -> Tensor:
-    """The indices that sort an axis. The sort is stable, whatever `stable` and `kind` allow."""
+    """The indices that sort an axis, as int64. NaN counts as greater than everything.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis to sort, or None for the flattened tensor.
+        descending: Whether the greatest comes first.
+        stable: Ignored, since equal elements always keep their order.
+        kind: Ignored too; it is NumPy's choice of algorithm.
+
+    Examples:
+        >>> eo.argsort([30, 10, 20])
+        Tensor([1, 2, 0], dtype=int64)
+    """
     x = tensor(x)
     return _sorted(x if x.ndim else ravel(x), axis, descending, 1)
 
@@ -81,8 +115,22 @@ def _topk(g: Graph, x: Value, k: Value, *, axis: int, largest: bool) -> list[Val
     return leading(g, x, k, axis, largest)
 
 
-def topk(x: Any, /, k: int, axis: int = -1, *, largest: bool = True) -> TopK:
-    """The `k` greatest values along an axis, greatest first, and their indices."""
+def topk(x: TensorLike, /, k: SupportsIndex, axis: Axis = -1, *, largest: bool = True) -> TopK:
+    """The `k` greatest values along an axis, greatest first, and their indices, as in PyTorch.
+
+    Equal values keep their order, and NaN counts as greater than everything.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        k: How many to take, at most the length of the axis.
+        axis: The axis to take them from.
+        largest: With False it takes the least values, least first.
+
+    Examples:
+        >>> values, indices = eo.topk([0.1, 0.6, 0.3], 2)
+        >>> values.tolist(), indices.tolist()
+        ([0.6, 0.3], [1, 2])
+    """
     x, k = tensor(x), size(k, "k")
     axis = axis_in(axis, x.ndim)
     if not shapes_fit(lambda shape, count: 0 <= count <= shape[axis], x, k):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def by_words(function: Binary) -> Binary:
             return function(x1, x2)
         return _as_elements(function(_words_of(x1), words), x1)
 
-    return cast(Binary, apply)
+    return apply
 
 
 def shift_by_words(mask: Binary) -> Callable[[Binary], Binary]:
@@ -53,7 +53,7 @@ def shift_by_words(mask: Binary) -> Callable[[Binary], Binary]:
             kept = _filled_word(dt.limits(x1.dtype)[1] >> x2, x1.dtype)
             return _as_elements(mask(shift(_words_of(x1), x2), kept), x1)
 
-        return cast(Binary, apply)
+        return apply
 
     return decorate
 

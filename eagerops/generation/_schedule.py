@@ -95,7 +95,7 @@ _suppressed_if = partial(_ruled_if, rules.suppress_tokens)
 _forced_if = partial(_ruled_if, rules.force_tokens)
 
 
-def _checked(result: object, logits: Tensor) -> Tensor:
+def _checked(result: Any, logits: Tensor) -> Tensor:
     fits = isinstance(result, Tensor) and shapes_hold(operator.eq, result, logits)
     if not fits and getattr(result, "shape", None) != logits.shape:
         shown = describe(result) if isinstance(result, Tensor) else type(result).__name__

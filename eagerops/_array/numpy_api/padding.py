@@ -13,7 +13,7 @@ from eagerops._array.numpy_api.arguments import along, cast_to, positions, requi
 from eagerops._array.numpy_api.creation import linspace
 from eagerops._array.numpy_api.quantiles import median
 from eagerops._array.numpy_api.shapes import apply_along_axis
-from eagerops._array.rearranging import pairs_for
+from eagerops._array.padding import pairs_for
 from eagerops._array.sizes import is_listed, number_table, shapes_hold
 from eagerops._core.symbolic import has_symbols, larger
 from eagerops._core.tensor import Tensor, describe
@@ -52,7 +52,7 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Te
     require_choice("mode", mode, *_OPTIONS)
     if unknown := kwargs.keys() - _OPTIONS[mode].keys():
         raise InvalidValueError(f"the mode {mode!r} does not take {', '.join(unknown)}")
-    option = next(iter((_OPTIONS[mode] | kwargs).values()), None)
+    option: Any = next(iter((_OPTIONS[mode] | kwargs).values()), None)
     if mode in ("constant", "empty"):
         return xp.pad(x, pad_width, constant_values=0 if mode == "empty" else option)
     if mode in ("reflect", "symmetric"):
@@ -94,7 +94,7 @@ def _statistic(mode: str, x: Tensor, axis: int, width: int, length: Any) -> Tens
     )
 
 
-def _reflected_oddly(x: Tensor, axis: int, widths: Sequence[int], mode: str) -> Tensor:
+def _reflected_oddly(x: Tensor, axis: int, widths: Sequence[int], mode: Any) -> Tensor:
     """Turned about each end, the values repeat with a trend of twice the rise between the ends."""
     length = x.shape[axis]
     even = xp.pad(x, [widths if each == axis else (0, 0) for each in range(x.ndim)], mode)

@@ -116,7 +116,7 @@ def isin(
 
 def union1d(ar1: Any, ar2: Any) -> Tensor:
     """The values that are in either, in order."""
-    return xp.unique(xp.concat(tensors(ar1, ar2), None))  # type: ignore[no-any-return]
+    return xp.unique(xp.concat(tensors(ar1, ar2), None))
 
 
 def intersect1d(

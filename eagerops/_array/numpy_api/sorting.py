@@ -124,7 +124,7 @@ def lexsort(keys: Any, axis: Any = -1) -> Tensor:
 
 def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Tensor:
     """Where each of `v` would go in the sorted vector `a`."""
-    return xp.searchsorted(a, v, side, sorter)
+    return xp.searchsorted(a, v, side, sorter)  # type: ignore[arg-type]
 
 
 def nonzero(a: Any) -> tuple[Tensor, ...]:

@@ -217,7 +217,7 @@ class ufunc:  # noqa: N801
                 x
                 if x.__class__ in PYTHON_SCALARS
                 and any(type(y) is Tensor for y in inputs)
-                and xp.result_type(dtype, x) == dtype
+                and xp.result_type(dtype, x) == dtype  # type: ignore[arg-type]
                 else cast_to(tensor(x), dtype, "unsafe" if x.__class__ is int else casting)
                 for x in inputs
             ]
