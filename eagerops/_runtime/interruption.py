@@ -15,7 +15,8 @@ import socket
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, Self, TypeAlias
+from queue import SimpleQueue
+from typing import Any, Self, TypeAlias, TypeVar
 
 import onnxruntime as ort
 
@@ -23,6 +24,7 @@ from eagerops._runtime.lifecycle import gate, long_runs, quiet_run_options
 from eagerops._runtime.messages import ORT_ERRORS
 
 Run: TypeAlias = Callable[[Sequence[str], Mapping[str, Any], ort.RunOptions], list[Any]]
+Item = TypeVar("Item")
 
 
 class Cancelled(BaseException):
@@ -30,7 +32,7 @@ class Cancelled(BaseException):
 
 
 class Cancellation:
-    """A block whose long runs, the current one and all later ones, any thread can `cancel`."""
+    """A block whose long runs and waits, now and later, any thread can `cancel`."""
 
     def __init__(self) -> None:
         self.requested = False
@@ -50,9 +52,30 @@ class Cancellation:
         self.requested = True
         if (thread := self._thread) is not None:
             _stop_run_of(thread)
+            if queue := _awaited_queues.get(thread):
+                queue.put(Cancelled())
 
 
 _cancellations: list[Cancellation] = []
+_awaited_queues: dict[int, SimpleQueue[Any]] = {}
+
+
+def raise_if_cancelled() -> None:
+    for block in (*_cancellations,):
+        if block.requested and block._thread == threading.get_ident():
+            raise Cancelled
+
+
+def get_interruptibly(queue: SimpleQueue[Item | BaseException]) -> Item:
+    """The queue's next item, or a raise of the exception that was put in its place."""
+    _awaited_queues[thread := threading.get_ident()] = queue
+    try:
+        raise_if_cancelled()
+        if isinstance(item := queue.get(), BaseException):
+            raise item
+        return item
+    finally:
+        del _awaited_queues[thread]
 
 
 def run_interruptibly(
@@ -65,9 +88,7 @@ def run_interruptibly(
         options = quiet_run_options()
         try:
             long_runs[thread] = options
-            for block in (*_cancellations,):
-                if block.requested and block._thread == thread:
-                    raise Cancelled
+            raise_if_cancelled()
             attempt = partial(_unless_stopped, run, outputs, feeds, options)
             if (results := listener.during(attempt) if listener else attempt()) is not None:
                 return results

@@ -98,6 +98,7 @@ def exported(
     verify: Any = True,
     defaults: Mapping[str, Array] | None = None,
     on_loss: Callable[[str], None] = _warn_of,
+    output_names: Sequence[str] = (),
 ) -> onnx.ModelProto:
     """`export` with its options apart. An input that has one of `defaults` may be left out.
 
@@ -112,7 +113,7 @@ def exported(
     input_names, inputs = _input_names(function, args, kwargs), as_tensors(arguments.leaves)
     with ExitStack() as held:
         traced = trace(function, arguments, inputs, held, state_varies=False)
-    output_names = _output_names(traced, input_names)
+    output_names = [*output_names] or _output_names(traced, input_names)
     whole = traced.graph
     graph = graph_of(whole.parameters, whole.nodes, whole.results[: len(output_names)])
     actions = [node.action for node in graph.walk()]

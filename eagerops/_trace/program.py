@@ -20,6 +20,7 @@ from eagerops._errors import DeviceError, Error
 from eagerops._model import ModelCall
 from eagerops._runtime import events
 from eagerops._runtime.device import CPU
+from eagerops._runtime.interruption import raise_if_cancelled
 from eagerops._trace.arithmetic import Arithmetic, StaleTraceError, Values
 from eagerops._trace.graph import (
     Check,
@@ -231,6 +232,7 @@ def _repeat(body: Program, state_count: int, inputs: list[Any]) -> Sequence[Any]
     for turn in itertools.count() if most is None else range(most):
         if not goes_on:
             break
+        raise_if_cancelled()
         goes_on, *results = body.run([turn, *state, *captures])
         state = results[:state_count]
         if row := results[state_count:]:

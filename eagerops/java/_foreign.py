@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import ctypes
-from functools import cache
 
 import jpype
 
 from eagerops._errors import InvalidValueError
 from eagerops.java import _functions, _jar
-from eagerops.java._mailbox import Mailbox
+from eagerops.java._mailbox import mailbox_at
 
-_mailbox_at = cache(Mailbox)
-_serve = ctypes.CFUNCTYPE(None, ctypes.c_int64)(lambda address: _mailbox_at(address).serve())
+_serve = ctypes.CFUNCTYPE(None, ctypes.c_int64)(lambda address: mailbox_at(address).serve())
 _leave_ort = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: _functions.leave_ort())
 
 

@@ -13,6 +13,7 @@ from eagerops._array import assignment, indexing
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError, suggestion
 from eagerops._runtime import lifecycle
+from eagerops.java._terms import in_java_terms
 
 _adapters: dict[str, Callable[..., Any]] = {}
 
@@ -77,4 +78,4 @@ def leave_ort() -> None:
 
 def warn_as_a_library() -> None:
     """In a Java program, the Python line that a warning came from means nothing."""
-    warnings.formatwarning = lambda message, *_, **__: f"eagerops: {message}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"eagerops: {in_java_terms(str(message))}\n"

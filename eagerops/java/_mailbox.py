@@ -12,14 +12,16 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from eagerops._core.access import element_count, signature_of
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import current_default
-from eagerops.java import _functions, _generation, _profiling, _running, _transfer, _wire  # noqa: F401
-from eagerops.java._wire import CODES, SPILLED, TENSOR, handles, objects
+from eagerops.java import _functions, _generation, _profiling, _running, _tracing, _transfer, _wire  # noqa: F401
+from eagerops.java._conversation import Conversation
+from eagerops.java._wire import CODES, SPILLED, TENSOR, UNKNOWN_SIZE, handles, objects
 
 SIZE = 1 << 16
 _LARGEST_REPLY = 2**31 - 9
@@ -72,8 +74,9 @@ class Mailbox:
             if type(result) is Tensor:
                 # This is `_wire.write`, spelt out for the hot path.
                 objects[handle := next(handles)] = result
-                reply[0], reply[1] = TENSOR, handle
-                reply[2], reply[3] = CODES[signature_of(result).dtype], element_count(result)
+                signature = signature_of(result)
+                reply[0], reply[1], reply[2] = TENSOR, handle, CODES[signature.dtype]
+                reply[3] = UNKNOWN_SIZE if signature.traced else element_count(result)
             else:
                 self._reply(_wire.write, result)
         except BaseException as error:
@@ -89,3 +92,12 @@ class Mailbox:
             self._words[0], self._words[1], self._words[2] = SPILLED, address, len(reply)
         else:
             raise InvalidValueError(f"a result of {len(reply):,} bytes is too large for Java")
+
+
+mailbox_at = cache(Mailbox)
+
+
+@_functions.adapter
+def request(conversation: Conversation, mailbox: int, file: str, line: int) -> None:
+    """Have the conversation's thread serve that mailbox, for this line of a Java program."""
+    conversation.request(mailbox_at(mailbox).serve, file, line)

@@ -15,12 +15,16 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._core.access import element_count
+from eagerops._core.access import element_count, is_traced
 from eagerops._core.tensor import Tensor
 from eagerops._errors import DeviceError, Error, QueueFullError, TraceError, UnsupportedError
+from eagerops._runtime.interruption import Cancelled
+from eagerops.java._terms import in_java_terms
 
 NONE, BOOL, INT, FLOAT, TEXT, BYTES, LIST, TUPLE, MAP, DTYPE = range(0, -10, -1)
 SLICE, ELLIPSIS, TENSOR, OBJECT, ERROR, SPILLED = range(-10, -16, -1)
+# The size of a tensor in a trace, which Java must ask for so that the trace is guarded.
+UNKNOWN_SIZE = -1
 
 WORD, TWO_WORDS, FOUR_WORDS = struct.Struct("q"), struct.Struct("2q"), struct.Struct("4q")
 _DOUBLE = struct.Struct("d")
@@ -40,7 +44,7 @@ _KINDS_OF_ERROR: tuple[Any, ...] = (
     UnsupportedError | TraceError,
     ImportError,
     QueueFullError,
-    KeyboardInterrupt,
+    Cancelled | KeyboardInterrupt,
     ValueError | TypeError | LookupError | ArithmeticError | FileNotFoundError,
     BaseException,
 )
@@ -91,7 +95,8 @@ def read(words: memoryview, at: int) -> tuple[Any, int]:
 
 def write(value: Any, reply: bytearray) -> None:
     if isinstance(value, Tensor):
-        reply += FOUR_WORDS.pack(TENSOR, hold(value), CODES[value.dtype], element_count(value))
+        size = UNKNOWN_SIZE if is_traced(value) else element_count(value)
+        reply += FOUR_WORDS.pack(TENSOR, hold(value), CODES[value.dtype], size)
     elif isinstance(value, str):
         encoded = value.encode(errors="backslashreplace")
         reply += TWO_WORDS.pack(TEXT, len(encoded)) + encoded
@@ -122,4 +127,12 @@ def write_error(error: BaseException, reply: bytearray) -> None:
     """No host can carry an exception into Java with its message, so it travels as a value."""
     kind = next(at for at, classes in enumerate(_KINDS_OF_ERROR) if isinstance(error, classes))
     reply += TWO_WORDS.pack(ERROR, kind)
-    write(str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}", reply)
+    write(_message(error), reply)
+
+
+def _message(error: BaseException) -> str:
+    if isinstance(error, Cancelled):
+        return "the thread was interrupted"
+    if isinstance(error, TraceError):
+        return in_java_terms(str(error))
+    return str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"

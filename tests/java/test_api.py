@@ -10,7 +10,7 @@ import pytest
 import scipy.special
 
 from tests.helpers import model_from
-from tests.java.hosts import PROGRAMS, on_every_host
+from tests.java.hosts import JPYPE_NEW, PLAIN, PROGRAMS, on_every_host
 
 pytestmark = pytest.mark.cpu_only
 
@@ -40,6 +40,14 @@ def models(tmp_path_factory):
     onnx.save(model_from(pair), folder / "pair.onnx")
     listing = "g (float[N] x) => (seq(float[N]) both) {both = SequenceConstruct(x, x)}"
     onnx.save(model_from(listing), folder / "sequence.onnx")
+    endless = """g (float[1] x) => (float[1] y) {
+        yes = Constant<value = bool {1}>()
+        y = Loop("", yes, x) <body = turn (int64 i, bool c, float[1] a) => (bool d, float[1] b) {
+            d = Identity(c)
+            b = Neg(a)
+        }>
+    }"""
+    onnx.save(model_from(endless), folder / "endless.onnx")
     # A language model whose next token is always the last one plus one, and which ends at 5.
     counter = model_from(
         "g (int64[B, L] input_ids) => (float[B, L, 8] logits) {logits = Gather(table, input_ids)}"
@@ -50,6 +58,14 @@ def models(tmp_path_factory):
     onnx.save(counter, folder / "counter" / "model.onnx")
     (folder / "counter" / "generation_config.json").write_text('{"eos_token_id": 5}')
     return folder
+
+
+@pytest.mark.parametrize("host", [JPYPE_NEW, PLAIN], ids=["jpype", "foreign"])
+def test_long_calls_leave_the_carrier_of_virtual_threads_free(host, classes, models):
+    """With one carrier, a call that held it would keep the program from ever ending."""
+    carriers = [f"-Djdk.virtualThreadScheduler.{name}=1" for name in ("parallelism", "maxPoolSize")]
+    done = host.run(classes, *carriers, f"-Dmodels={models}", "OnVirtualThreads")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "served\n", "")
 
 
 @on_every_host

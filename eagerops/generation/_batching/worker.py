@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from eagerops._errors import ClosedError, QueueFullError, UnsupportedError
+from eagerops._runtime.interruption import get_interruptibly
 from eagerops.generation._batching.batch import Batch
 from eagerops.generation._batching.request import Request
 from eagerops.generation._options import Options
@@ -164,9 +165,7 @@ class _Reader:
         try:
             if not request.is_cancelled:
                 self._worker.resume(request)
-                result = request.results.get()
-                if isinstance(result, BaseException):
-                    raise result
+                result: Search | None = get_interruptibly(request.results)
                 if result is not None:
                     return result
             raise StopIteration

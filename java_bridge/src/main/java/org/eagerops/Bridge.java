@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.eagerops.internal.Backdoor;
 import org.eagerops.internal.Host;
 
@@ -26,22 +27,32 @@ final class Bridge {
     private Bridge() {}
 
     static <T> T call(String function, Object... arguments) {
-        Handle found = FUNCTIONS.get(function);
-        if (found == null) {
-            found = call(Handle.FIND, new Object[] {function});
-            FUNCTIONS.put(function, found);
-        }
-        return call(found, arguments);
+        return call(find(function), arguments);
     }
 
+    /** An interrupt can end a call whose first argument is a model, a pipeline or their like. */
     static <T> T call(Handle function, Object[] arguments) {
+        boolean mayLoop = arguments.length > 0 && arguments[0] instanceof Resource && !(arguments[0] instanceof Tensor);
+        return call(function, arguments, mayLoop);
+    }
+
+    static <T> T call(Handle function, Object[] arguments, boolean isInterruptible) {
         ThreadState thread = ThreadState.current();
-        if (++thread.calls == CALLS_OF_A_BUSY_THREAD && THREAD_STATES_LEFT.getAndUpdate(n -> Math.max(n - 1, 0)) > 0) {
-            call("keep_thread_state");
+        if (thread.conversation != null) {
+            return exchange(thread, function, arguments, thread.conversation::serve);
         }
-        Mailbox mailbox = borrow();
+        return isInterruptible ? Interruption.call(function, arguments) : send(thread, function, arguments);
+    }
+
+    /** For the bridge's own bookkeeping, which may come at any point of a conversation. */
+    static <T> T callDirectly(String function, Object... arguments) {
+        return send(ThreadState.current(), find(function), arguments);
+    }
+
+    static <T> T exchange(ThreadState thread, Handle function, Object[] arguments, Consumer<Mailbox> server) {
+        Mailbox mailbox = borrow(thread);
         try {
-            return Wire.cast(mailbox.call(thread.scope == null ? null : thread.scope.device, function, arguments));
+            return Wire.cast(mailbox.call(thread.scope == null ? null : thread.scope.device, function, arguments, server));
         } finally {
             giveBack(mailbox);
             Reference.reachabilityFence(arguments);
@@ -50,19 +61,44 @@ final class Bridge {
 
     static Host host() {
         if (host == null) {
-            synchronized (Bridge.class) {
-                if (host == null) {
-                    host = Host.find();
-                }
+            if (VirtualThreads.isCurrent()) {
+                VirtualThreads.onWorker(Bridge::startHost);
+            } else {
+                startHost();
             }
         }
         return host;
     }
 
-    private static Mailbox borrow() {
+    private static synchronized void startHost() {
+        if (host == null) {
+            host = Host.find();
+        }
+    }
+
+    private static Handle find(String function) {
+        Handle found = FUNCTIONS.get(function);
+        if (found == null) {
+            found = send(ThreadState.current(), Handle.FIND, new Object[] {function});
+            FUNCTIONS.put(function, found);
+        }
+        return found;
+    }
+
+    private static <T> T send(ThreadState thread, Handle function, Object[] arguments) {
+        if (++thread.calls == CALLS_OF_A_BUSY_THREAD && THREAD_STATES_LEFT.getAndUpdate(n -> Math.max(n - 1, 0)) > 0) {
+            exchange(thread, find("keep_thread_state"), new Object[0], Mailbox::serve);
+        }
+        return thread.isVirtual
+                ? VirtualThreads.call(thread, function, arguments)
+                : exchange(thread, function, arguments, Mailbox::serve);
+    }
+
+    private static Mailbox borrow(ThreadState thread) {
         while (true) {
             synchronized (IDLE) {
-                while (exiting != null && exiting != Thread.currentThread()) {
+                // A conversation has a mailbox already, which exit waits for.
+                while (exiting != null && exiting != Thread.currentThread() && thread.conversation == null) {
                     waitForMailboxes();
                 }
                 if (!IDLE.isEmpty()) {

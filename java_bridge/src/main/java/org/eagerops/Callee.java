@@ -11,9 +11,9 @@ final class Callee {
         Ledger.CLEANER.register(this, Ledger.open(handle, 0, false));
     }
 
-    <T> T call(Object[] arguments) {
+    <T> T call(Object[] arguments, boolean isInterruptible) {
         try {
-            return Bridge.call(handle, arguments);
+            return Bridge.call(handle, arguments, isInterruptible);
         } finally {
             Reference.reachabilityFence(this);
         }

@@ -44,6 +44,21 @@ public final class Index {
         return slice(null, stop, null);
     }
 
+    /** {@code start:stop}, where each is an integer tensor with no axes. */
+    public static Index range(Tensor start, Tensor stop) {
+        return slice(start, stop, null);
+    }
+
+    /** {@code start:}, where that is an integer tensor with no axes. */
+    public static Index from(Tensor start) {
+        return slice(start, null, null);
+    }
+
+    /** {@code :stop}, where that is an integer tensor with no axes. */
+    public static Index until(Tensor stop) {
+        return slice(null, stop, null);
+    }
+
     /** {@code ::step}, so -1 reverses the axis. */
     public static Index every(long step) {
         return slice(null, null, step);
@@ -83,7 +98,7 @@ public final class Index {
         return new Index(out -> Wire.write(value, out));
     }
 
-    private static Index slice(Long start, Long stop, Long step) {
+    private static Index slice(Object start, Object stop, Long step) {
         return new Index(out -> {
             Wire.write(start, out.word(Wire.SLICE).word(3));
             Wire.write(stop, out);

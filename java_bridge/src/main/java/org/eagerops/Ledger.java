@@ -91,7 +91,7 @@ final class Ledger {
 
     static void flushIfHeavy() {
         if (waitingBytes > MOST_WAITING) {
-            Bridge.call("nothing");
+            Bridge.callDirectly("nothing");
             Loans.takeBack();
         }
     }

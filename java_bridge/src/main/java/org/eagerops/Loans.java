@@ -27,7 +27,7 @@ final class Loans {
 
     static void takeBack() {
         if (!LENT.isEmpty()) {
-            Bridge.<List<Long>>call("returned_loans", LENDER).forEach(LENT::remove);
+            Bridge.<List<Long>>callDirectly("returned_loans", LENDER).forEach(LENT::remove);
         }
     }
 }

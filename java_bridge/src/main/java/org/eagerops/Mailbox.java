@@ -2,6 +2,7 @@ package org.eagerops;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.Consumer;
 import org.eagerops.internal.Host;
 
 /**
@@ -16,6 +17,7 @@ final class Mailbox {
 
     private final Host host;
     private final ByteBuffer shared = allocate(SIZE);
+    private final long address;
     private final Runnable serve;
     /** The shared memory, or a larger buffer for a request that outgrew it. */
     private ByteBuffer request;
@@ -24,10 +26,12 @@ final class Mailbox {
 
     Mailbox(Host host) {
         this.host = host;
-        this.serve = host.connect(host.addressOf(shared));
+        this.address = host.addressOf(shared);
+        this.serve = host.connect(address);
     }
 
-    Object call(Device device, Handle function, Object[] arguments) {
+    /** The server has Python replace the request with the reply, as {@link #serve} does. */
+    Object call(Device device, Handle function, Object[] arguments, Consumer<Mailbox> server) {
         request = shared;
         wordBytes = HEADER;
         blobBytes = 0;
@@ -43,11 +47,19 @@ final class Mailbox {
             if (request != shared) {
                 shared.clear().putLong(Wire.SPILLED).putLong(host.addressOf(request)).putLong(request.capacity());
             }
-            serve.run();
+            server.accept(this);
             return Wire.read(reply());
         } finally {
             request = null;
         }
+    }
+
+    void serve() {
+        serve.run();
+    }
+
+    long address() {
+        return address;
     }
 
     Mailbox word(long word) {

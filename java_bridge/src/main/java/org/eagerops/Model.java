@@ -81,8 +81,12 @@ public final class Model extends Resource {
         if (runners.size() > MOST_RUNNERS) {
             runners.clear();
         }
-        Callee runner = runners.computeIfAbsent(List.of(names, wanted), key -> new Callee(Bridge.call("model_runner", names, wanted)));
-        List<Object> values = runner.call(arguments.toArray());
+        // Not computeIfAbsent, whose lock would keep a waiting virtual thread on its carrier.
+        Callee runner = runners.get(List.of(names, wanted));
+        if (runner == null) {
+            runners.put(List.of(names, wanted), runner = new Callee(Bridge.call("model_runner", names, wanted)));
+        }
+        List<Object> values = runner.call(arguments.toArray(), true);
         Map<String, Object> results = new LinkedHashMap<>();
         for (int i = 0; i < wanted.size(); i++) {
             results.put(wanted.get(i), values.get(i));

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
@@ -24,6 +25,7 @@ import java.util.stream.IntStream;
 public final class Op {
     private static final int MOST_REMEMBERED = 2048;
     private static final int LONGEST_REMEMBERED_LIST = 16;
+    private static final Set<String> WITH_BODIES = Set.of("If", "Loop", "Scan", "SequenceMap");
     // So that an op that is created anew for each call is still made only once in Python.
     private static final Map<Recipe, Callee> REMEMBERED = new ConcurrentHashMap<>();
 
@@ -34,10 +36,12 @@ public final class Op {
     }
 
     private final Recipe recipe;
+    private final boolean mayLoop;
     private volatile Callee made;
 
     private Op(String type, Map<String, Object> options, Map<String, Object> attributes) {
         recipe = new Recipe(type, options, attributes);
+        mayLoop = WITH_BODIES.contains(type);
     }
 
     /** The op of this name, such as "Softmax". Its name and attributes are checked when it is first invoked. */
@@ -113,7 +117,7 @@ public final class Op {
         if (op == null) {
             made = op = make(recipe);
         }
-        return op.call(inputs);
+        return op.call(inputs, mayLoop);
     }
 
     private Op option(String name, Object value) {

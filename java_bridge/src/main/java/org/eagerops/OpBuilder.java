@@ -1,7 +1,7 @@
 package org.eagerops;
 
+import java.util.Arrays;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The base of the generated classes of options. */
 abstract class OpBuilder {
@@ -16,6 +16,8 @@ abstract class OpBuilder {
 
     /** The fixed inputs and then the variadic ones. */
     static Object[] joined(Object[] variadic, Object... fixed) {
-        return Stream.concat(Stream.of(fixed), Stream.of(variadic)).toArray();
+        Object[] all = Arrays.copyOf(fixed, fixed.length + variadic.length, Object[].class);
+        System.arraycopy(variadic, 0, all, fixed.length, variadic.length);
+        return all;
     }
 }

@@ -7,6 +7,7 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.eagerops.internal.Backdoor;
 
@@ -37,11 +38,12 @@ public final class Tensor extends AlongAxes {
     public record TopK(Tensor values, Tensor indices) {}
 
     private final DType dtype;
+    /** Negative in a trace, where it may differ from call to call. */
     private final long size;
     private volatile long[] shape;
 
     Tensor(Handle handle, DType dtype, long size) {
-        super(handle, Math.min(size, Long.MAX_VALUE / dtype.bytes) * dtype.bytes);
+        super(handle, Math.min(Math.max(size, 0), Long.MAX_VALUE / dtype.bytes) * dtype.bytes);
         this.dtype = dtype;
         this.size = size;
     }
@@ -192,6 +194,36 @@ public final class Tensor extends AlongAxes {
         return Bridge.call("arange", start, stop);
     }
 
+    /** All zeros, in a shape whose lengths are tensors with no axes, such as {@link #length} gives. */
+    public static Tensor zeros(DType dtype, List<Tensor> shape) {
+        return Bridge.call("zeros", shape, dtype);
+    }
+
+    /** All ones, in a shape whose lengths are tensors with no axes. */
+    public static Tensor ones(DType dtype, List<Tensor> shape) {
+        return Bridge.call("ones", shape, dtype);
+    }
+
+    /** This value everywhere, in a shape whose lengths are tensors with no axes. */
+    public static Tensor full(DType dtype, long value, List<Tensor> shape) {
+        return Bridge.call("full", shape, value, dtype);
+    }
+
+    /** This value everywhere, in a shape whose lengths are tensors with no axes. */
+    public static Tensor full(DType dtype, double value, List<Tensor> shape) {
+        return Bridge.call("full", shape, value, dtype);
+    }
+
+    /** The values from {@code start} up to, but without, {@code stop}, which has no axes. */
+    public static Tensor arange(long start, Tensor stop) {
+        return Bridge.call("arange", start, stop);
+    }
+
+    /** The values from {@code start} up to, but without, {@code stop}. Both have no axes. */
+    public static Tensor arange(Tensor start, Tensor stop) {
+        return Bridge.call("arange", start, stop);
+    }
+
     /** These tensors, one after another along an axis. */
     public static Tensor concat(List<Tensor> tensors, int axis) {
         return Bridge.call("concat", tensors, axis);
@@ -239,7 +271,7 @@ public final class Tensor extends AlongAxes {
 
     /** The number of its elements. */
     public long size() {
-        return size;
+        return isTraced() ? LongStream.of(lengths()).reduce(1, Math::multiplyExact) : size;
     }
 
     /** The length of each axis. */
@@ -249,15 +281,18 @@ public final class Tensor extends AlongAxes {
 
     /** The length of one axis. A negative axis counts from the last. */
     public long shape(int axis) {
-        if (axis < -ndim() || axis >= ndim()) {
-            throw new InvalidArgumentException("axis " + axis + " is out of bounds for a tensor of " + ndim() + " axes");
-        }
-        return lengths()[Math.floorMod(axis, ndim())];
+        int at = checkedAxis(axis);
+        return isTraced() ? Bridge.<Long>call("pinned_length", this, at) : lengths()[at];
+    }
+
+    /** The length of one axis, as an int64 tensor with no axes. In a {@link Fused} function it may differ from call to call. */
+    public Tensor length(int axis) {
+        return Bridge.call("length", this, checkedAxis(axis));
     }
 
     /** The number of its axes. */
     public int ndim() {
-        return lengths().length;
+        return isTraced() ? Bridge.<Long>call("attribute", this, "ndim").intValue() : lengths().length;
     }
 
     /** Where it lives. */
@@ -373,15 +408,32 @@ public final class Tensor extends AlongAxes {
         return Transfer.toBuffer(this, dtype);
     }
 
+    /** Unlike {@link #size}, it does not make a trace depend on it. */
+    long knownSize() {
+        return Math.max(size, 0);
+    }
+
+    private boolean isTraced() {
+        return size < 0;
+    }
+
+    private int checkedAxis(int axis) {
+        int ndim = ndim();
+        if (axis < -ndim || axis >= ndim) {
+            throw new InvalidArgumentException("axis " + axis + " is out of bounds for a tensor of " + ndim + " axes");
+        }
+        return Math.floorMod(axis, ndim);
+    }
+
     private long[] lengths() {
         if (shape == null || isClosed()) {
-            shape = Stream.of(Bridge.<Object[]>call("attribute", this, "shape")).mapToLong(Long.class::cast).toArray();
+            shape = Stream.of(Bridge.<Object[]>call("pinned_shape", this)).mapToLong(Long.class::cast).toArray();
         }
         return shape;
     }
 
     private Tensor single() {
-        if (size != 1) {
+        if (size != 1 && !isTraced()) {
             throw new InvalidArgumentException(Bridge.<String>call("describe", this) + " has " + size + " elements, not one");
         }
         return this;

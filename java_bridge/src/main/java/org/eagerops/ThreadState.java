@@ -4,8 +4,11 @@ package org.eagerops;
 final class ThreadState {
     private static final ThreadLocal<ThreadState> STATES = ThreadLocal.withInitial(ThreadState::new);
 
+    final boolean isVirtual = VirtualThreads.isCurrent();
     /** The innermost open scope. */
     Scope scope;
+    /** Not null while Python may call this thread's lambdas. */
+    Conversation conversation;
     long calls;
 
     static ThreadState current() {
