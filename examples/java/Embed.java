@@ -3,8 +3,13 @@ import java.util.*;
 import org.eagerops.*;
 
 /**
- * Sentence embeddings with MiniLM: padding, masked mean pooling and cosine similarity. It reads token
- * ids, and prints how alike each sentence is to each; see tokens.py for how to run it on text.
+ * Sentence embeddings with MiniLM: padding, masked mean pooling and cosine similarity. It reads a
+ * sentence from each line, and prints how alike each is to each:
+ *
+ * <pre>
+ * hf download Xenova/all-MiniLM-L6-v2 tokenizer.json onnx/model.onnx --local-dir minilm
+ * cat sentences.txt | eagerops java Embed.java minilm
+ * </pre>
  */
 public class Embed {
     /** A unit vector for each sentence. */
@@ -23,14 +28,13 @@ public class Embed {
 
     public static void main(String[] args) {
         if (args.length != 1) {
-            System.err.println("usage: Embed MODEL.onnx < a line of token ids for each sentence");
+            System.err.println("usage: Embed MINILM_FOLDER < a line for each sentence");
             System.exit(2);
         }
-        List<long[]> sentences = new Scanner(System.in).findAll(".+")
-                .map(line -> new Scanner(line.group()).findAll("\\d+").mapToLong(id -> Long.parseLong(id.group())).toArray())
-                .toList();
         try (Scope scope = Scope.open()) {
-            Tensor vectors = embed(Model.load(Path.of(args[0])), sentences);
+            Tokenizer words = Tokenizer.load(Path.of(args[0]));
+            List<long[]> sentences = new Scanner(System.in).findAll(".+").map(line -> words.encode(line.group())).toList();
+            Tensor vectors = embed(Model.load(Path.of(args[0], "onnx", "model.onnx")), sentences);
             for (Tensor row : vectors.matmul(vectors.transpose()).split(sentences.size(), 0)) {
                 System.out.println(Arrays.toString(row.toFloatArray()));
             }

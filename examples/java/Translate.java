@@ -3,8 +3,10 @@ import java.util.*;
 import org.eagerops.*;
 
 /**
- * Greedy translation with T5, exported as an encoder, a decoder and a decoder with a cache. It reads
- * token ids and prints token ids; see tokens.py for how to run it on text.
+ * Greedy translation with T5, exported as an encoder, a decoder and a decoder with a cache. It translates
+ * each line of its input:
+ *
+ * <pre>echo "translate English to German: Thanks." | eagerops java Translate.java t5-small</pre>
  */
 public class Translate implements AutoCloseable {
     static final long START = 0, END = 1;
@@ -64,13 +66,14 @@ public class Translate implements AutoCloseable {
 
     public static void main(String[] args) {
         if (args.length != 1) {
-            System.err.println("usage: Translate T5_FOLDER < a line of token ids for each sentence");
+            System.err.println("usage: Translate T5_FOLDER < a line for each sentence");
             System.exit(2);
         }
-        try (Translate t5 = new Translate(Path.of(args[0])); Scanner lines = new Scanner(System.in)) {
+        Path folder = Path.of(args[0]);
+        try (Translate t5 = new Translate(folder); Tokenizer words = Tokenizer.load(folder); Scanner lines = new Scanner(System.in)) {
             while (lines.hasNextLine()) {
-                long[] prompt = new Scanner(lines.nextLine()).findAll("\\d+").mapToLong(id -> Long.parseLong(id.group())).toArray();
-                System.out.println(t5.translate(prompt));
+                List<Long> tokens = t5.translate(words.encode(lines.nextLine()));
+                System.out.println(words.decode(tokens.stream().mapToLong(Long::longValue).toArray()));
             }
         }
     }

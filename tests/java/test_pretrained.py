@@ -1,27 +1,21 @@
 """The examples and the pipeline, against transformers' tokens and against NumPy."""
 
 import json
-import sys
 from pathlib import Path
 
 import huggingface_hub
 import numpy as np
 import onnxruntime
 import pytest
+import tokenizers
 
 from tests.helpers import DATA, ROOT
-from tests.java import hosts
 from tests.java.hosts import JPYPE, PLAIN, on_both_hosts
 from tests.pretrained import exported
 
 pytestmark = [pytest.mark.models, pytest.mark.cpu_only]
 EXAMPLES = ROOT / "examples" / "java"
 CASES = json.loads((DATA / "t5-small.json").read_bytes())["cases"]
-
-
-def tokens(direction, folder, text):
-    command = [sys.executable, EXAMPLES / "tokens.py", direction, folder]
-    return hosts.run(command, JPYPE.env, input=text, check=True).stdout
 
 
 def rows(done):
@@ -32,11 +26,11 @@ def rows(done):
 @on_both_hosts
 def test_translate(host, tmp_path):
     folder, cases = exported("t5-small"), [case for case in CASES if len(case["text"]) == 1]
-    ids = tokens("encode", folder, "\n".join(case["text"][0] for case in cases))
-    done = host.run(tmp_path, EXAMPLES / "Translate.java", folder, input=ids)
-    assert rows(done) == [case["greedy"]["ids"][0] for case in cases]
+    lines = "\n".join(case["text"][0] for case in cases)
+    done = host.run(tmp_path, EXAMPLES / "Translate.java", folder, input=lines)
+    assert (done.returncode, done.stderr) == (0, "")
     # transformers removes the space before a full stop, and tokenizers leaves it.
-    texts = tokens("decode", folder, done.stdout).replace(" .", ".").splitlines()
+    texts = done.stdout.replace(" .", ".").splitlines()
     assert texts == [case["greedy"]["text"][0] for case in cases]
 
 
@@ -52,12 +46,12 @@ def test_embed(tmp_path):
         for name in ("onnx/model.onnx", "tokenizer.json")
     )
     text = "A cat sleeps.\nThe kitten is taking a long nap in the sun.\nInterest rates rose again."
-    lines = tokens("encode", tokenizer.parent, text)
-    similarity = rows(JPYPE.run(tmp_path, EXAMPLES / "Embed.java", model, input=lines))
+    similarity = rows(JPYPE.run(tmp_path, EXAMPLES / "Embed.java", tokenizer.parent, input=text))
+    words = tokenizers.Tokenizer.from_file(str(tokenizer)).compile()
 
     session, vectors = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"]), []
-    for line in lines.splitlines():
-        ids = np.array([[token for token in json.loads(line) if token]])
+    for line in text.splitlines():
+        ids = np.array([[token for token in words.encode(line).ids if token]])
         feeds = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         mean = session.run(None, feeds)[0][0].mean(axis=0)
         vectors.append(mean / np.linalg.norm(mean))
