@@ -1,7 +1,6 @@
 package org.eagerops;
 
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 /** What to take along one axis, with the meaning that it has in NumPy. Negative positions count from the end. */
@@ -19,54 +18,113 @@ public final class Index {
         this.writer = writer;
     }
 
-    /** One position, which removes the axis. */
+    /**
+     * One position, which removes the axis.
+     *
+     * @param position the position
+     * @return the index
+     */
     public static Index at(long position) {
         return value(position);
     }
 
-    /** {@code start:stop}. */
+    /**
+     * {@code start:stop}.
+     *
+     * @param start the first position
+     * @param stop the position to stop before
+     * @return the index
+     */
     public static Index range(long start, long stop) {
         return slice(start, stop, null);
     }
 
-    /** {@code start:stop:step}. */
+    /**
+     * {@code start:stop:step}.
+     *
+     * @param start the first position
+     * @param stop the position to stop before
+     * @param step the distance between positions
+     * @return the index
+     */
     public static Index range(long start, long stop, long step) {
         return slice(start, stop, step);
     }
 
-    /** {@code start:}. */
+    /**
+     * {@code start:}.
+     *
+     * @param start the first position
+     * @return the index
+     */
     public static Index from(long start) {
         return slice(start, null, null);
     }
 
-    /** {@code :stop}. */
+    /**
+     * {@code :stop}.
+     *
+     * @param stop the position to stop before
+     * @return the index
+     */
     public static Index until(long stop) {
         return slice(null, stop, null);
     }
 
-    /** {@code start:stop}, where each is an integer tensor with no axes. */
+    /**
+     * {@code start:stop}, where each is an integer tensor with no axes.
+     *
+     * @param start the first position
+     * @param stop the position to stop before
+     * @return the index
+     */
     public static Index range(Tensor start, Tensor stop) {
+        Require.nonNull(start, "start");
+        Require.nonNull(stop, "stop");
         return slice(start, stop, null);
     }
 
-    /** {@code start:}, where that is an integer tensor with no axes. */
+    /**
+     * {@code start:}, where that is an integer tensor with no axes.
+     *
+     * @param start the first position
+     * @return the index
+     */
     public static Index from(Tensor start) {
+        Require.nonNull(start, "start");
         return slice(start, null, null);
     }
 
-    /** {@code :stop}, where that is an integer tensor with no axes. */
+    /**
+     * {@code :stop}, where that is an integer tensor with no axes.
+     *
+     * @param stop the position to stop before
+     * @return the index
+     */
     public static Index until(Tensor stop) {
+        Require.nonNull(stop, "stop");
         return slice(null, stop, null);
     }
 
-    /** {@code ::step}, so -1 reverses the axis. */
+    /**
+     * {@code ::step}, so -1 reverses the axis.
+     *
+     * @param step the distance between positions
+     * @return the index
+     */
     public static Index every(long step) {
         return slice(null, null, step);
     }
 
-    /** The positions in an integer tensor, or those where a bool tensor is true. */
+    /**
+     * The positions in an integer tensor, or those where a bool tensor is true.
+     *
+     * @param positionsOrMask an integer or bool tensor
+     * @return the index
+     */
     public static Index of(Tensor positionsOrMask) {
-        return value(Objects.requireNonNull(positionsOrMask, "positionsOrMask"));
+        Require.nonNull(positionsOrMask, "positionsOrMask");
+        return value(positionsOrMask);
     }
 
     static Index[] parse(String key) {

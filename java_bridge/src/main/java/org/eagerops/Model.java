@@ -33,31 +33,59 @@ public final class Model extends Resource {
         allOutputs = List.copyOf(outputs().keySet());
     }
 
-    /** Loads a file onto the device of the current {@link Scope}, or else the CPU. */
+    /**
+     * Loads a file onto the device of the current {@link Scope}, or else the CPU.
+     *
+     * @param file an ONNX file
+     * @return the model
+     */
     public static Model load(Path file) {
         return load(file, null);
     }
 
-    /** Loads a file onto this device. */
+    /**
+     * Loads a file onto this device.
+     *
+     * @param file an ONNX file
+     * @param device where to run it, or null for the default
+     * @return the model
+     */
     public static Model load(Path file, Device device) {
+        Require.nonNull(file, "file");
         return new Model(Bridge.call("load", file, device));
     }
 
-    /** Loads a serialized model onto the device of the current {@link Scope}, or else the CPU. */
+    /**
+     * Loads a serialized model onto the device of the current {@link Scope}, or else the CPU.
+     *
+     * @param model the bytes of an ONNX file
+     * @return the model
+     */
     public static Model load(byte[] model) {
         return load(model, null);
     }
 
-    /** Loads a serialized model onto this device. */
+    /**
+     * Loads a serialized model onto this device.
+     *
+     * @param model the bytes of an ONNX file
+     * @param device where to run it, or null for the default
+     * @return the model
+     */
     public static Model load(byte[] model, Device device) {
+        Require.nonNull(model, "model");
         return new Model(Bridge.call("load", model, device));
     }
 
     /**
-     * Runs the model, computing only the named outputs if there are any. An input is cast to the dtype
-     * that the model declares, unless that would turn floats into integers or overflow.
+     * Runs the model, computing only the named outputs if there are any. An input is cast to the dtype that
+     * the model declares, unless that would turn floats into integers or overflow.
      *
+     * @param inputs the inputs by name
+     * @param outputs the names of the outputs to compute, or none for all
      * @return the outputs by name, in order
+     * @throws InvalidArgumentException if an input is missing or does not fit the model
+     * @throws InterruptedCallException if the model has a loop, and the thread is interrupted
      */
     public Map<String, Tensor> run(Map<String, Tensor> inputs, String... outputs) {
         Map<String, Object> results = runValues(inputs, outputs);
@@ -69,12 +97,20 @@ public final class Model extends Resource {
         return Wire.cast(results);
     }
 
-    /** Like {@link #run}, for a model that has sequences, maps or optionals; see {@link Op#invokeValues}. */
+    /**
+     * Like {@link #run}, for a model that has sequences, maps or optionals; see {@link Op#invokeValues}.
+     *
+     * @param inputs the inputs by name
+     * @param outputs the names of the outputs to compute, or none for all
+     * @return the outputs by name, in order
+     */
     public Map<String, Object> runValues(Map<String, ?> inputs, String... outputs) {
+        Require.nonNull(inputs, "inputs");
+        Require.noNulls(outputs, "outputs");
         List<String> names = new ArrayList<>(inputs.size());
         List<Object> arguments = new ArrayList<>(List.of(this));
         inputs.forEach((name, value) -> {
-            names.add(name);
+            names.add(Require.nonNull(name, "a name in inputs"));
             arguments.add(value);
         });
         List<String> wanted = outputs.length == 0 ? allOutputs : Stream.of(outputs).distinct().toList();
@@ -94,17 +130,17 @@ public final class Model extends Resource {
         return Collections.unmodifiableMap(results);
     }
 
-    /** The inputs by name, in order. */
+    /** {@return the inputs by name, in order} */
     public Map<String, Spec> inputs() {
         return specs("inputs");
     }
 
-    /** The outputs by name, in order. */
+    /** {@return the outputs by name, in order} */
     public Map<String, Spec> outputs() {
         return specs("outputs");
     }
 
-    /** Where it runs. */
+    /** {@return where it runs} */
     public Device device() {
         return Device.holding(this);
     }

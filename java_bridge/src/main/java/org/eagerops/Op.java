@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -44,52 +43,94 @@ public final class Op {
         mayLoop = WITH_BODIES.contains(type);
     }
 
-    /** The op of this name, such as "Softmax". Its name and attributes are checked when it is first invoked. */
+    /**
+     * The op of this name, such as "Softmax". Its name and attributes are checked when it is first invoked.
+     *
+     * @param type its name in ONNX
+     * @return the op
+     */
     public static Op create(String type) {
-        return new Op(Objects.requireNonNull(type, "type"), Map.of(), Map.of());
+        Require.nonNull(type, "type");
+        return new Op(type, Map.of(), Map.of());
     }
 
     /**
-     * With this attribute: a number, boolean, string, {@link DType} or {@link Tensor}, or an array or
-     * list of them. A graph is a string in ONNX's text format, or the bytes of its protobuf. A tensor
-     * must stay open until the op is first invoked.
+     * With this attribute: a number, boolean, string, {@link DType} or {@link Tensor}, or an array or list of
+     * them. A graph is a string in ONNX's text format, or the bytes of its protobuf. A tensor must stay open
+     * until the op is first invoked.
+     *
+     * @param name the name of the attribute
+     * @param value its value
+     * @return the op
      */
     public Op attr(String name, Object value) {
+        Require.nonNull(name, "name");
+        Require.nonNull(value, "value");
         return new Op(recipe.type(), recipe.options(), plus(recipe.attributes(), name, snapshot(value)));
     }
 
-    /** From this domain, such as "com.microsoft". */
+    /**
+     * From this domain, such as "com.microsoft".
+     *
+     * @param domain the domain
+     * @return the op
+     */
     public Op domain(String domain) {
+        Require.nonNull(domain, "domain");
         return option("domain", domain);
     }
 
-    /** With the meaning that it has in this opset. The default is the newest. */
+    /**
+     * With the meaning that it has in this opset. The default is the newest.
+     *
+     * @param version the opset
+     * @return the op
+     */
     public Op opset(int version) {
         return option("opset", version);
     }
 
-    /** Giving this many outputs. The default is the required ones, and at least one. */
+    /**
+     * Giving this many outputs. The default is the required ones, and at least one.
+     *
+     * @param count the number of outputs
+     * @return the op
+     */
     public Op outputs(int count) {
         return option("outputs", count);
     }
 
-    /** Running on this device. The default is where its inputs are. */
+    /**
+     * Running on this device. The default is where its inputs are.
+     *
+     * @param device the device
+     * @return the op
+     */
     public Op on(Device device) {
+        Require.nonNull(device, "device");
         return option("device", device);
     }
 
-    /** Runs the op, and gives its outputs. Null stands for an optional input that is left out. */
+    /**
+     * Runs the op, and gives its outputs. Null stands for an optional input that is left out.
+     *
+     * @param inputs the inputs, in the order of the op's schema
+     * @return its outputs
+     */
     public List<Tensor> invoke(Tensor... inputs) {
         return tensors((Object[]) inputs);
     }
 
     /**
-     * Runs an op whose inputs or outputs are not all tensors. An ONNX sequence is a {@link List}, a map
-     * is a {@link Map}, and an empty optional is null. A number or a primitive array may stand for a
-     * tensor, and takes the dtype that the op asks for.
+     * Runs an op whose inputs or outputs are not all tensors. An ONNX sequence is a {@link List}, a map is a
+     * {@link Map}, and an empty optional is null. A number or a primitive array may stand for a tensor, and
+     * takes the dtype that the op asks for.
+     *
+     * @param inputs the inputs, in the order of the op's schema
+     * @return its outputs
      */
     public List<Object> invokeValues(Object... inputs) {
-        Object result = run(inputs);
+        Object result = run(Require.nonNull(inputs, "inputs"));
         return result instanceof Object[] several
                 ? Collections.unmodifiableList(Arrays.asList(several))
                 : Collections.singletonList(result);
@@ -161,7 +202,7 @@ public final class Op {
 
     private static Map<String, Object> plus(Map<String, Object> map, String name, Object value) {
         Map<String, Object> copy = new HashMap<>(map);
-        copy.put(name, Objects.requireNonNull(value, name));
+        copy.put(name, value);
         return copy;
     }
 }

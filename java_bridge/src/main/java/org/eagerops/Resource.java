@@ -21,7 +21,7 @@ public abstract class Resource implements AutoCloseable {
         passTo(ThreadState.current().scope);
     }
 
-    /** Whether it has been closed, by itself or by its scope. */
+    /** {@return whether it has been closed, by itself or by its scope} */
     public final boolean isClosed() {
         return entry.isReleased();
     }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * Closes every tensor, model and other {@link Resource} that its thread makes while it is open.
@@ -35,21 +34,36 @@ public final class Scope implements AutoCloseable {
         thread.scope = this;
     }
 
-    /** Opens a scope on this thread. */
+    /**
+     * Opens a scope on this thread.
+     *
+     * @return the scope, to be closed on this thread
+     */
     public static Scope open() {
         return new Scope(null);
     }
 
-    /** Opens a scope in which new tensors and models go to this device. */
+    /**
+     * Opens a scope in which new tensors and models go to this device.
+     *
+     * @param device the device
+     * @return the scope, to be closed on this thread
+     */
     public static Scope open(Device device) {
-        return new Scope(Objects.requireNonNull(device, "device"));
+        Require.nonNull(device, "device");
+        return new Scope(device);
     }
 
     /**
-     * Lets a resource outlive this scope. It passes to the enclosing scope or, if there is none, to
-     * the caller. One that would outlive this scope anyway stays as it is.
+     * Lets a resource outlive this scope. It passes to the enclosing scope or, if there is none, to the
+     * caller. One that would outlive this scope anyway stays as it is.
+     *
+     * @param <T> its type
+     * @param resource a tensor, a model or another resource
+     * @return the same resource
      */
     public <T extends Resource> T keep(T resource) {
+        Require.nonNull(resource, "resource");
         checkUsable();
         resource.handle();
         for (Scope inner = thread.scope; inner != parent; inner = inner.parent) {
@@ -61,20 +75,41 @@ public final class Scope implements AutoCloseable {
         return resource;
     }
 
-    /** Keeps each of these. */
+    /**
+     * Keeps each of these.
+     *
+     * @param <C> its type
+     * @param resources the resources
+     * @return the same collection
+     */
     public <C extends Collection<? extends Resource>> C keep(C resources) {
+        Require.noNulls(resources, "resources");
         resources.forEach(this::keep);
         return resources;
     }
 
-    /** Keeps each value of this map, such as the outputs of a model. */
+    /**
+     * Keeps each value of this map, such as the outputs of a model.
+     *
+     * @param <M> its type
+     * @param resources the resources
+     * @return the same map
+     */
     public <M extends Map<?, ? extends Resource>> M keep(M resources) {
+        Require.noNulls(resources, "resources");
         keep(resources.values());
         return resources;
     }
 
-    /** Takes a resource out of whichever scope has it, so that the caller must close it. */
+    /**
+     * Takes a resource out of whichever scope has it, so that the caller must close it.
+     *
+     * @param <T> its type
+     * @param resource a tensor, a model or another resource
+     * @return the same resource
+     */
     public static <T extends Resource> T detach(T resource) {
+        Require.nonNull(resource, "resource");
         resource.handle();
         resource.passTo(null);
         return resource;

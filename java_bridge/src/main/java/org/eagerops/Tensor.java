@@ -48,44 +48,100 @@ public final class Tensor extends AlongAxes {
         this.size = size;
     }
 
-    /** A float32 tensor of these elements. */
+    /**
+     * A float32 tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(float[] values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.copied(values, values.length, DType.FLOAT32, orVector(shape, values.length),
                 (to, from, start, count) -> to.asFloatBuffer().put(from, start, count));
     }
 
-    /** A float64 tensor of these elements. */
+    /**
+     * A float64 tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(double[] values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.copied(values, values.length, DType.FLOAT64, orVector(shape, values.length),
                 (to, from, start, count) -> to.asDoubleBuffer().put(from, start, count));
     }
 
-    /** An int64 tensor of these elements. */
+    /**
+     * An int64 tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(long[] values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.copied(values, values.length, DType.INT64, orVector(shape, values.length),
                 (to, from, start, count) -> to.asLongBuffer().put(from, start, count));
     }
 
-    /** An int32 tensor of these elements. */
+    /**
+     * An int32 tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(int[] values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.copied(values, values.length, DType.INT32, orVector(shape, values.length),
                 (to, from, start, count) -> to.asIntBuffer().put(from, start, count));
     }
 
-    /** An int16 tensor of these elements. */
+    /**
+     * An int16 tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(short[] values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.copied(values, values.length, DType.INT16, orVector(shape, values.length),
                 (to, from, start, count) -> to.asShortBuffer().put(from, start, count));
     }
 
-    /** An int8 tensor of these elements. */
+    /**
+     * An int8 tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(byte[] values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.copied(values, values.length, DType.INT8, orVector(shape, values.length),
                 (to, from, start, count) -> to.put(from, start, count));
     }
 
-    /** A bool tensor of these elements. */
+    /**
+     * A bool tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(boolean[] values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.copied(values, values.length, DType.BOOL, orVector(shape, values.length), (to, from, start, count) -> {
             for (int i = 0; i < count; i++) {
                 to.put(i, (byte) (from[start + i] ? 1 : 0));
@@ -93,44 +149,102 @@ public final class Tensor extends AlongAxes {
         });
     }
 
-    /** A string tensor of these elements. */
+    /**
+     * A string tensor of these elements.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(String[] values, long... shape) {
+        Require.noNulls(values, "values");
+        Require.nonNull(shape, "shape");
         Transfer.checkShape(values.length, orVector(shape, values.length));
         return Bridge.call("from_strings", values, orVector(shape, values.length));
     }
 
-    /** A float32 tensor of what remains in this buffer. */
+    /**
+     * A float32 tensor of what remains in this buffer.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(FloatBuffer values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.of(values.slice(), values.order(), values.remaining(), DType.FLOAT32, orVector(shape, values.remaining()),
                 (to, from, start, count) -> to.asFloatBuffer().put(from.slice(start, count)));
     }
 
-    /** A float64 tensor of what remains in this buffer. */
+    /**
+     * A float64 tensor of what remains in this buffer.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(DoubleBuffer values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.of(values.slice(), values.order(), values.remaining(), DType.FLOAT64, orVector(shape, values.remaining()),
                 (to, from, start, count) -> to.asDoubleBuffer().put(from.slice(start, count)));
     }
 
-    /** An int64 tensor of what remains in this buffer. */
+    /**
+     * An int64 tensor of what remains in this buffer.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(LongBuffer values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.of(values.slice(), values.order(), values.remaining(), DType.INT64, orVector(shape, values.remaining()),
                 (to, from, start, count) -> to.asLongBuffer().put(from.slice(start, count)));
     }
 
-    /** An int32 tensor of what remains in this buffer. */
+    /**
+     * An int32 tensor of what remains in this buffer.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(IntBuffer values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.of(values.slice(), values.order(), values.remaining(), DType.INT32, orVector(shape, values.remaining()),
                 (to, from, start, count) -> to.asIntBuffer().put(from.slice(start, count)));
     }
 
-    /** An int16 tensor of what remains in this buffer. */
+    /**
+     * An int16 tensor of what remains in this buffer.
+     *
+     * @param values the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(ShortBuffer values, long... shape) {
+        Require.nonNull(values, "values");
+        Require.nonNull(shape, "shape");
         return Transfer.of(values.slice(), values.order(), values.remaining(), DType.INT16, orVector(shape, values.remaining()),
                 (to, from, start, count) -> to.asShortBuffer().put(from.slice(start, count)));
     }
 
-    /** A tensor of any dtype but string, such as uint8 or float16, from the bytes that remain in this buffer. */
+    /**
+     * A tensor of any dtype but string, such as uint8 or float16, from the bytes that remain in this buffer.
+     *
+     * @param bytes the elements' bytes
+     * @param dtype the type of the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor of(ByteBuffer bytes, DType dtype, long... shape) {
+        Require.nonNull(bytes, "bytes");
+        Require.nonNull(dtype, "dtype");
+        Require.nonNull(shape, "shape");
         if (dtype == DType.STRING || bytes.remaining() % dtype.bytes != 0) {
             throw new InvalidArgumentException(bytes.remaining() + " bytes cannot be read as " + dtype);
         }
@@ -139,203 +253,409 @@ public final class Tensor extends AlongAxes {
                 (to, from, start, count) -> Transfer.copyRaw(to, from, start, count, dtype));
     }
 
-    /** A float32 tensor with no axes. */
+    /**
+     * A float32 tensor with no axes.
+     *
+     * @param value the value
+     * @return a new tensor
+     */
     public static Tensor scalar(float value) {
         return Bridge.call("asarray", value, DType.FLOAT32);
     }
 
-    /** A float64 tensor with no axes. */
+    /**
+     * A float64 tensor with no axes.
+     *
+     * @param value the value
+     * @return a new tensor
+     */
     public static Tensor scalar(double value) {
         return Bridge.call("asarray", value, DType.FLOAT64);
     }
 
-    /** An int64 tensor with no axes. */
+    /**
+     * An int64 tensor with no axes.
+     *
+     * @param value the value
+     * @return a new tensor
+     */
     public static Tensor scalar(long value) {
         return Bridge.call("asarray", value, DType.INT64);
     }
 
-    /** An int32 tensor with no axes. */
+    /**
+     * An int32 tensor with no axes.
+     *
+     * @param value the value
+     * @return a new tensor
+     */
     public static Tensor scalar(int value) {
         return Bridge.call("asarray", value, DType.INT32);
     }
 
-    /** A bool tensor with no axes. */
+    /**
+     * A bool tensor with no axes.
+     *
+     * @param value the value
+     * @return a new tensor
+     */
     public static Tensor scalar(boolean value) {
         return Bridge.call("asarray", value, DType.BOOL);
     }
 
-    /** A string tensor with no axes. */
+    /**
+     * A string tensor with no axes.
+     *
+     * @param value the value
+     * @return a new tensor
+     */
     public static Tensor scalar(String value) {
+        Require.nonNull(value, "value");
         return Bridge.call("asarray", value);
     }
 
-    /** All zeros. */
+    /**
+     * All zeros.
+     *
+     * @param dtype the type of the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor zeros(DType dtype, long... shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.nonNull(shape, "shape");
         return Bridge.call("zeros", shape, dtype);
     }
 
-    /** All ones. */
+    /**
+     * All ones.
+     *
+     * @param dtype the type of the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor ones(DType dtype, long... shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.nonNull(shape, "shape");
         return Bridge.call("ones", shape, dtype);
     }
 
-    /** This value everywhere. */
+    /**
+     * This value everywhere.
+     *
+     * @param dtype the type of the elements
+     * @param value the value
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor full(DType dtype, long value, long... shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.nonNull(shape, "shape");
         return Bridge.call("full", shape, value, dtype);
     }
 
-    /** This value everywhere. */
+    /**
+     * This value everywhere.
+     *
+     * @param dtype the type of the elements
+     * @param value the value
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor full(DType dtype, double value, long... shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.nonNull(shape, "shape");
         return Bridge.call("full", shape, value, dtype);
     }
 
-    /** The int64 values from {@code start} up to, but without, {@code stop}. */
+    /**
+     * The int64 values from {@code start} up to, but without, {@code stop}.
+     *
+     * @param start the first value
+     * @param stop the value to stop before
+     * @return a new tensor
+     */
     public static Tensor arange(long start, long stop) {
         return Bridge.call("arange", start, stop);
     }
 
-    /** All zeros, in a shape whose lengths are tensors with no axes, such as {@link #length} gives. */
+    /**
+     * All zeros, in a shape whose lengths are tensors with no axes, such as {@link #length} gives.
+     *
+     * @param dtype the type of the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor zeros(DType dtype, List<Tensor> shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.noNulls(shape, "shape");
         return Bridge.call("zeros", shape, dtype);
     }
 
-    /** All ones, in a shape whose lengths are tensors with no axes. */
+    /**
+     * All ones, in a shape whose lengths are tensors with no axes.
+     *
+     * @param dtype the type of the elements
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor ones(DType dtype, List<Tensor> shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.noNulls(shape, "shape");
         return Bridge.call("ones", shape, dtype);
     }
 
-    /** This value everywhere, in a shape whose lengths are tensors with no axes. */
+    /**
+     * This value everywhere, in a shape whose lengths are tensors with no axes.
+     *
+     * @param dtype the type of the elements
+     * @param value the value
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor full(DType dtype, long value, List<Tensor> shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.noNulls(shape, "shape");
         return Bridge.call("full", shape, value, dtype);
     }
 
-    /** This value everywhere, in a shape whose lengths are tensors with no axes. */
+    /**
+     * This value everywhere, in a shape whose lengths are tensors with no axes.
+     *
+     * @param dtype the type of the elements
+     * @param value the value
+     * @param shape the length of each axis
+     * @return a new tensor
+     */
     public static Tensor full(DType dtype, double value, List<Tensor> shape) {
+        Require.nonNull(dtype, "dtype");
+        Require.noNulls(shape, "shape");
         return Bridge.call("full", shape, value, dtype);
     }
 
-    /** The values from {@code start} up to, but without, {@code stop}, which has no axes. */
+    /**
+     * The values from {@code start} up to, but without, {@code stop}, which has no axes.
+     *
+     * @param start the first value
+     * @param stop the value to stop before
+     * @return a new tensor
+     */
     public static Tensor arange(long start, Tensor stop) {
+        Require.nonNull(stop, "stop");
         return Bridge.call("arange", start, stop);
     }
 
-    /** The values from {@code start} up to, but without, {@code stop}. Both have no axes. */
+    /**
+     * The values from {@code start} up to, but without, {@code stop}. Both have no axes.
+     *
+     * @param start the first value
+     * @param stop the value to stop before
+     * @return a new tensor
+     */
     public static Tensor arange(Tensor start, Tensor stop) {
+        Require.nonNull(start, "start");
+        Require.nonNull(stop, "stop");
         return Bridge.call("arange", start, stop);
     }
 
-    /** These tensors, one after another along an axis. */
+    /**
+     * These tensors, one after another along an axis.
+     *
+     * @param tensors tensors whose shapes fit together
+     * @param axis the axis; a negative one counts from the last
+     * @return a new tensor
+     */
     public static Tensor concat(List<Tensor> tensors, int axis) {
+        Require.noNulls(tensors, "tensors");
         return Bridge.call("concat", tensors, axis);
     }
 
-    /** These tensors, along a new axis. */
+    /**
+     * These tensors, along a new axis.
+     *
+     * @param tensors tensors whose shapes fit together
+     * @param axis the axis; a negative one counts from the last
+     * @return a new tensor
+     */
     public static Tensor stack(List<Tensor> tensors, int axis) {
+        Require.noNulls(tensors, "tensors");
         return Bridge.call("stack", tensors, axis);
     }
 
-    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    /**
+     * {@code condition ? ifTrue : ifFalse}, for each element.
+     *
+     * @param condition a bool tensor
+     * @param ifTrue the values where it holds
+     * @param ifFalse the values elsewhere
+     * @return a new tensor
+     */
     public static Tensor where(Tensor condition, Tensor ifTrue, Tensor ifFalse) {
+        Require.nonNull(condition, "condition");
+        Require.nonNull(ifTrue, "ifTrue");
+        Require.nonNull(ifFalse, "ifFalse");
         return Bridge.call("where", condition, ifTrue, ifFalse);
     }
 
-    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    /**
+     * {@code condition ? ifTrue : ifFalse}, for each element.
+     *
+     * @param condition a bool tensor
+     * @param ifTrue the values where it holds
+     * @param ifFalse the values elsewhere
+     * @return a new tensor
+     */
     public static Tensor where(Tensor condition, Tensor ifTrue, long ifFalse) {
+        Require.nonNull(condition, "condition");
+        Require.nonNull(ifTrue, "ifTrue");
         return Bridge.call("where", condition, ifTrue, ifFalse);
     }
 
-    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    /**
+     * {@code condition ? ifTrue : ifFalse}, for each element.
+     *
+     * @param condition a bool tensor
+     * @param ifTrue the values where it holds
+     * @param ifFalse the values elsewhere
+     * @return a new tensor
+     */
     public static Tensor where(Tensor condition, Tensor ifTrue, double ifFalse) {
+        Require.nonNull(condition, "condition");
+        Require.nonNull(ifTrue, "ifTrue");
         return Bridge.call("where", condition, ifTrue, ifFalse);
     }
 
-    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    /**
+     * {@code condition ? ifTrue : ifFalse}, for each element.
+     *
+     * @param condition a bool tensor
+     * @param ifTrue the values where it holds
+     * @param ifFalse the values elsewhere
+     * @return a new tensor
+     */
     public static Tensor where(Tensor condition, long ifTrue, Tensor ifFalse) {
+        Require.nonNull(condition, "condition");
+        Require.nonNull(ifFalse, "ifFalse");
         return Bridge.call("where", condition, ifTrue, ifFalse);
     }
 
-    /** {@code condition ? ifTrue : ifFalse}, for each element. */
+    /**
+     * {@code condition ? ifTrue : ifFalse}, for each element.
+     *
+     * @param condition a bool tensor
+     * @param ifTrue the values where it holds
+     * @param ifFalse the values elsewhere
+     * @return a new tensor
+     */
     public static Tensor where(Tensor condition, double ifTrue, Tensor ifFalse) {
+        Require.nonNull(condition, "condition");
+        Require.nonNull(ifFalse, "ifFalse");
         return Bridge.call("where", condition, ifTrue, ifFalse);
     }
 
-    /** A sum of products in Einstein's notation, such as {@code "bij,bjk->bik"}. */
+    /**
+     * A sum of products in Einstein's notation, such as {@code "bij,bjk->bik"}.
+     *
+     * @param subscripts the axes of each operand and of the result
+     * @param operands the tensors to multiply
+     * @return a new tensor
+     */
     public static Tensor einsum(String subscripts, Tensor... operands) {
+        Require.nonNull(subscripts, "subscripts");
+        Require.noNulls(operands, "operands");
         return Bridge.call("einsum", OpBuilder.joined(operands, subscripts));
     }
 
-    /** The type of its elements. */
+    /** {@return the type of its elements} */
     public DType dtype() {
         return dtype;
     }
 
-    /** The number of its elements. */
+    /** {@return the number of its elements} */
     public long size() {
         return isTraced() ? LongStream.of(lengths()).reduce(1, Math::multiplyExact) : size;
     }
 
-    /** The length of each axis. */
+    /** {@return the length of each axis} */
     public long[] shape() {
         return lengths().clone();
     }
 
-    /** The length of one axis. A negative axis counts from the last. */
+    /**
+     * The length of one axis. In a {@link Fused} function this ties the trace to that length, as {@link
+     * #shape()} and {@link #size} do; {@link #length} does not.
+     *
+     * @param axis the axis; a negative one counts from the last
+     * @return the length
+     */
     public long shape(int axis) {
         int at = checkedAxis(axis);
         return isTraced() ? Bridge.<Long>call("pinned_length", this, at) : lengths()[at];
     }
 
-    /** The length of one axis, as an int64 tensor with no axes. In a {@link Fused} function it may differ from call to call. */
+    /**
+     * The length of one axis, as an int64 tensor with no axes. In a {@link Fused} function it may differ from
+     * call to call.
+     *
+     * @param axis the axis; a negative one counts from the last
+     * @return a new tensor
+     */
     public Tensor length(int axis) {
         return Bridge.call("length", this, checkedAxis(axis));
     }
 
-    /** The number of its axes. */
+    /** {@return the number of its axes} */
     public int ndim() {
         return isTraced() ? Bridge.<Long>call("attribute", this, "ndim").intValue() : lengths().length;
     }
 
-    /** Where it lives. */
+    /** {@return where it lives} */
     public Device device() {
         return Device.holding(this);
     }
 
-    /** This tensor on another device. */
+    /**
+     * This tensor on another device.
+     *
+     * @param device where to put it
+     * @return a new tensor
+     */
     public Tensor to(Device device) {
+        Require.nonNull(device, "device");
         return Bridge.call("to", this, device);
     }
 
-    /** A copy of its elements. */
+    /** {@return a copy of its elements} */
     public float[] toFloatArray() {
         return Transfer.toArray(this, DType.FLOAT32, float[]::new, (from, to, start, count) -> from.asFloatBuffer().get(to, start, count));
     }
 
-    /** A copy of its elements. */
+    /** {@return a copy of its elements} */
     public double[] toDoubleArray() {
         return Transfer.toArray(this, DType.FLOAT64, double[]::new, (from, to, start, count) -> from.asDoubleBuffer().get(to, start, count));
     }
 
-    /** A copy of its elements. */
+    /** {@return a copy of its elements} */
     public long[] toLongArray() {
         return Transfer.toArray(this, DType.INT64, long[]::new, (from, to, start, count) -> from.asLongBuffer().get(to, start, count));
     }
 
-    /** A copy of its elements. */
+    /** {@return a copy of its elements} */
     public int[] toIntArray() {
         return Transfer.toArray(this, DType.INT32, int[]::new, (from, to, start, count) -> from.asIntBuffer().get(to, start, count));
     }
 
-    /** A copy of its elements. */
+    /** {@return a copy of its elements} */
     public short[] toShortArray() {
         return Transfer.toArray(this, DType.INT16, short[]::new, (from, to, start, count) -> from.asShortBuffer().get(to, start, count));
     }
 
-    /** A copy of its elements. Those of a uint8 tensor keep their bits. */
+    /** {@return a copy of its elements} Those of a uint8 tensor keep their bits. */
     public byte[] toByteArray() {
         return Transfer.toArray(this, DType.INT8, byte[]::new, (from, to, start, count) -> from.get(to, start, count));
     }
 
-    /** A copy of its elements. */
+    /** {@return a copy of its elements} */
     public boolean[] toBooleanArray() {
         return Transfer.toArray(this, DType.BOOL, boolean[]::new, (from, to, start, count) -> {
             for (int i = 0; i < count; i++) {
@@ -344,63 +664,63 @@ public final class Tensor extends AlongAxes {
         });
     }
 
-    /** A copy of its elements. */
+    /** {@return a copy of its elements} */
     public String[] toStringArray() {
         Transfer.arrayLength(this);
         return Bridge.<List<String>>call("to_strings", this).toArray(String[]::new);
     }
 
-    /** Its only element. */
+    /** {@return its only element} */
     public float floatValue() {
         return single().toFloatArray()[0];
     }
 
-    /** Its only element. */
+    /** {@return its only element} */
     public double doubleValue() {
         return single().toDoubleArray()[0];
     }
 
-    /** Its only element. */
+    /** {@return its only element} */
     public long longValue() {
         return single().toLongArray()[0];
     }
 
-    /** Its only element. */
+    /** {@return its only element} */
     public int intValue() {
         return single().toIntArray()[0];
     }
 
-    /** Its only element. */
+    /** {@return its only element} */
     public boolean booleanValue() {
         return single().toBooleanArray()[0];
     }
 
-    /** A view of its elements. */
+    /** {@return a view of its elements} */
     public FloatBuffer asFloatBuffer() {
         return Transfer.toBuffer(this, DType.FLOAT32).asFloatBuffer();
     }
 
-    /** A view of its elements. */
+    /** {@return a view of its elements} */
     public DoubleBuffer asDoubleBuffer() {
         return Transfer.toBuffer(this, DType.FLOAT64).asDoubleBuffer();
     }
 
-    /** A view of its elements. */
+    /** {@return a view of its elements} */
     public LongBuffer asLongBuffer() {
         return Transfer.toBuffer(this, DType.INT64).asLongBuffer();
     }
 
-    /** A view of its elements. */
+    /** {@return a view of its elements} */
     public IntBuffer asIntBuffer() {
         return Transfer.toBuffer(this, DType.INT32).asIntBuffer();
     }
 
-    /** A view of its elements. */
+    /** {@return a view of its elements} */
     public ShortBuffer asShortBuffer() {
         return Transfer.toBuffer(this, DType.INT16).asShortBuffer();
     }
 
-    /** A view of its elements' bytes, in the machine's byte order. */
+    /** {@return a view of its elements' bytes, in the machine's byte order} */
     public ByteBuffer asByteBuffer() {
         if (dtype == DType.STRING) {
             throw new InvalidArgumentException("a string tensor has no buffer; use toStringArray");
