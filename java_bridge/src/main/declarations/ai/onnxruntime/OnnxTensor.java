@@ -4,7 +4,7 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
-public abstract class OnnxTensor implements OnnxValue {
+public abstract class OnnxTensor extends OnnxTensorLike {
     public static native OnnxTensor createTensor(OrtEnvironment environment, String[] data, long[] shape)
             throws OrtException;
 

@@ -1,13 +1,11 @@
 package ai.onnxruntime;
 
 public class TensorInfo {
-    public OnnxJavaType type;
     public OnnxTensorType onnxType;
 
     public native long[] getShape();
 
-    public enum OnnxTensorType {
-        ;
-        public int value;
-    }
+    public native long getNumElements();
+
+    public enum OnnxTensorType {}
 }

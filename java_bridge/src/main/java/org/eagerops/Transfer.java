@@ -4,6 +4,7 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntFunction;
 
 /** Copies elements between Java's memory and Python's: small amounts in the mailbox, large ones in place. */
@@ -76,6 +77,14 @@ final class Transfer {
         Object[] memory = Bridge.call("to_memory", tensor, dtype);
         Ledger.Entry array = Ledger.loosen(Ledger.open((Handle) memory[0], size, false));
         return Bridge.host().view((Long) memory[1], size, array).asReadOnlyBuffer().order(ByteOrder.nativeOrder());
+    }
+
+    /** A view of a tensor that fits a buffer. It is valid until the entry that this adds to {@code owners} is released. */
+    static ByteBuffer borrow(Tensor tensor, List<Ledger.Entry> owners) {
+        int size = Math.toIntExact(tensor.size() * tensor.dtype().bytes);
+        Object[] memory = Bridge.call("to_memory", tensor, tensor.dtype());
+        owners.add(Ledger.open((Handle) memory[0], size, false));
+        return Bridge.host().view((Long) memory[1], size, () -> {});
     }
 
     /** Bytes in the order of {@code source}, copied into the machine's. */
