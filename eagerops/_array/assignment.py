@@ -47,11 +47,14 @@ from eagerops._core.access import (
     signature_of,
     unwatched,
 )
-from eagerops._core.host_memory import copy_into
-from eagerops._core.recording import observers
+from eagerops._core.host_memory import copy_into, copy_into_rows
+from eagerops._core.recording import observers, traces
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import Error, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
+
+# So many bytes are copied in the time that Python takes to start on a row.
+_BYTES_FOR_A_ROW = 8192
 
 
 def _assign_hint(inputs: Sequence[dt.Array], *, pattern: Pattern, **_: Any) -> int | None:
@@ -168,7 +171,7 @@ def _assign_where(
 
 def assign(x: Tensor, key: Any, value: Any) -> None:
     """`x[key] = value`."""
-    if observers or not _copied_on_host(x, key, value):
+    if traces or not _copied_on_host(x, key, value):
         become(x, assigned(x, key, value))
     views.note_write(x, key, value)
 
@@ -180,17 +183,32 @@ def _copied_on_host(x: Tensor, key: Any, value: Any) -> bool:
     is_plain = (
         kind is int or kind is slice or (kind is tuple and PLAIN_ITEMS.issuperset(map(type, key)))
     )
-    if not is_plain and (key := plain_key(as_tuple(key))) is None:
-        return False
+    copy = copy_into
+    if not is_plain:
+        if (rows := _few_rows(x, key)) is not None:
+            copy, key = copy_into_rows, rows
+        elif (key := plain_key(as_tuple(key))) is None:
+            return False
     if type(value) is Tensor and signature_of(value).plain is signature.by_rank[value.ndim]:
-        return copy_into(x, key, data_of(value))
+        return copy(x, key, data_of(value))
     if type(value) in (bool, int, float):
-        return copy_into(x, key, dt.host_array(value, signature.dtype))
+        return copy(x, key, dt.host_array(value, signature.dtype))
     if type(value) is np.ndarray:
         value = tensors(x, value)[1]
     if type(value) is not Tensor or value.device is not CPU or is_traced(value):
         return False
-    return copy_into(x, key, data_of(astype(value, signature.dtype, copy=False)))
+    return copy(x, key, data_of(astype(value, signature.dtype, copy=False)))
+
+
+def _few_rows(x: Tensor, key: Any) -> list[int] | None:
+    """A vector of indices as a list, if a copy for each takes less time than one of all of `x`."""
+    if type(key) is Tensor:
+        key = data_of(key) if is_on_host(key) else None
+    is_vector = type(key) is np.ndarray and key.ndim == 1 and key.dtype.kind in "iu"
+    if not (is_vector or type(key) is list) or not 0 < len(key) * _BYTES_FOR_A_ROW <= x.nbytes:
+        return None
+    rows: list[int] = key.tolist() if is_vector else key
+    return rows if {*map(type, rows)} == {int} else None
 
 
 def assigned(x: Tensor, key: Any, value: Any) -> Tensor:

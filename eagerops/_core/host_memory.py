@@ -12,7 +12,7 @@ import numpy as np
 from eagerops import _dtypes as dt
 from eagerops._compiler.function import WORTH_TUNING
 from eagerops._core import strided, views
-from eagerops._core.recording import observers
+from eagerops._core.recording import traces
 from eagerops._core.signature import tensor_signature
 from eagerops._core.tensor import Tensor, new_object, wrap
 from eagerops._dtypes import DType
@@ -49,7 +49,7 @@ def host_part(x: Tensor, key: Any) -> Tensor | None:
 def host_copy(x: Tensor) -> Tensor | None:
     """A copy that can be written in place, unlike ORT's. None if ORT is to make it after all."""
     array = x._storage
-    if observers or type(array) is not np.ndarray or x._signature.is_watched:
+    if traces or type(array) is not np.ndarray or x._signature.is_watched:
         return None
     if array.size < WORTH_TUNING or array.flags.c_contiguous:
         return wrap(array.copy(), x.device)
@@ -61,7 +61,7 @@ def host_copy(x: Tensor) -> Tensor | None:
 
 def host_filled(shape: tuple[int, ...], fill: Tensor) -> Tensor | None:
     """Copies of one number, in memory that can be written in place. None if ORT is to make them."""
-    if observers or fill._signature is not tensor_signature(fill.dtype, 0, CPU):
+    if traces or fill._signature is not tensor_signature(fill.dtype, 0, CPU):
         return None
     value: Any = fill._storage
     if value.dtype.kind not in "biufc":
@@ -92,7 +92,7 @@ def host_list(items: Sequence[Any], dtype: DType | None) -> Tensor | None:
         return item._storage
 
     try:
-        array = None if observers else np.array(numbers(items), dtype)
+        array = None if traces else np.array(numbers(items), dtype)
     except (OverflowError, RecursionError, TypeError, ValueError):
         return None
     return wrap(array, CPU) if array is not None and array.dtype in _PLAIN_DTYPES else None
@@ -115,3 +115,15 @@ def copy_into(x: Tensor, key: Any, values: Any) -> bool:
         return False
     x._storage = array
     return True
+
+
+def copy_into_rows(x: Tensor, rows: list[int], values: Any) -> bool:
+    """`copy_into` for each of some rows, in their order. If any is at fault, none is written."""
+    length, *row_shape = x._storage.shape
+    if min(rows) < -length or max(rows) >= length:
+        return False
+    try:
+        spread = np.broadcast_to(values, (len(rows), *row_shape))
+    except ValueError:
+        return False
+    return all(copy_into(x, row, part) for row, part in zip(rows, spread, strict=True))

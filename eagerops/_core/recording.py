@@ -37,15 +37,20 @@ class Recorder(Protocol):
 
 # Not empty while any thread profiles or traces.
 observers: list[object] = []
+# Not empty while any thread traces. Copies on the host ask this, so a profile changes none.
+traces: list[object] = []
 recorder: ContextVar[Recorder | None] = ContextVar("eagerops.recorder", default=None)
 
 
 @contextmanager
 def observing(new_recorder: Recorder | None = None) -> Iterator[None]:
     token = recorder.set(new_recorder or recorder.get())
-    observers.append(token)
+    lists = [observers, traces] if new_recorder else [observers]
+    for each in lists:
+        each.append(token)
     try:
         yield
     finally:
-        observers.remove(token)
+        for each in lists:
+            each.remove(token)
         recorder.reset(token)

@@ -69,7 +69,7 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
         result = getattr(xp, name)(self, other)
         if self._family is None and not self._signature.rank:
             return result  # NumPy has a scalar here, which nothing can change.
-        if is_put_back(sys.getrefcount(self)) and not recording.observers:
+        if is_put_back(sys.getrefcount(self)) and not recording.traces:
             return assignment.updated(self, result)  # Python puts it back, so no write is lost.
         self._become(assignment.updated(self, result))
         views.note_write(self)

@@ -212,6 +212,25 @@ def test_a_buffer_that_nothing_else_sees_is_filled_in_place():
 
 
 @pytest.mark.cpu_only
+@pytest.mark.parametrize("as_index", [list, np.array, eo.asarray])
+def test_a_few_rows_of_a_large_buffer_are_written_in_place(as_index):
+    out, expected = eo.zeros((5000, 3)), np.zeros((5000, 3))
+    first, rows = address(out), [7, -1, 7]
+    for value in 1, np.arange(3), np.arange(9.0).reshape(3, 3):
+        out[as_index(rows)] = expected[rows] = value
+        assert address(out) == first
+    with pytest.raises(IndexError, match="5000"):
+        out[as_index([0, 5000])] = 2
+    with pytest.raises(ValueError, match="cannot broadcast"):
+        out[as_index([0, 1])] = np.ones((3, 3))
+    assert_same(out, expected)
+    seen = out.numpy()
+    out[as_index([0, 1])] = out[6:8]
+    assert_same(out[:2], expected[6:8])
+    np.testing.assert_array_equal(seen, expected)
+
+
+@pytest.mark.cpu_only
 @pytest.mark.filterwarnings("ignore::eagerops.LostWriteWarning")
 @pytest.mark.parametrize(
     "seen",

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 import eagerops as eo
 from eagerops import ops
 from tests.helpers import model_from
@@ -37,3 +39,11 @@ def test_a_fused_function_is_one_row():
     with eo.profile() as outer, eo.profile() as inner:
         glue(x)
     assert [row.name for row in outer.rows] == [row.name for row in inner.rows] == ["glue"]
+
+
+@pytest.mark.cpu_only
+def test_a_profile_adds_no_runs_to_a_buffer_that_is_filled_in_place():
+    with eo.profile() as report:
+        out = eo.zeros(8)
+        out[2:4] += 1
+    assert [row.name for row in report.rows] == ["add"]
