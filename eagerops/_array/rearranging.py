@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._array import indexing
+from eagerops._array import indexing, transposed
 from eagerops._array.composite import (
     axes_in,
     axis_in,
@@ -267,6 +267,8 @@ def roll(
     x = tensor(x)
     if type(shift) is int and (axis is None or type(axis) is int):
         named_axis = None if axis is None else (axis_in(axis, x.ndim),)
+        if named_axis and transposed.is_transposed(x):
+            return transposed.mirrored(roll(transposed.mirrored(x), shift, -1 - named_axis[0]))
         return _roll(x, integers(shift, x.device), axes=named_axis)
     amounts = np.atleast_1d(
         size_table(shift, "shift") if has_symbols(shift) else dt.host_array(shift)

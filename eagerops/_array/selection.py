@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite
 from eagerops._array.sorting import leading
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.input_class import SHORT
+from eagerops._compiler.input_class import SHORT, InputClass
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import CPU
@@ -20,6 +22,8 @@ _GROWTH = 8
 # A partition sorts only one side if that is at most one part in this many, of a large enough input.
 _SHARE = 4
 _FEWEST_ELEMENTS = 1024
+# A vector this long is narrowed down by a sample, with so many standard deviations to spare.
+_WORTH_SAMPLING, _SAMPLE, _DEVIATIONS = 1 << 15, 1024, 3
 
 
 def is_selectable(x: Tensor) -> bool:
@@ -27,8 +31,13 @@ def is_selectable(x: Tensor) -> bool:
     return x.device is CPU and x.dtype.kind in "biuf"
 
 
-@composite("select")
-def neighbours(g: Graph, rows: Value, places: Value) -> list[Value]:
+def _selection_hint(inputs: Sequence[dt.Array]) -> bool | None:
+    rows = inputs[0]
+    return (rows.ndim == 1 and rows.size >= _WORTH_SAMPLING and rows.dtype.kind != "b") or None
+
+
+@composite("select", tune=_selection_hint)
+def neighbours(g: Graph, rows: Value, places: Value, hint: bool = False) -> list[Value]:
     """What a sort of real rows puts at each of `places`, and right after it.
 
     A place outside the row stands for the nearer end. A row that is empty or has a NaN gives NaN.
@@ -43,8 +52,10 @@ def neighbours(g: Graph, rows: Value, places: Value) -> list[Value]:
         return [_columns(g, ordered, at) for at in wanted]
 
     def by_selecting(g: Graph) -> list[Value]:
+        select = _by_sampling(g, rows) if hint else partial(_pair, rows=rows)
+
         def step(g: Graph, turn: Value, *found: Value) -> list[Value]:
-            pair = _pair(g, rows, *(g.Gather(at, turn) for at in wanted))
+            pair = select(g, *(g.Gather(at, turn) for at in wanted))
             longer = [g.Concat(*both, axis=-1) for both in zip(found, pair, strict=True)]
             return [g.Squeeze(turn + 1) < g.Size(places), turn + 1, *longer]
 
@@ -69,7 +80,7 @@ def _columns(g: Graph, rows: Value, places: Value) -> Value:
     return g.GatherElements(rows, spread, axis=-1)
 
 
-def _pair(g: Graph, rows: Value, low: Value, high: Value) -> list[Value]:
+def _pair(g: Graph, low: Value, high: Value, rows: Value) -> list[Value]:
     """`high` is `low` or the next place. TopK selects, if it need not sort what it takes."""
     count, taken = g.size_of(rows, -1), high - low + 1
 
@@ -84,6 +95,35 @@ def _pair(g: Graph, rows: Value, low: Value, high: Value) -> list[Value]:
         lambda g: innermost(g, high + 1, largest=False),
         lambda g: innermost(g, count - low, largest=True),
     )
+
+
+def _by_sampling(g: Graph, vector: Value) -> Callable[[Graph, Value, Value], list[Value]]:
+    """`_pair` among only the elements between two of a sample, which seldom fail to enclose it."""
+    # An odd stride does not fall in step with the rows of an image.
+    stride = g.Shape(vector) / (2 * _SAMPLE) * 2 + 1
+    drawn = g.Slice(vector, [0], [2**62], [0], stride).known_as(vector.type)
+    sample = leading(g, drawn, None, 0, largest=False)[0]
+    size = g.Shape(sample)
+
+    def select(g: Graph, low: Value, high: Value) -> list[Value]:
+        among_all = partial(_pair, low=low, high=high, rows=vector)
+        centre = low / stride
+        deviation = g.Sqrt((centre * (size - centre) / size).astype(dt.float32))
+        margin = (deviation.astype(dt.int64) + 1) * _DEVIATIONS
+
+        def among_some(g: Graph) -> list[Value]:
+            is_below = vector < g.Gather(sample, centre - margin)
+            is_inside = (vector <= g.Gather(sample, centre + margin)) ^ is_below
+            inside = g.Compress(vector, is_inside).known_as(vector.type)
+            below = g.ReduceSum(is_below.astype(dt.int64), [0], input_class=InputClass(large=True))
+            encloses = (below <= low) & (high < below + g.Shape(inside))
+            return g.branches(
+                encloses, lambda g: _pair(g, low - below, high - below, inside), among_all
+            )
+
+        return g.branches((centre >= margin) & (centre + margin < size), among_some, among_all)
+
+    return select
 
 
 @composite("partition")

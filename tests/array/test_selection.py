@@ -34,6 +34,22 @@ def test_order_statistics(name, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int64", "uint8"])
+def test_a_long_vector_whatever_its_sample_shows(dtype):
+    def call(xp, x):
+        return xp.percentile(x, [2, 99.99]), xp.median(x)
+
+    fused, rng = eo.fuse(lambda x: call(enp, x)), np.random.default_rng(0)
+    x = (rng.random(40_000) * 200 + 1).astype(dtype)
+    # Every 39th element is drawn.
+    misleading = [np.where(np.arange(x.size) % 39, x, fill).astype(dtype) for fill in (0, 250)]
+    gaps = [np.where(x > 30, np.nan, x)] * (x.dtype.kind == "f")
+    for each in x, np.sort(x), x * 0, *misleading, *gaps, x[:700], x[:1]:
+        for found in call(enp, eo.asarray(each)), fused(eo.asarray(each)):
+            for y, expected in zip(found, call(np, each), strict=True):
+                np.testing.assert_allclose(y.numpy(), expected, rtol=1e-6, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int64", "uint8"])
 @pytest.mark.parametrize("axis", [0, -1, None])
 @pytest.mark.parametrize("kth", [0, 5, 20, -6, -1])
 def test_partitions(kth, axis, dtype):

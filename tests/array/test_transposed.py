@@ -25,6 +25,12 @@ def test_reductions(name, shape, keepdims):
         np.testing.assert_allclose(found, expected, rtol=1e-12, strict=True)
 
 
+@pytest.mark.parametrize("axis", [0, -1, None])
+def test_rolling(axis):
+    x = view(30, 50, 45)
+    np.testing.assert_array_equal(eo.roll(eo.asarray(x), 7, axis).numpy(), np.roll(x, 7, axis))
+
+
 def test_products_with_a_vector():
     x = view(230, 300)
     matrix, row, column = map(eo.asarray, (x, x[0], x[:, 0]))

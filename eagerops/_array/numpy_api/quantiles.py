@@ -22,6 +22,7 @@ from eagerops._array.numpy_api.arguments import (
 from eagerops._array.numpy_api.averages import weights_for
 from eagerops._array.selection import is_selectable, neighbours
 from eagerops._array.sizes import none_is_empty
+from eagerops._core.access import element_count, is_traced
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
@@ -96,8 +97,11 @@ def _rows_of(x: Tensor, axis: Any, skips_nan: bool) -> _Ordered | _Unordered:
 
 def _median(a: Any, axis: Any, keepdims: Any, skips_nan: bool) -> Tensor:
     x = tensor(a)
-    ordered = _rows_of(cast_to(x, averaged(x.dtype)), axis, skips_nan)
-    low, high = ordered.pair((ordered.count - 1) // 2)
+    dtype = averaged(x.dtype)
+    # Integers keep their order as floats, and need those only for the NaN of an empty row.
+    may_stay = x.dtype in dt.INTEGERS and element_count(x) and not is_traced(x)
+    ordered = _rows_of(x if may_stay else cast_to(x, dtype), axis, skips_nan)
+    low, high = (cast_to(each, dtype) for each in ordered.pair((ordered.count - 1) // 2))
     is_single = (low == high) | (ordered.count % 2 == 1)
     middle = xp.where(is_single, low, xp.mean(xp.stack([low, high]), 0))
     return with_axes_kept(middle[..., 0], x, axis, keepdims)

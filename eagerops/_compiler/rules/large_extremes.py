@@ -24,6 +24,8 @@ _PARTS = 4
 _SHORTEST_TO_FOLD = 256
 # Along no more rows than about this, the kernel goes element by element.
 _FEW_ROWS = 32
+# Along so many rows, the position of the extreme changes too often to be predicted.
+_SOME_ROWS = 12, 48
 
 
 def copies(x: dt.Array, axes: Sequence[int]) -> bool:
@@ -164,5 +166,29 @@ def position_by_blocks(g: Graph, node: Node) -> Value | None:
     def build(g: Graph) -> Value:
         is_short = span.count(g) < 2 * blocks.LONGEST_BLOCK
         return g.branch(is_short, plainly, lambda g: _unless_nan(g, x, by_blocks, plainly))
+
+    return blocks.if_large(g, node, build)
+
+
+@rewrite(dtypes=[dt.float32, dt.int32, dt.uint8, dt.int8], on=Providers.CPU, fault=False)
+def position_along_rows(g: Graph, node: Node) -> Value | None:
+    # As for the classes of a segmentation. Only along the last axis does the kernel not branch.
+    x = node.present[0]
+    if not blocks.may_be_large(node) or node["axis"] not in (
+        *range(-x.rank, -1),
+        *range(x.rank - 1),
+    ):
+        return None
+    axis = node["axis"] % x.rank
+    span = blocks.Span(x, axis, axis + 1, bool(node["keepdims"]))
+
+    def turned(g: Graph) -> Value:
+        rows = g.Transpose(span.merged(g, x), perm=[0, 2, 1])
+        return span.result(g, g.emit(node.on(rows, axis=2).knowing(large=True))[0])
+
+    def build(g: Graph) -> Value:
+        count, (fewest, most) = span.count(g), _SOME_ROWS
+        pays = (count >= fewest) & (count <= most)
+        return g.branch(pays, turned, lambda g: g.emit(node.knowing(large=True))[0])
 
     return blocks.if_large(g, node, build)

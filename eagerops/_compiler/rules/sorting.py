@@ -182,6 +182,7 @@ RULES = {
             classify=lambda node, inputs: size_class(inputs),
             rewrites=[
                 large_flags.first_hit,
+                large_extremes.position_along_rows,
                 large_extremes.position_by_blocks,
                 _position_of_nan,
                 _axis_from_the_front,

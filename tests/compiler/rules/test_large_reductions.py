@@ -132,6 +132,14 @@ def test_the_first_of_equal_extremes_is_found(name, dtype):
     assert_like_numpy(name, [*inputs(dtype), *like_the_padding], [None, -1, 2, 1])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+@pytest.mark.parametrize("name", ["argmax", "argmin"])
+def test_positions_along_a_few_rows(name, dtype):
+    x = values((21, 13, 250), "uint8").astype(dtype)
+    arrays = with_specials(x) if dtype == "float32" else [x]
+    assert_like_numpy(name, [*arrays, x[:2, :3, :4], x[..., :0]], [0, 1, -2])
+
+
 @pytest.mark.parametrize("axes", [[0], [-1], [1, 0], []])
 @pytest.mark.parametrize(("op", "oracle"), [("ReduceSum", np.sum), ("ReduceMax", np.max)])
 def test_ops_with_their_axes_as_an_input(op, oracle, axes):
