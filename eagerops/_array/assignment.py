@@ -183,7 +183,7 @@ def _copied_on_host(x: Tensor, key: Any, value: Any) -> bool:
     is_plain = (
         kind is int or kind is slice or (kind is tuple and PLAIN_ITEMS.issuperset(map(type, key)))
     )
-    copy = copy_into
+    copy: Callable[[Tensor, Any, Any], bool] = copy_into
     if not is_plain:
         if (rows := _few_rows(x, key)) is not None:
             copy, key = copy_into_rows, rows
