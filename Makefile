@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
 
-.PHONY: demo test sweep test-models test-oldest test-web test-wheel test-installs lint bench generate
+.PHONY: demo test sweep test-models test-oldest test-web test-java test-wheel test-installs lint bench generate
 
 demo: .venv/.examples
 	$(BIN)/python examples/transcribe.py
@@ -28,6 +28,10 @@ test-oldest: .cache/oldest/.ready
 # Exports under Node, in onnxruntime-web.
 test-web: .venv/.dev .cache/web/.ready
 	$(PYTEST) tests/web $(ARGS)
+
+# `mvn install` with the JUnit tests, the example project, and programs of the first release.
+test-java: .venv/.dev
+	$(PYTEST) tests/java/builds $(ARGS)
 
 # The wheel, in a new environment outside the checkout.
 test-wheel: .venv/.dev

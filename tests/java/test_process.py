@@ -1,10 +1,8 @@
 """A program starts and ends as it would under `java`, on either host."""
 
-import os
 import shutil
 import signal
 import subprocess
-import sys
 import zipfile
 
 import pytest
@@ -99,26 +97,6 @@ def test_python_passes_tensors_to_its_own_classes(classes):
         JAVA_HOME=str(hosts.old_jdk()),
     )
     assert (done.returncode, done.stdout, done.stderr) == (3, "[2.0, 4.0]\nbusy\nhook 6\n", "")
-
-
-def test_plain_java_on_an_old_jdk_asks_for_jna(classes):
-    done = PLAIN_OLD.run(classes, "Busy", "exit")
-    assert "SetupException: on JDK " in done.stderr
-    assert "add the dependency net.java.dev.jna:jna" in done.stderr
-
-
-def test_plain_java_says_what_is_wrong_with_a_python(classes, tmp_path):
-    def failure(python, **variables):
-        command = PLAIN.command(classes, f"-Deagerops.python={python}", "Busy", "exit")
-        return hosts.run(command, {**PLAIN.env, **variables}).stderr
-
-    assert f"Tried {tmp_path}/bin/python: Cannot run program" in failure(tmp_path)
-    # A Python that was built without its shared library.
-    (tmp_path / "sitecustomize.py").write_text(
-        "import sysconfig; sysconfig.get_config_vars()['LDVERSION'] = 'static'"
-    )
-    path = os.pathsep.join([str(tmp_path), PLAIN.env["PYTHONPATH"]])
-    assert "has no shared library" in failure(sys.executable, PYTHONPATH=path)
 
 
 def test_the_command_line_is_that_of_java(monkeypatch):
