@@ -82,8 +82,12 @@ def test_checks(host, classes, models):
         for source in sources
         for name in re.findall(r"public static void (\w+)\(\)", source.read_text())
     }
-    # MemoryChecks leaks on purpose, and that is all that anything may print.
-    assert re.fullmatch(r"eagerops: warning: \d+ MiB of tensors were never closed.*\n", done.stderr)
+    # Two checks earn a warning on purpose, and that is all that anything may print.
+    assert re.fullmatch(
+        r"eagerops: FusedChecks.java:\d+: Java acts on a length .* x.length\(axis\) stays .*\n"
+        r"eagerops: warning: \d+ MiB of tensors were never closed.*\n",
+        done.stderr,
+    )
 
     values = [line[1:] for line in lines if line[0] == "value"]
     assert len(values) > 100

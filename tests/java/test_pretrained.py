@@ -10,8 +10,10 @@ import pytest
 import tokenizers
 
 from tests.helpers import DATA, ROOT
+from tests.java import hosts
 from tests.java.hosts import JPYPE, PLAIN, on_both_hosts
 from tests.pretrained import exported
+from tools.maven_jars import maven_jar
 
 pytestmark = [pytest.mark.models, pytest.mark.cpu_only]
 EXAMPLES = ROOT / "examples" / "java"
@@ -32,6 +34,24 @@ def test_translate(host, tmp_path):
     # transformers removes the space before a full stop, and tokenizers leaves it.
     texts = done.stdout.replace(" .", ".").splitlines()
     assert texts == [case["greedy"]["text"][0] for case in cases]
+
+
+def test_a_loop_exported_from_java_runs_with_onnx_runtimes_jar_alone(tmp_path):
+    file = tmp_path / "my translator.onnx"
+    assert not rows(
+        JPYPE.run(tmp_path, EXAMPLES / "ExportTranslator.java", exported("t5-small"), file)
+    )
+    *single, padded = CASES
+    lines = "\n".join(" ".join(map(str, case["input_ids"][0])) for case in single)
+    java = [hosts.old_jdk() / "bin" / "java", "-cp", maven_jar("onnxruntime")]
+    done = hosts.run([*java, EXAMPLES / "RunTranslator.java", file], JPYPE.env, input=lines)
+    assert rows(done) == [case["greedy"]["ids"][0] for case in single]
+
+    session = onnxruntime.InferenceSession(file, providers=["CPUExecutionProvider"])
+    batch = {name: np.array(padded[name]) for name in ("input_ids", "attention_mask")}
+    for most in 3, 48:
+        (tokens,) = session.run(None, {**batch, "max_new_tokens": np.array(most)})
+        assert tokens.tolist() == [row[: most + 1] for row in padded["greedy"]["ids"]]
 
 
 def test_pipeline(classes):

@@ -119,7 +119,7 @@ public class DataChecks extends Check {
         fails("do not fill the shape", () -> Tensor.of(floats(), 1L << 32, 1L << 32));
         fails("3 bytes cannot be read as float32", () -> Tensor.of(ByteBuffer.allocate(3), DType.FLOAT32));
         fails("surrogate", () -> Tensor.scalar("\ud800"));
-        fails("found NoneType", () -> Tensor.of(new String[] {"a", null}));
+        fails("values[1] is null", () -> Tensor.of(new String[] {"a", null}));
         fails("is not an index", () -> Tensor.arange(0, 3).get("1:2:3:4"));
         fails("out of bounds", () -> Tensor.arange(0, 3).get(3));
         fails("axis 1 is out of bounds", () -> Tensor.arange(0, 3).shape(1));

@@ -150,6 +150,15 @@ public class FusedChecks extends Check {
         agrees(x -> x.sum().mul(x.ndim()).reshape(1), x -> floats(sum(x)), 2, 5);
     }
 
+    /** The warning goes to stderr, which test_api.py reads. */
+    public static void anExportThatReadsALengthWarnsAndRefusesOthers() {
+        Path file = file();
+        fused(x -> x.mul(x.shape(0))).export(file, Tensor.of(floats(1, 2)));
+        Model exported = Model.load(file);
+        same(exported.run(Map.of("x", Tensor.of(floats(3, 4)))).get("y").toFloatArray(), floats(6, 8));
+        fails("takes x: float32[2]", () -> exported.run(Map.of("x", Tensor.of(floats(1, 2, 3)))));
+    }
+
     public static void inputsAndOutputsHaveTheirNames() {
         Fused both = Fused.of(List.of("z", "a b.0"), List.of("sum", "0", "same"), in -> List.of(in.get(0).add(in.get(1)), in.get(0).sub(in.get(1)), in.get(0)));
         Map<String, Tensor> inputs = Map.of("z", Tensor.of(floats(5)), "a b.0", Tensor.of(floats(2)));

@@ -33,6 +33,8 @@ public class InterruptChecks extends Check {
         calls.put("the op Loop", () -> Op.create("Loop").attr("body", NEGATING_BODY).invoke(null, Tensor.scalar(true), one));
         calls.put("generate", () -> counter.generate(prompt, forever));
         calls.put("stream", () -> counter.stream(prompt, forever).forEach(tokens -> {}));
+        Batcher batcher = Batcher.of(counter, 2);
+        calls.put("a batcher", () -> batcher.generate(prompt, forever));
         return calls;
     }
 
