@@ -39,6 +39,7 @@ def _public(name: str) -> Any:
 
 
 def adapter(function: Callable[..., Any]) -> Callable[..., Any]:
+    assert function.__name__ not in _adapters
     _adapters[function.__name__] = function
     return function
 

@@ -31,8 +31,8 @@ def end_conversation(conversation: Conversation, number: int) -> None:
 
 
 @adapter
-def call_method(owner: object, name: str, *arguments: Any) -> Any:
-    return getattr(owner, name)(*arguments)
+def tell(conversation: Conversation, method: str, *arguments: Any) -> Any:
+    return getattr(conversation, method)(*arguments)
 
 
 @adapter

@@ -69,7 +69,7 @@ final class Conversation {
     private void answer(Object[] question) {
         try {
             Object result = lambdas.get(Math.toIntExact((Long) question[0])).apply(question);
-            Bridge.callDirectly("call_method", python, "answer", result);
+            Bridge.callDirectly("tell", python, "answer", result);
         } catch (Throwable thrown) {
             tell("give_up");
             throw thrown;
@@ -77,7 +77,7 @@ final class Conversation {
     }
 
     private <T> T tell(String method) {
-        return Bridge.callDirectly("call_method", python, method);
+        return Bridge.callDirectly("tell", python, method);
     }
 
     static StackTraceElement usersLine() {
