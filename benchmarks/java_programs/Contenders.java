@@ -1,13 +1,11 @@
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.*;
+import java.util.concurrent.Callable;
 import org.eagerops.*;
 
-/** Runs "NAME COUNT" for each line of input and prints the seconds, so that Python can take turns with it. */
+/** Single ops, the loops that would replace them, and the example that translates with T5. */
 public class Contenders {
     static final int ROWS = 8, VOCABULARY = 32_128, K = 50, TOKENS = 128, WIDTH = 384;
-    static Object sink;
 
     public static void main(String[] args) throws Exception {
         Random random = new Random(0);
@@ -20,7 +18,7 @@ public class Contenders {
         Tensor x = Tensor.of(logits, ROWS, VOCABULARY), h = Tensor.of(hidden, ROWS, TOKENS, WIDTH), m = Tensor.of(mask, ROWS, 1, TOKENS);
         Op add = Op.create("Add");
 
-        Map<String, Runnable> contenders = new HashMap<>();
+        Map<String, Callable<?>> contenders = new HashMap<>();
         contenders.put("add", scoped(() -> tiny.add(tiny)));
         contenders.put("op", scoped(() -> add.invoke(tiny, tiny)));
         contenders.put("scalar", scoped(() -> tiny.mul(2f)));
@@ -33,34 +31,27 @@ public class Contenders {
             Tensor weights = Tensor.of(mask, ROWS, 1, TOKENS);
             weights.matmul(Tensor.of(hidden, ROWS, TOKENS, WIDTH)).div(weights.sum(-1, true)).toFloatArray();
         }));
-        contenders.put("softmax-loop", () -> sink = softmax(logits));
-        contenders.put("top-k-loop", () -> sink = topK(logits));
-        contenders.put("pooling-loop", () -> sink = pooling(hidden, mask));
+        contenders.put("softmax-loop", () -> softmax(logits));
+        contenders.put("top-k-loop", () -> topK(logits));
+        contenders.put("pooling-loop", () -> pooling(hidden, mask));
         contenders.put("mib", scoped(() -> mib.add(mib)));
         if (args.length > 0) {
             Translate t5 = new Translate(Path.of(args[0]));
             long[] prompt = Arrays.stream(args).skip(1).mapToLong(Long::parseLong).toArray();
-            contenders.put("t5", () -> sink = t5.translate(prompt));
+            contenders.put("t5", () -> t5.translate(prompt));
         }
         agree(x.softmax(-1), Tensor.of(softmax(logits)));
         agree(x.topK(K).indices(), Tensor.of(topK(logits)));
         agree(m.matmul(h).div(m.sum(-1, true)), Tensor.of(pooling(hidden, mask)));
 
-        BufferedReader in = new BufferedReader(new InputStreamReader(System.in));
-        for (String line; (line = in.readLine()) != null; ) {
-            Runnable contender = contenders.get(line.split(" ")[0]);
-            long count = Long.parseLong(line.split(" ")[1]), start = System.nanoTime();
-            for (long i = 0; i < count; i++) {
-                contender.run();
-            }
-            System.out.println((System.nanoTime() - start) / 1e9);
-        }
+        Turns.serve(contenders);
     }
 
-    static Runnable scoped(Runnable body) {
+    static Callable<?> scoped(Runnable body) {
         return () -> {
             try (Scope scope = Scope.open()) {
                 body.run();
+                return null;
             }
         };
     }

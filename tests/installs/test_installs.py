@@ -22,7 +22,8 @@ def test_the_sdist(new_environment, distributions):
 
 def test_a_git_url(new_environment):
     """It has what is committed."""
-    check_everything(new_environment().install(f"eagerops[text] @ git+{ROOT.as_uri()}"))
+    environment = new_environment().install(f"git+{ROOT.as_uri()}")
+    check_everything(environment.install("eagerops[text]"))
 
 
 def test_the_oldest_python_with_the_oldest_dependencies(new_environment, wheel):
@@ -52,6 +53,7 @@ def test_the_bench_extra(new_environment, wheel):
         shutil.copytree(ROOT / name, environment.folder / name)
     # The benchmark of GPUs asks for CuPy itself, whose package depends on the CUDA version.
     names = {path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")} - {"gpu"}
+    names |= {f"{path.parent.name}.__main__" for path in ROOT.glob("benchmarks/*/__main__.py")}
     environment.python("-c", "; ".join(f"import benchmarks.{name}" for name in sorted(names)))
 
 

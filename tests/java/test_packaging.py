@@ -80,6 +80,7 @@ def test_the_examples_and_the_manual_compile(tmp_path):
     )
     (tmp_path / "Manual.java").write_text(f"{imports} class Manual {{ {''.join(methods)} }}")
     others = [*(ROOT / "examples" / "java").glob("*.java"), *(ROOT / "benchmarks").rglob("*.java")]
+    others = [path for path in others if path.name != "WithDjl.java"]  # Its jars take 120 MB.
     hosts.compile_java([*tmp_path.glob("*.java"), *others], tmp_path)
     printed = hosts.PLAIN.run(tmp_path, "Hello").stdout
     assert printed.splitlines() == re.findall(r"println.*// (.*)", program)

@@ -1,14 +1,6 @@
-"""Java beside Python and beside hand-written Java loops, on each host that the JDK allows."""
+"""What the bridge costs: the same calls from Java, on each host, and from Python."""
 
-import argparse
-import json
-import os
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -16,51 +8,9 @@ import psutil
 
 import eagerops as eo
 from benchmarks.harness import micros, table
-from eagerops.java import _jdk, classpath
-from tools.export_models import export
+from benchmarks.java.turns import Jvm, Samples, in_python, race
 
-ROOT = Path(__file__).resolve().parent.parent
-SOURCES = ROOT / "benchmarks/java_programs/Contenders.java", ROOT / "examples/java/Translate.java"
-PARTS = ("ops", "t5", "memory")
 SCOPED_OPS = 200_000
-# Seconds for this many calls.
-Timer = Callable[[int], float]
-# Seconds for one call, by contender and round.
-Samples = dict[str, np.ndarray]
-
-
-class Jvm(subprocess.Popen):
-    def timer(self, name: str) -> Timer:
-        def seconds(count: int) -> float:
-            print(name, count, file=self.stdin, flush=True)
-            return float(self.stdout.readline())
-
-        return seconds
-
-
-def in_python(call: Callable[[], object]) -> Timer:
-    def seconds(count: int) -> float:
-        start = time.perf_counter()
-        for _ in range(count):
-            call()
-        return time.perf_counter() - start
-
-    return seconds
-
-
-def race(timers: Mapping[str, Timer], rounds: int, warm_up: float = 0.5) -> Samples:
-    """Like the harness's, but each side has its own clock, and the JIT gets time to finish."""
-    counts = {}
-    for name, timer in timers.items():
-        count = 1
-        while (seconds := timer(count)) < warm_up / 2 or count < 4:
-            count *= 2
-        counts[name] = max(1, int(0.02 * count / seconds))
-    samples = [
-        {name: timer(counts[name]) / counts[name] for name, timer in timers.items()}
-        for _ in range(rounds)
-    ]
-    return {name: np.array([sample[name] for sample in samples]) for name in timers}
 
 
 def beside_python(seconds: Samples, hosts: Mapping[str, Jvm], show=micros) -> list[str]:
@@ -82,11 +32,11 @@ def ops(hosts: Mapping[str, Jvm]) -> None:
         "top-k": ("top 50, [8, 32128]", lambda: eo.topk(x, 50)),
         "pooling": ("mean pooling, [8, 128, 384]", lambda: m @ h / m.sum(-1, keepdims=True)),
     }
-    last, rows = [*hosts.values()][-1], []
+    first, rows = next(iter(hosts.values())), []
     for name, (label, call) in cases.items():
         timers = {"Python": in_python(call), **{k: jvm.timer(name) for k, jvm in hosts.items()}}
         others = ("arrays", "loop") if name in ("softmax", "top-k", "pooling") else ()
-        seconds = race({**timers, **{k: last.timer(f"{name}-{k}") for k in others}}, rounds=31)
+        seconds = race({**timers, **{k: first.timer(f"{name}-{k}") for k in others}}, rounds=31)
         extra = [f"{np.median(seconds[k] / seconds['Python']):.2f}x" for k in others] or ["", ""]
         rows.append([label, *beside_python(seconds, hosts), *extra])
     header = ["freeing included", "Python, µs", *hosts, "from and to arrays", "Java loop"]
@@ -119,9 +69,10 @@ def python_translator(folder: Path, prompt: list[int]) -> Callable[[], list[int]
 
 def t5(hosts: Mapping[str, Jvm], folder: Path, case: dict) -> None:
     translate = python_translator(folder, case["input_ids"][0])
-    assert translate() == case["greedy"]["ids"][0]
+    for tokens in translate(), *(jvm.result("t5") for jvm in hosts.values()):
+        assert tokens == case["greedy"]["ids"][0]
     timers = {"Python": in_python(translate), **{k: jvm.timer("t5") for k, jvm in hosts.items()}}
-    row = beside_python(race(timers, rounds=25, warm_up=2), hosts, lambda s: f"{s * 1e3:.0f}")
+    row = beside_python(race(timers, rounds=41, warm_up=2), hosts, lambda s: f"{s * 1e3:.0f}")
     label = f"t5-small, greedy, {len(translate()) - 1} tokens"
     table("A decode loop from Java", ["", "Python, ms", *hosts], [[label, *row]])
 
@@ -138,37 +89,3 @@ def memory(hosts: Mapping[str, Jvm]) -> None:
         growth.append(f"{(peak - before) / 1e6:.0f}")
     label = f"{SCOPED_OPS:,} scoped ops with 1 MiB results"
     table("Growth of the process", ["MB", *hosts], [[label, *growth]])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parts = parser.parse_args().parts or PARTS
-    if unknown := {*parts} - {*PARTS}:
-        parser.error(f"there is no part {unknown.pop()}")
-    case = json.loads((ROOT / "tests/data/t5-small.json").read_bytes())["cases"][0]
-    jdk, jar = _jdk.home(), classpath()
-    print(f"JDK {_jdk.version(jdk)}")
-    with tempfile.TemporaryDirectory() as classes:
-        subprocess.run([_jdk.compiler(), "-cp", jar, "-d", classes, *SOURCES], check=True)
-        commands = {"JPype": [sys.executable, "-m", "eagerops", "java", "-cp", classes]}
-        if _jdk.version(jdk) >= 22:
-            access, path = "--enable-native-access=ALL-UNNAMED", f"{classes}{os.pathsep}{jar}"
-            commands["plain `java`"] = [jdk / "bin" / "java", access, "-cp", path]
-        for part in parts:
-            folder = export("t5-small") if part == "t5" else None
-            words = ["Contenders", *map(str, [folder, *case["input_ids"][0]] if folder else ())]
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-            with ExitStack() as running:
-                hosts = {
-                    name: running.enter_context(Jvm([*command, *words], **pipes))
-                    for name, command in commands.items()
-                }
-                if folder:
-                    t5(hosts, folder, case)
-                else:
-                    (ops if part == "ops" else memory)(hosts)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Java beside Python, and beside the other ways to write glue in Java."""
