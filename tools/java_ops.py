@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import html
 import re
 import textwrap
-from collections.abc import Iterator
 
 from onnx import AttributeProto as Kind
 
 from eagerops._compiler.attributes import DTYPE_ATTRIBUTES, Attribute
 from eagerops._compiler.schemas import Parameter, Schema
 from tools import catalogue
+from tools.java_text import checked, escaped, first_sentence, javadoc, source_file
 
-_FOLDER = "java_bridge/src/main/java/org/eagerops"
 _TYPES: dict[int, str] = {
     Kind.INT: "long",
     Kind.FLOAT: "float",
@@ -43,33 +41,14 @@ def files() -> dict[str, str]:
         "MlOps": ("The ops of ai.onnx.ml, called like those of {@link Ops}.", map(_methods, ml)),
         "OpOptions": ("The optional attributes of {@link Ops} and {@link MlOps}.", iter(options)),
     }
-    return {
-        f"{_FOLDER}/{name}.java": _class(name, doc, members)
+    return dict(
+        source_file(name, catalogue.NOTICE, doc, [f"private {name}() {{}}\n", *members])
         for name, (doc, members) in sources.items()
-    }
-
-
-def _class(name: str, doc: str, members: Iterator[str]) -> str:
-    body = textwrap.indent("\n".join([f"private {name}() {{}}\n", *members]), " " * 4)
-    imports = "".join(
-        f"import java.util.{path};\n"
-        for path in ("List", "Map", "function.Consumer")
-        if re.search(rf"\b{path.split('.')[-1]}<", body)
     )
-    header = f"// {catalogue.NOTICE}\npackage org.eagerops;\n\n{imports}{chr(10) * bool(imports)}"
-    return f"{header}{_javadoc(*doc.splitlines())}public final class {name} {{\n{body}}}\n"
-
-
-def _javadoc(*paragraphs: str) -> str:
-    lines = [line for text in paragraphs for line in textwrap.wrap(text, 108) or [""]]
-    if len(lines) == 1:
-        return f"/** {lines[0]} */\n"
-    return "/**\n" + "".join(f" * {line}".rstrip() + "\n" for line in lines) + " */\n"
 
 
 def _prose(text: str) -> str:
-    escaped = html.escape(catalogue.one_line(text), quote=False)
-    return re.sub(r"[@\\]|(?<=\*)/", lambda match: f"&#{ord(match[0])};", escaped)
+    return escaped(catalogue.one_line(text))
 
 
 def _camel(name: str) -> str:
@@ -89,6 +68,11 @@ def _has_options(op: Schema) -> bool:
 def _attribute_type(attribute: Attribute) -> str:
     is_dtype = attribute.name in DTYPE_ATTRIBUTES and attribute.kind == Kind.INT
     return "DType" if is_dtype else _TYPES[attribute.kind]
+
+
+def _attribute_call(attribute: Attribute) -> str:
+    value = checked(_attribute_type(attribute), _camel(attribute.name))
+    return f'.attr("{attribute.name}", {value})'
 
 
 def _value_type(parameter: Parameter) -> str:
@@ -128,7 +112,11 @@ def _method(op: Schema, constant: str, inputs: tuple[Parameter, ...], with_optio
         *zip(types, names, (each.description for each in inputs), strict=True),
         *((_attribute_type(each), _camel(each.name), each.description) for each in required),
     ]
-    target = constant + "".join(f'.attr("{each.name}", {_camel(each.name)})' for each in required)
+    names = [
+        name if each.optional else checked(kind, name)
+        for each, kind, name in zip(inputs, types, names, strict=True)
+    ]
+    target = constant + "".join(map(_attribute_call, required))
     if with_options:
         parameters.append((f"Consumer<OpOptions.{op.name}>", "options", "Sets the others."))
         target = f"OpBuilder.configured({target}, new OpOptions.{op.name}(), options)"
@@ -137,15 +125,19 @@ def _method(op: Schema, constant: str, inputs: tuple[Parameter, ...], with_optio
         names = [f"OpBuilder.joined({', '.join([spread, *names])})"]
     result, body = _result(op, target, ", ".join(names))
     declared = ", ".join(f"{kind} {name}" for kind, name, _ in parameters)
-    doc = _javadoc(f"{op.name}, with defaults for what is left out.")
-    if len(inputs) == len(op.inputs) and with_options == _has_options(op):
-        doc = _javadoc(
-            _prose(catalogue.summary(op)),
-            "",
-            *(f"@param {name} {_prose(text) or 'An input.'}" for _, name, text in parameters),
-            f"@return {', '.join(each.name for each in op.outputs)}",
-            f'@see <a href="{catalogue.link(op)}">{op.name}, version {op.version}</a>',
-        )
+    is_full = len(inputs) == len(op.inputs) and with_options == _has_options(op)
+    optional = {_camel(each.name) for each in inputs if each.optional}
+    doc = javadoc(
+        _prose(catalogue.summary(op)) if is_full else f"{op.name}, with defaults for the rest.",
+        "",
+        *(
+            f"@param {name} {'May be null. ' * (name in optional)}"
+            f"{_prose(text if is_full else first_sentence(text)) or 'An input.'}"
+            for _, name, text in parameters
+        ),
+        f"@return {', '.join(each.name for each in op.outputs)}",
+        *[f'@see <a href="{catalogue.link(op)}">{op.name}, version {op.version}</a>'] * is_full,
+    )
     return f"{doc}public static {result} {_camel(op.name)}({declared}) {{\n    return {body};\n}}\n"
 
 
@@ -160,8 +152,9 @@ def _result(op: Schema, target: str, inputs: str) -> tuple[str, str]:
 
 def _options(op: Schema) -> str:
     def setter(doc: str, name: str, kind: str, call: str) -> str:
-        body = f"    op = op.{call};\n    return this;\n"
-        return f"{_javadoc(doc)}public {op.name} {name}({kind} value) {{\n{body}}}\n"
+        body = f"    op = op{call};\n    return this;\n"
+        doc = javadoc(doc, "", f"@param {name} Its value.", "@return These options.")
+        return f"{doc}public {op.name} {name}({kind} {name}) {{\n{body}}}\n"
 
     setters = [f"{op.name}() {{}}\n"]
     for each in op.attributes.values():
@@ -170,10 +163,10 @@ def _options(op: Schema) -> str:
             doc = _prose(f"{each.description} {'' if default is None else f'Default: {default}.'}")
             kind = _attribute_type(each)
             kind = kind if kind == "byte[]" else kind.replace("[]", "...")
-            call = f'attr("{each.name}", value)'
+            call = _attribute_call(each)
             setters.append(setter(doc or f"Sets {each.name}.", _camel(each.name), kind, call))
     if catalogue.has_choice_of_outputs(op):
-        setters.append(setter("How many outputs to give.", "outputs", "int", "outputs(value)"))
+        setters.append(setter("How many outputs to give.", "outputs", "int", ".outputs(outputs)"))
     body = textwrap.indent("\n".join(setters), " " * 4)
-    doc = _javadoc(f"The options of {op.name}.")
+    doc = javadoc(f"The options of {op.name}.")
     return f"{doc}public static final class {op.name} extends OpBuilder {{\n{body}}}\n"

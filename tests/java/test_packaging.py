@@ -37,7 +37,8 @@ def test_other_commands_do_not_import_jpype():
 
 def test_the_sources_and_their_javadoc_have_no_warnings(tmp_path):
     jdk = hosts.new_jdk()  # Its warnings include those of the older ones.
-    checks = ["-Xlint:all", "-Xdoclint:all,-missing", "-Werror", "--release", "17"]
+    javadoc = ["-Xdoclint:all/protected", "-Xdoclint:all,-missing"]
+    checks = ["-Xlint:all", *javadoc, "-Werror", "--release", "17"]
     javac = [jdk / "bin" / "javac", "-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", *checks]
     sources = _jar.SOURCES.rglob("*.java")
     command = [*javac, "-cp", hosts.class_path(*hosts.optional_jars()), "-d", tmp_path, *sources]

@@ -42,6 +42,7 @@ final class Conversation {
     }
 
     /** Has the request in this mailbox served, and answers its questions meanwhile. */
+    @SuppressWarnings("try")
     void serve(Mailbox mailbox) {
         StackTraceElement caller = usersLine();
         Bridge.callDirectly("request", python, mailbox.address(), String.valueOf(caller.getFileName()), caller.getLineNumber());

@@ -1,5 +1,8 @@
 package org.eagerops;
 
+import static org.eagerops.Require.noNulls;
+import static org.eagerops.Require.nonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,22 +23,35 @@ public final class Device {
         options = Wire.cast(described[3]);
     }
 
-    /** The CPU. */
+    /** {@return the CPU} */
     public static Device cpu() {
         return of("cpu");
     }
 
-    /** The device "cpu", "cuda", "cuda:1", "webgpu" and so on, or "auto" for the best that works. */
+    /**
+     * Finds a device by its name.
+     *
+     * @param name "cpu", "cuda", "cuda:1", "webgpu" and so on, or "auto" for the best that works
+     * @return the device
+     * @throws DeviceException if there is no such device, or it does not work
+     */
     public static Device of(String name) {
         return of(name, Map.of());
     }
 
-    /** The device of this name, with these provider options. */
+    /**
+     * Finds a device by its name, with options for its provider.
+     *
+     * @param name as for {@link #of(String)}
+     * @param options the provider's options, by ONNX Runtime's names
+     * @return the device
+     * @throws DeviceException if there is no such device, or it does not work with these options
+     */
     public static Device of(String name, Map<String, ?> options) {
-        return from(Bridge.call("open_device", name, options));
+        return from(Bridge.call("open_device", nonNull(name, "name"), noNulls(options, "options")));
     }
 
-    /** The devices that really run an op on this machine, the CPU first. */
+    /** {@return the devices that really run an op on this machine, the CPU first} */
     public static List<Device> available() {
         return Bridge.<List<Object[]>>call("all_devices").stream().map(Device::from).toList();
     }
@@ -48,17 +64,17 @@ public final class Device {
         return KNOWN.computeIfAbsent((Long) described[0], id -> new Device(described));
     }
 
-    /** ONNX Runtime's name for the execution provider. */
+    /** {@return ONNX Runtime's name for the execution provider} */
     public String provider() {
         return provider;
     }
 
-    /** The provider options. */
+    /** {@return the provider options} */
     public Map<String, String> options() {
         return options;
     }
 
-    /** Its name, such as "cpu" or "cuda:0". */
+    /** {@return its name, such as "cpu" or "cuda:0"} */
     @Override
     public String toString() {
         return name;

@@ -88,7 +88,7 @@ public final class Model extends Resource {
      * @throws InterruptedCallException if the model has a loop, and the thread is interrupted
      */
     public Map<String, Tensor> run(Map<String, Tensor> inputs, String... outputs) {
-        Map<String, Object> results = runValues(inputs, outputs);
+        Map<String, Object> results = runValues(Require.noNulls(inputs, "inputs"), outputs);
         results.forEach((name, value) -> {
             if (!(value instanceof Tensor)) {
                 throw new InvalidArgumentException("the output '" + name + "' is not a tensor; use runValues, or name the others");

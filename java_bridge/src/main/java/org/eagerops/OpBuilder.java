@@ -10,7 +10,7 @@ abstract class OpBuilder {
     /** The op, after the caller has set its options. */
     static <B extends OpBuilder> Op configured(Op op, B builder, Consumer<B> options) {
         builder.op = op;
-        options.accept(builder);
+        Require.nonNull(options, "options").accept(builder);
         return builder.op;
     }
 

@@ -57,12 +57,12 @@ public final class Pipeline extends Resource {
      * Loads an exported folder onto a device.
      *
      * @param folder the folder that has the models
-     * @param device where it is to run
+     * @param device where it is to run, or null for the device of the current {@link Scope}
      * @return the pipeline
      * @throws InvalidArgumentException if the folder has no decoder
      */
     public static Pipeline load(Path folder, Device device) {
-        return load(folder, nonNull(device, "device"), null);
+        return load(folder, device, null);
     }
 
     /**
