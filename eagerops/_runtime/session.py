@@ -22,6 +22,8 @@ from eagerops._runtime.memory import Buffer, Memory, on_host
 from eagerops._runtime.messages import ORT_ERRORS, translated
 from eagerops._runtime.providers import CPU_PROVIDER
 
+_PLAIN_DTYPES = (dt.INTEGERS | dt.FLOATS) - dt.EXTENDED
+
 
 class Session:
     """Takes and gives arrays, or buffers where the session's device has memory of its own."""
@@ -211,4 +213,5 @@ def _host_result(value: RawValue, keep_alive: list[Any]) -> Any:
     if not value.is_tensor():
         raise UnsupportedError("ORT cannot give a sequence or a map along with this dtype")
     # A copy, since the value may be one of the inputs, or a constant inside the session.
-    return host.from_value(value, keep_alive).copy()
+    is_plain = dt.FROM_ONNX[value.element_type()] in _PLAIN_DTYPES
+    return (value.numpy() if is_plain else host.from_value(value, keep_alive)).copy()

@@ -21,7 +21,7 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.access import is_traced
 from eagerops._core.symbolic import current_recorder, is_symbolic
-from eagerops._core.tensor import Tensor
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import UnsupportedError
 from eagerops._runtime.device import CPU
 from eagerops.generation import _buffers
@@ -238,16 +238,18 @@ class PackedCache(Cache):
             places = eo.maximum(new.mask.cumsum(axis=1) - 1, 0)[:, -keep:]
             keep = new.width - number(places.min())
         if wiring.in_place and not current_recorder(new.tokens):
-            cache, claim = self._with_room(new, is_first)
+            cache, claim = self, self._claim_for(new, is_first)
             stage, longest = claim.buffers.bound_to(wiring.later), max(claim.lengths) - new.width
         else:
             cache, claim, stage = self.detached(), None, None
             longest = 0 if is_first else cache.growing[wiring.growing[0]].shape[2]
         length = self.length + new.width
         is_full = claim and new.mask is None and min(claim.lengths) == length
-        if is_full and wiring.inputs.keys().isdisjoint(_PACKED_INPUTS[1:]):  # The usual step.
-            mask = inputs["attention_mask"] = eo.ones(
-                (len(new.tokens), length), eo.int64, device=CPU
+        if (
+            claim and is_full and wiring.inputs.keys().isdisjoint(_PACKED_INPUTS[1:])
+        ):  # The usual step.
+            mask = inputs["attention_mask"] = wrap(
+                np.ones((len(claim.lengths), length), np.int64), CPU
             )
         else:
             earlier = new.tokens[:, :0] if is_first else self.history["attention_mask"]
@@ -257,12 +259,13 @@ class PackedCache(Cache):
         if places is not None and KEPT in self.given:
             cache = replace(cache, given={k: x for k, x in self.given.items() if k != KEPT})
         logits, changes = cache._run(inputs, new, keep, is_first, stage)
-        if places is None:
-            logits = logits[:, -keep:]
-        else:
+        if places is not None:
             logits = picked(logits, places - (new.width - logits.shape[1]))
-        if claim and new.mask is not None:
-            changes["claim"] = Claim(claim.buffers, mask.sum(axis=1).tolist())
+        elif not claim or new.width > 1:
+            logits = logits[:, -keep:]
+        if claim:
+            kept = claim if new.mask is None else Claim(claim.buffers, mask.sum(axis=1).tolist())
+            changes |= {"claim": kept, "growing": claim.buffers.tensors}
         changes |= {"history": {"attention_mask": mask}, "length": length}
         return logits, replace(cache, given=self.given, **changes)
 
@@ -296,18 +299,16 @@ class PackedCache(Cache):
         }
         return replace(self, growing={k: x[:, :, :used] for k, x in copies.items()}, claim=None)
 
-    def _with_room(self, new: Columns, is_first: bool) -> tuple[Self, Claim]:
-        """With a claim on buffers to which each row may write all of `new`, padding too."""
+    def _claim_for(self, new: Columns, is_first: bool) -> Claim:
+        """A claim on buffers to which each row may write all of `new`, padding too."""
         room = new.width + new.following
         if self.claim is not None:
-            claim = self.claim.extended(new.width, room)
-        else:
-            rows, tensors = len(new.tokens), self.growing
-            if is_first:
-                tensors = {name: self._empty(name, rows) for name in self.wiring.growing}
-            lengths = self.lengths(rows).tolist()
-            claim = _buffers.copied(tensors, max(lengths), room, [x + new.width for x in lengths])
-        return replace(self, growing=claim.buffers.tensors, claim=claim), claim
+            return self.claim.extended(new.width, room)
+        rows, tensors = len(new.tokens), self.growing
+        if is_first:
+            tensors = {name: self._empty(name, rows) for name in self.wiring.growing}
+        lengths = self.lengths(rows).tolist()
+        return _buffers.copied(tensors, max(lengths), room, [x + new.width for x in lengths])
 
     def _empty(self, name: str, rows: int) -> Tensor:
         if name not in self.given:

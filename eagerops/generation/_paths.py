@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from math import inf
 from typing import NamedTuple
 
@@ -41,15 +40,15 @@ class Paths(NamedTuple):
         if options.keeps_scores:
             scores = sampler.distribution.applied(logits) if sampler else logits
             scores = eo.log_softmax(scores) if options.renormalize_logits else scores
-        chosen: Iterable[Tensor]
+        state = ids, self.lengths, self.running, schedule.ends, schedule.padding, schedule.longest
         if sampler:
-            chosen = sampler.draw(logits, ids.shape[1] - schedule.prompt_length)
+            drawn = sampler.draw(logits, ids.shape[1] - schedule.prompt_length)
+            results = _extended.several(*drawn, *state)
+        elif logits.device is CPU:
+            results = _extended_greedily.several(logits, *state)
         else:
-            chosen = map(on_cpu, _likeliest.several(logits))
-        limits = schedule.ends, schedule.padding, schedule.longest
-        ids, lengths, running, is_sound = _extended.several(
-            *chosen, ids, self.lengths, self.running, *limits
-        )
+            results = _extended.several(*map(on_cpu, _likeliest.several(logits)), *state)
+        ids, lengths, running, is_sound = results
         require(is_sound, NO_TOKEN)
         for criterion in options.criteria:
             is_met = criterion.is_met(ids, schedule.prompt_length)
@@ -60,18 +59,16 @@ class Paths(NamedTuple):
         return self.ids, None
 
 
-# These two run at every step, and as graphs they cost half of what fused functions would.
+# These run at every step, and as graphs they cost half of what fused functions would.
 
 
-@composite("generation.likeliest", classify=size_class)
-def _likeliest(g: Graph, logits: Value, *, input_class: InputClass) -> list[Value]:
+def _likeliest_of(g: Graph, logits: Value, *, input_class: InputClass) -> list[Value]:
     """Each row's token, and whether it is possible. A nan counts as the greatest, and is not."""
     (tokens,) = g.op("ArgMax", logits, axis=1, input_class=input_class, strict=True)
     return [tokens, g.GatherElements(logits, tokens, axis=1) > -inf]
 
 
-@composite("generation.extend")
-def _extended(g: Graph, tokens: Value, possible: Value, *state: Value) -> list[Value]:
+def _extended_by(g: Graph, tokens: Value, possible: Value, *state: Value) -> list[Value]:
     """The next `ids`, `lengths` and `running`, and whether each running row had a token to take."""
     ids, lengths, running, ends, padding, longest = state
     column = g.Where(g.Unsqueeze(running, [1]), tokens, padding)
@@ -79,3 +76,14 @@ def _extended(g: Graph, tokens: Value, possible: Value, *state: Value) -> list[V
     goes_on = running & ~g.ReduceMax(column.equals(ends), [1], keepdims=0) & (lengths < longest)
     is_stuck = g.ReduceMax(running & ~g.Squeeze(possible, [1]), keepdims=0)
     return [g.Concat(ids, column, axis=1), lengths, goes_on, ~is_stuck]
+
+
+@composite("generation.extend_greedily", classify=size_class)
+def _extended_greedily(
+    g: Graph, logits: Value, *state: Value, input_class: InputClass
+) -> list[Value]:
+    return _extended_by(g, *_likeliest_of(g, logits, input_class=input_class), *state)
+
+
+_likeliest = composite("generation.likeliest", classify=size_class)(_likeliest_of)
+_extended = composite("generation.extend")(_extended_by)

@@ -14,7 +14,7 @@ import onnx
 
 import eagerops as eo
 from eagerops._core.access import is_traced
-from eagerops._core.tensor import Tensor
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
 from eagerops._model import Model, Spec
@@ -212,7 +212,7 @@ class Pipeline:
         if options.get("return_dict_in_generate"):
             raise UnsupportedError("stream yields tokens alone; for scores, call generate")
         searches = _with_warnings(source(given, chosen))
-        return (eo.array(search.ids[:, -1], device=self.device) for search in searches)
+        return (_last_tokens(search, self.device) for search in searches)
 
     def _parsed(self, main: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], Options]:
         """A call's model inputs, and its options."""
@@ -319,6 +319,12 @@ class Pipeline:
         rest = (ids[:, seen:], None if mask is None else mask[:, seen:]) if seen else (ids, mask)
         logits = decoder.step(*rest, logits_to_keep=1)[:, -1].astype(eo.float32)
         return _stepping.start(decoder, ids, logits, schedule)
+
+
+def _last_tokens(search: Search, device: Device) -> Tensor:
+    if device is not CPU:
+        return eo.array(search.ids[:, -1], device=device)
+    return wrap(search.ids.numpy()[:, -1].copy(), CPU)
 
 
 def _with_warnings(searches: Iterator[Search]) -> Iterator[Search]:
