@@ -5,9 +5,11 @@ import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import eagerops as eo
 from benchmarks.harness import table
+from benchmarks.runs import runs_of
 from eagerops import generation
 from tools.export_models import export
 
@@ -49,6 +51,18 @@ def race(
     return [f"{tokens}", *(f"{rate:.0f}" for rate in rates), f"{gain:.2f}", f"{same} of 8"]
 
 
+def steps(llm: generation.Pipeline, clock: Callable[[], float]) -> list[list[object]]:
+    """The median step of one row and of eight: the model's run, and the rest up to the next one."""
+    runs = [x for x in runs_of(lambda: race(llm, 32, 1, clock), clock) if "input_ids" in x.feeds]
+    rows = []
+    for count in 1, len(QUESTIONS):
+        pairs = [(x, after) for x, after in pairwise(runs) if x.feeds["input_ids"] == (count, 1)]
+        model = statistics.median(x.seconds for x, _ in pairs)
+        rest = statistics.median(after.start - x.start - x.seconds for x, after in pairs)
+        rows.append([count, f"{model * 1e3:.1f}", f"{rest * 1e3:.2f}"])
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="smollm2-genai-int4", help="a name of export_models.py")
@@ -63,6 +77,7 @@ def main() -> None:
     header = ["tokens a reply", "one at a time", "batched", "ratio", "same replies"]
     rows = (race(llm, tokens, arguments.rounds, clock) for tokens in arguments.tokens)
     table(f"Eight chats with {arguments.model}, in new tokens a second", header, rows)
+    table("A step, in ms", ["rows", "the model's run", "the rest"], steps(llm, clock))
 
 
 if __name__ == "__main__":
