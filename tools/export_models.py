@@ -13,6 +13,8 @@ import venv
 from pathlib import Path
 
 REQUIREMENTS = ("torch==2.13.0", "optimum-onnx[onnxruntime]==0.1.0", "sentencepiece")
+# Naming PyTorch again makes pip choose the torchvision that fits it.
+DETECTION_REQUIREMENTS = (REQUIREMENTS[0], "timm")
 BUILDER_REQUIREMENTS = ("onnxruntime-genai==0.18.0", "onnx-ir", "transformers>=5,<6")
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # Made by optimum: the repository and the task.
@@ -21,6 +23,8 @@ MODELS = {
     "distilgpt2": ("distilbert/distilgpt2", "text-generation-with-past"),
     "whisper-tiny": ("openai/whisper-tiny", "automatic-speech-recognition-with-past"),
     "smollm2": (SMOLLM2, "text-generation-with-past"),
+    "detr-resnet-50": ("facebook/detr-resnet-50", "object-detection"),
+    "resnet-50": ("microsoft/resnet-50", "image-classification"),
 }
 # Made by onnxruntime-genai's builder: the repository and the precision.
 BUILT_MODELS = {"smollm2-genai-fp32": (SMOLLM2, "fp32"), "smollm2-genai-int4": (SMOLLM2, "int4")}
@@ -37,6 +41,11 @@ def cache_folder() -> Path:
 def exporter_python() -> Path:
     """The Python that has optimum and transformers 4, which are installed on first use."""
     return environment("exporter", REQUIREMENTS)
+
+
+def detection_python() -> Path:
+    """The exporter's Python with timm, from which DETR takes its backbone."""
+    return environment("detection", DETECTION_REQUIREMENTS, base=exporter_python())
 
 
 def builder_python() -> Path:
@@ -88,7 +97,8 @@ def _make(name: str, folder: Path) -> None:
 
 def _export(name: str, folder: Path) -> None:
     repository, task = MODELS[name]
-    command = (exporter_python(), "-m", "optimum.commands.optimum_cli", "export", "onnx")
+    python = detection_python() if task == "object-detection" else exporter_python()
+    command = (python, "-m", "optimum.commands.optimum_cli", "export", "onnx")
     run(*command, "--model", repository, "--task", task, folder)
 
 
