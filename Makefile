@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q
 
-.PHONY: demo test sweep test-models test-oldest test-web test-java test-wheel test-installs lint bench generate
+.PHONY: demo test sweep test-models test-oldest test-web test-java test-wheel test-installs lint docs bench generate
 
 demo: .venv/.examples
 	$(BIN)/python examples/transcribe.py
@@ -45,6 +45,10 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The manual, the reference and the Javadoc, in build/site. A warning is an error.
+docs: .venv/.docs
+	$(BIN)/python -m mkdocs build
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
