@@ -37,6 +37,7 @@ nav:
           - batching.md
       - Java:
           - java.md
+          - java-export.md
           - java-generation.md
           - java-onnxruntime.md
           - java-deployment.md
