@@ -128,6 +128,7 @@ def binary(
             return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
 
         _name_after(apply, build)
+        vars(apply)["function"] = function  # `ufunc.accumulate` builds it into a graph of its own.
         return apply
 
     return decorate
