@@ -51,8 +51,11 @@ def test_the_bench_extra(new_environment, wheel):
     environment = new_environment().install(f"{wheel}[bench]")
     for name in "benchmarks", "examples", "tests", "tools":
         shutil.copytree(ROOT / name, environment.folder / name)
-    # The benchmark of GPUs asks for CuPy itself, whose package depends on the CUDA version.
-    names = {path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")} - {"gpu"}
+    # One needs CuPy, whose package depends on the CUDA version, and one runs beside the exporter.
+    names = {path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py")} - {
+        "gpu",
+        "generation_race",
+    }
     names |= {f"{path.parent.name}.__main__" for path in ROOT.glob("benchmarks/*/__main__.py")}
     environment.python("-c", "; ".join(f"import benchmarks.{name}" for name in sorted(names)))
 
