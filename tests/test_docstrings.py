@@ -11,6 +11,8 @@ import eagerops as eo
 import eagerops.numpy
 from eagerops import generation
 from tests.helpers import ROOT
+from tests.pretrained import exported
+from tools.export_models import MODELS
 
 pytestmark = pytest.mark.cpu_only
 
@@ -42,9 +44,20 @@ def docstrings_in(path):
                 yield text, node.lineno
 
 
-@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda x: x.relative_to(PACKAGE).as_posix())
+def models_in(path):
+    """The pretrained models that a file's examples name."""
+    return [name for name in MODELS if f'("{name}")' in path.read_text("utf-8")]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(x, marks=[pytest.mark.models] * bool(models_in(x))) for x in WITH_EXAMPLES],
+    ids=lambda x: x.relative_to(PACKAGE).as_posix(),
+)
 def test_examples_give_what_they_show(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for name in models_in(path):
+        (tmp_path / name).symlink_to(exported(name))
     options = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     runner, report = doctest.DocTestRunner(verbose=False, optionflags=options), []
     for text, line in docstrings_in(path):

@@ -3,8 +3,10 @@
 from eagerops._errors import ClosedError, QueueFullError
 from eagerops.generation._batching.batcher import Batcher
 from eagerops.generation._decoder import Decoder
+from eagerops.generation._keywords import ChatOptions, ExportOptions, GenerateOptions
 from eagerops.generation._loading import load
-from eagerops.generation._pipeline import Generated, Pipeline
+from eagerops.generation._pipeline import Pipeline
+from eagerops.generation._results import Generated
 from eagerops.generation._rules import (
     allow_tokens,
     bad_words,
@@ -19,14 +21,19 @@ from eagerops.generation._rules import (
 )
 from eagerops.generation._sampling import sample
 from eagerops.generation._text.tokenizer import Tokenizer
+from eagerops.generation._whisper.timestamps import Segment
 
 __all__ = [
     "Batcher",
+    "ChatOptions",
     "ClosedError",
     "Decoder",
+    "ExportOptions",
+    "GenerateOptions",
     "Generated",
     "Pipeline",
     "QueueFullError",
+    "Segment",
     "Tokenizer",
     "allow_tokens",
     "bad_words",

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import eagerops as eo
 from eagerops._array.sizes import shapes_hold, size
@@ -17,6 +17,7 @@ from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidValueError, UnsupportedError
 from eagerops._model import Model
 from eagerops._runtime.device import CPU
+from eagerops._typing import TensorLike
 from eagerops.generation._arguments import host_mask, host_tokens, items, require, whole
 from eagerops.generation._caches import Cache
 from eagerops.generation._columns import Columns, embedded
@@ -29,13 +30,27 @@ _PARTS = ("growing", "states", "cross", "history")
 class Decoder(Stateful):
     """One batch of sequences being decoded: feed it tokens, and it gives logits.
 
-    `model` is a merged decoder, a decoder alone, or the first step's half of a pair whose other
-    half is `with_past`. If it takes `inputs_embeds`, `embed_tokens` is the model that makes them.
-    `inputs` are fed to every step that takes them, and have the batch as their first axis:
-    `encoder_hidden_states=...`, for one. `names` maps a model's own names to the conventional
-    ones, as in `{"tokens": "input_ids", "k_in": "past_key_values.0.key"}`.
+    It supplies the model's cache, mask and positions. `Pipeline.start` gives one too, and
+    `copy.copy` forks one. It can be used in a fused or exported function, and in the state of
+    `eo.while_loop` and the other loops.
 
-    It can be used in a fused or exported function, and in the state of `eo.while_loop` and its kin.
+    Args:
+        model: A merged decoder, a decoder alone, or the first step's half of a pair.
+        with_past: The other half of such a pair.
+        names: Maps a model's own names to the conventional ones, as in `{"tokens": "input_ids",
+            "k_in": "past_key_values.0.key"}`.
+        embed_tokens: The model that makes `inputs_embeds`, if the decoder takes those.
+        **inputs: Tensors that are fed to every step that takes them, such as
+            `encoder_hidden_states`. Their first axis is the batch.
+
+    Examples:
+        >>> decoder = generation.load("t5-small").start(input_ids=[[1333, 5, 1]])
+        >>> decoder.step([[0, 3]]).shape
+        (1, 2, 32128)
+        >>> decoder.reorder([0, 0])
+        >>> decoder.truncate(1)
+        >>> decoder.lengths.tolist()
+        [1, 1]
     """
 
     def __init__(
@@ -46,7 +61,7 @@ class Decoder(Stateful):
         *,
         names: Mapping[str, str] | None = None,
         embed_tokens: Model | None = None,
-        **inputs: Any,
+        **inputs: TensorLike | None,
     ) -> None:
         self._begin(Wiring(model, with_past, names or {}, embed_tokens), inputs)
 
@@ -101,12 +116,20 @@ class Decoder(Stateful):
         return MappingProxyType({name: held[name] for name in self._wiring.cache if name in held})
 
     def step(
-        self, input_ids: Any, attention_mask: Any = None, *, logits_to_keep: int = 0
+        self,
+        input_ids: TensorLike,
+        attention_mask: TensorLike | None = None,
+        *,
+        logits_to_keep: int = 0,
     ) -> Tensor:
-        """Feed the new tokens, [batch, length], and give their logits, [batch, length, vocabulary].
+        """Feed new tokens, and give their logits, [batch, length, vocabulary].
 
-        `attention_mask` covers the new tokens alone, and is 0 where they are padding. With
-        `logits_to_keep=n` the logits are those of the last n tokens, which saves time and memory.
+        Args:
+            input_ids: The tokens that follow those fed so far, [batch, length].
+            attention_mask: 0 where a new token is padding, and else 1. Unlike in transformers, it
+                covers the new tokens alone.
+            logits_to_keep: Gives the logits of only this many of the last tokens, which saves time
+                and memory. 0 gives all.
         """
         self._about_to_use()
         wiring, keep = self._wiring, whole("logits_to_keep", logits_to_keep)
@@ -130,8 +153,12 @@ class Decoder(Stateful):
         self._has_begun = True
         return logits
 
-    def reorder(self, rows: Any) -> None:
-        """Continue with these rows, in this order. A row may be repeated, or left out."""
+    def reorder(self, rows: TensorLike) -> None:
+        """Continue with these rows, in this order, as a beam search does.
+
+        Args:
+            rows: The numbers of present rows. One may be repeated, or left out.
+        """
         self._about_to_use()
         cache = self._cache
         held = {**cache.given, **cache.growing, **cache.states, **cache.history}
@@ -144,8 +171,15 @@ class Decoder(Stateful):
             raise InvalidIndexError(f"cannot take rows {order} of {len(self._origins)}")
         self._take_rows(order, eo.asarray(order, device=CPU))
 
-    def truncate(self, length: int) -> None:
-        """Forget all but the first `length` tokens of each row, counted as `length` counts them."""
+    def truncate(self, length: SupportsIndex) -> None:
+        """Forget all but the first tokens of each row.
+
+        Args:
+            length: How many tokens to keep, padding included.
+
+        Raises:
+            UnsupportedError: If the model has a state of fixed size, which can go back only to 0.
+        """
         self._about_to_use()
         cache, length = self._cache, size(length, "length")
         if not shapes_hold(lambda new, old: 0 <= new <= old, length, cache.length):

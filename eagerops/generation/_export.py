@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import numpy as np
 import onnx
@@ -80,7 +80,7 @@ def export(
         chosen = replace(fixed, max_new_tokens=size(max_new_tokens), seed=seed)
         first = pipeline._prompted({**prompt, **decoder_prompt}, chosen)
         (search,) = eo.while_loop(_is_running, step, first).searches
-        return {"sequences": pipeline._collected([search])}
+        return {"sequences": cast(Tensor, pipeline._collected([search]))}
 
     numbers = {"max_new_tokens": _EXAMPLE_NEW_TOKENS, **({"seed": 0} if options.do_sample else {})}
     inputs = {name: eo.asarray(x) for name, x in given.items() if name not in decoder_prompt}

@@ -46,10 +46,28 @@ def load(
     merged: bool | None = None,
     names: Mapping[str, str] | None = None,
 ) -> Pipeline:
-    """The model that was exported into `folder`, or into its subfolder `onnx`.
+    """Load the generative model that was exported into a folder, or into its subfolder `onnx`.
 
-    `variant` is the end of the files' names, such as "quantized". Where a folder has both a
-    merged decoder and a pair, `merged=False` chooses the pair. `names` is as for `Decoder`.
+    It finds the layouts of optimum, transformers.js and onnxruntime-genai, and reads the default
+    options from the config files.
+
+    Args:
+        folder: A folder on this machine. Nothing is downloaded.
+        device: Where the models run. None is the default device.
+        variant: The end of the files' names, such as "quantized".
+        merged: Where a folder has both a merged decoder and a pair, False chooses the pair. True
+            insists on the merged one.
+        names: Maps the models' own names of inputs and outputs to the conventional ones, as for
+            `Decoder`.
+
+    Raises:
+        FileNotFoundError: If the folder lacks a model. The message lists the files that it has.
+        UnsupportedError: If the decoder has an input that cannot be supplied.
+
+    Examples:
+        >>> t5 = generation.load("t5-small")
+        >>> t5.defaults["eos_token_id"]
+        1
     """
     root = Path(folder).expanduser().absolute()
     if root.is_file():

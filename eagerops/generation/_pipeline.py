@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Literal, Unpack, overload
 
 import onnx
 
@@ -19,11 +19,14 @@ from eagerops._core.user_code import warn
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError, suggestion
 from eagerops._model import Model, Spec
 from eagerops._runtime.device import CPU, Device
+from eagerops._typing import TensorLike
 from eagerops.generation import _export, _prompts, _speculation, _stepping
 from eagerops.generation._arguments import host_mask, host_tokens, require
 from eagerops.generation._configs import sizes_of
 from eagerops.generation._decoder import Decoder
+from eagerops.generation._keywords import ChatOptions, ExportOptions, GenerateOptions
 from eagerops.generation._options import Options, resolve
+from eagerops.generation._results import Generated
 from eagerops.generation._schedule import Schedule
 from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
@@ -31,32 +34,24 @@ from eagerops.generation._text.chat import Reply, Source
 from eagerops.generation._text.last_turn import LastTurn
 from eagerops.generation._text.options import warning_of_cut_json, with_text_options
 from eagerops.generation._text.tokenizer import Messages, Tokenizer
-from eagerops.generation._whisper.timestamps import Segment
 from eagerops.generation._wiring import Stage, Wiring, check_context
 
 
-@dataclass(frozen=True, eq=False)
-class Generated:
-    """What `generate` gives with `return_dict_in_generate=True`."""
-
-    sequences: Tensor
-    sequences_scores: Tensor | None = None
-    """With beams: each sequence's log-probability, divided by its length penalty."""
-    scores: tuple[Tensor, ...] | None = None
-    """With `output_scores=True`: each step's logits after the rules, [rows, vocabulary]."""
-    segments: list[list[Segment]] | None = None
-    """From Whisper: each row's stretches of speech, as dicts of `start`, `end` and `tokens`."""
-
-    def __getitem__(self, name: str) -> Any:
-        """A field by its name, as transformers' results allow."""
-        return vars(self)[name]
-
-
 class Pipeline:
-    """Generates tokens. Threads may share one: no call depends on another.
+    """A generative model that is ready to run: its ONNX models, its defaults and its tokenizer.
 
-    `load` makes one from a folder. The models and `names` are those of `Decoder`, `defaults` are
-    options of `generate`, and `config` has the entries of config.json, such as the model's limits.
+    `load` makes one from a folder. Make one yourself for files of other names, or a mix of
+    variants. Threads may share one, since no call depends on another.
+
+    Args:
+        decoder: A merged decoder, a decoder alone, or the first step's half of a pair.
+        with_past: The other half of such a pair.
+        encoder: The encoder, if the model has one.
+        defaults: Options of `generate` that apply unless a call gives others.
+        names: Maps the models' own names of inputs and outputs to the conventional ones, as for
+            `Decoder`.
+        embed_tokens: The model that makes `inputs_embeds`, if the decoder takes those.
+        config: The entries of config.json, which has limits such as the context's length.
     """
 
     _folder: Path | None = None  # Where `load` found the tokenizer's files.
@@ -87,6 +82,7 @@ class Pipeline:
 
     @property
     def device(self) -> Device:
+        """The device that the decoder runs on, and that results are on."""
         return self._wiring.device
 
     @property
@@ -104,37 +100,133 @@ class Pipeline:
             )
         return Tokenizer(self._folder)
 
-    def generate(self, inputs: Any = None, /, **options: Any) -> Any:
-        """The tokens, [batch * num_return_sequences, length], after the decoder's prompt.
+    @overload
+    def generate(
+        self,
+        inputs: TensorLike | None = None,
+        /,
+        *,
+        return_dict_in_generate: Literal[False] | None = None,
+        return_segments: Literal[False] | None = None,
+        **options: Unpack[GenerateOptions],
+    ) -> Tensor: ...
 
-        The keywords are the models' inputs, such as `input_ids` and `attention_mask`, and options
-        with the names and meanings of transformers' `generate`. The main input may come first,
-        without its name. With `return_dict_in_generate=True` the result is a `Generated`.
+    @overload
+    def generate(
+        self,
+        inputs: TensorLike | None = None,
+        /,
+        *,
+        return_dict_in_generate: Literal[True],
+        return_segments: bool | None = None,
+        **options: Unpack[GenerateOptions],
+    ) -> Generated: ...
+
+    @overload
+    def generate(
+        self,
+        inputs: TensorLike | None = None,
+        /,
+        *,
+        return_dict_in_generate: bool | None = None,
+        return_segments: Literal[True],
+        **options: Unpack[GenerateOptions],
+    ) -> Generated: ...
+
+    @overload
+    def generate(
+        self,
+        inputs: TensorLike | None = None,
+        /,
+        *,
+        return_dict_in_generate: bool | None = None,
+        return_segments: bool | None = None,
+        **options: Unpack[GenerateOptions],
+    ) -> Tensor | Generated: ...
+
+    def generate(self, inputs: TensorLike | None = None, /, **options: Any) -> Tensor | Generated:
+        """Continue each prompt, or answer it if the model has an encoder.
+
+        Unlike in transformers, an option that would have no effect is an error, such as `top_p`
+        without `do_sample=True`.
+
+        Args:
+            inputs: The model's main input, such as `input_ids` or Whisper's `input_features`. It
+                may be given by that name instead.
+            **options: The models' other inputs and the options, which `GenerateOptions` lists. With
+                `return_dict_in_generate=True`, or Whisper's `return_segments=True`, the result is a
+                `Generated`.
+
+        Returns:
+            The tokens, as int64 [batch * num_return_sequences, length]. Each row starts with the
+                decoder's prompt, and is filled with `pad_token_id` after its end.
+
+        Examples:
+            >>> t5 = generation.load("t5-small")
+            >>> prompt = t5.tokenizer.encode("translate English to German: Thanks.")
+            >>> ids = t5.generate([prompt], num_beams=4)
+            >>> t5.tokenizer.decode(ids[0])
+            'Vielen Dank.'
         """
         return self._generate(self._searches, inputs, options)
 
-    def stream(self, inputs: Any = None, /, **options: Any) -> Iterator[Tensor]:
-        """Like `generate`, but yields each step's new tokens, [rows], as soon as they are chosen.
+    def stream(
+        self, inputs: TensorLike | None = None, /, **options: Unpack[GenerateOptions]
+    ) -> Iterator[Tensor]:
+        """Like `generate`, but give each step's new tokens as soon as they are chosen.
 
         A step runs only when its tokens are asked for, so leaving the loop ends the work.
+
+        Args:
+            inputs: The model's main input, such as `input_ids` or Whisper's `input_features`. It
+                may be given by that name instead.
+            **options: As for `generate`, but without beams and scores.
+
+        Returns:
+            An iterator of int64 tensors, [rows], with one token for each row.
+
+        Examples:
+            >>> t5 = generation.load("t5-small")
+            >>> prompt = t5.tokenizer.encode("translate English to German: Good morning.")
+            >>> [t5.tokenizer.decode(tokens) for tokens in t5.stream([prompt])]
+            ['Gut', 'en', 'Morgen', '.', '']
         """
         return self._stream(self._searches, inputs, options)
 
-    def chat(self, messages: Messages, /, **options: Any) -> str:
-        """The model's reply to a conversation, such as `[{"role": "user", "content": "Hi"}]`.
+    def chat(self, messages: Messages, /, **options: Unpack[ChatOptions]) -> str:
+        """The model's reply to a conversation, without special tokens or a stop string.
 
-        The options are those of `generate`, and `tools`, `chat_template` and
-        `chat_template_kwargs` for the template. The reply leaves its stop string out.
+        It needs the `text` extra. The pipeline keeps this turn's cache for the next one, unless
+        `cache_prompt=False`.
 
-        The pipeline keeps this turn's cache for the next, unless `cache_prompt=False`.
+        Args:
+            messages: The conversation, as dicts with a `role` and a `content`.
+            **options: Those that `ChatOptions` lists: the options of `generate` for one sequence,
+                and those of the chat template.
+
+        Examples:
+            >>> llm = generation.load("smollm2")
+            >>> question = [{"role": "user", "content": "What is the capital of France?"}]
+            >>> llm.chat(question, stop_strings=".")
+            'The capital of France is Paris'
         """
         reply = Reply(self, messages, options)
         return reply.whole(self._source_for(reply))
 
-    def stream_chat(self, messages: Messages, /, **options: Any) -> Iterator[str]:
-        """Like `chat`, but yields the reply in pieces as it is written.
+    def stream_chat(self, messages: Messages, /, **options: Unpack[ChatOptions]) -> Iterator[str]:
+        """Like `chat`, but give the reply in pieces as it is written.
 
         A piece has only whole characters, and no part of a stop string.
+
+        Args:
+            messages: The conversation, as dicts with a `role` and a `content`.
+            **options: As for `chat`, but without beams.
+
+        Examples:
+            >>> llm = generation.load("smollm2")
+            >>> question = [{"role": "user", "content": "What is the capital of France?"}]
+            >>> list(llm.stream_chat(question, max_new_tokens=3))
+            ['The', ' capital', ' of']
         """
         reply = Reply(self, messages, options)
         return reply.streamed(self._source_for(reply))
@@ -145,13 +237,29 @@ class Pipeline:
         *,
         opset: int | None = None,
         verify: bool = True,
-        **options: Any,
+        **options: Unpack[ExportOptions],
     ) -> onnx.ModelProto:
         """`generate` with these options, as one ONNX model that a stock session can run.
 
-        It takes the prompt, then `max_new_tokens` and, if it samples, `seed`, and gives
-        `sequences`. As options, those two are defaults for their inputs. A model input among the
-        keywords is an example to trace on. `path`, `opset` and `verify` are as for `eo.export`.
+        The model takes the prompt, then `max_new_tokens` and, if it samples, `seed`. It gives
+        `sequences`.
+
+        Args:
+            path: Where to write the file. With None, nothing is written.
+            opset: The version of ONNX's operator set, as for `eo.export`.
+            verify: Whether to run the model and compare it with the traced call, as for
+                `eo.export`.
+            **options: Those that `ExportOptions` lists. They are fixed in the file, but for
+                `max_new_tokens` and `seed`, which become the defaults of their inputs. A model
+                input among them is an example to trace on.
+
+        Raises:
+            UnsupportedError: If an option needs Python or the tokenizer, as `stop_strings` does.
+
+        Examples:
+            >>> model = generation.load("t5-small").export(verify=False)
+            >>> [each.name for each in model.graph.input]
+            ['input_ids', 'attention_mask', 'max_new_tokens']
         """
         _export.check_keywords(options)
         given, chosen = self._parsed(None, _export.with_examples(self._specs(), options))
@@ -160,10 +268,22 @@ class Pipeline:
         settings = {"path": path, "opset": opset, "verify": verify}
         return _export.export(self, given, chosen, defaults, **settings)
 
-    def start(self, **inputs: Any) -> Decoder:
-        """Run the encoder, if there is one, and give a `Decoder` for a loop of one's own."""
+    def start(self, **inputs: TensorLike | None) -> Decoder:
+        """Run the encoder, if there is one, and give a `Decoder` for a loop of one's own.
+
+        Args:
+            **inputs: The encoder's inputs, and any that the decoder takes unchanged at every step.
+
+        Examples:
+            >>> t5 = generation.load("t5-small")
+            >>> prompt = t5.tokenizer.encode("translate English to German: Thanks.")
+            >>> decoder = t5.start(input_ids=[prompt])
+            >>> logits = decoder.step([[t5.defaults["decoder_start_token_id"]]])
+            >>> logits.shape, decoder.length
+            ((1, 1, 32128), 1)
+        """
         wiring, encoder = self._wiring, self._encoder
-        given = {name: value for name, value in inputs.items() if value is not None}
+        given: dict[str, Any] = {name: x for name, x in inputs.items() if x is not None}
         if encoder is None:
             return Decoder._wired(wiring, given)
         own = {name: given.pop(name) for name in encoder.inputs if name in given}
@@ -201,11 +321,13 @@ class Pipeline:
         stages = dict.fromkeys((self._encoder, wiring.embedding, wiring.first, wiring.later))
         return f"Pipeline({', '.join(x.model._name for x in stages if x)}, on {self.device})"
 
-    def _generate(self, source: Source, inputs: Any, options: dict[str, Any]) -> Any:
+    def _generate(
+        self, source: Source, inputs: Any, options: Mapping[str, Any]
+    ) -> Tensor | Generated:
         """`generate` with the steps from `source`, which a batcher has its own of."""
         return self._collected(_with_warnings(source(*self._parsed(inputs, options))))
 
-    def _stream(self, source: Source, inputs: Any, options: dict[str, Any]) -> Iterator[Tensor]:
+    def _stream(self, source: Source, inputs: Any, options: Mapping[str, Any]) -> Iterator[Tensor]:
         given, chosen = self._parsed(inputs, options)
         if chosen.num_beams > 1:
             raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
@@ -214,7 +336,7 @@ class Pipeline:
         searches = _with_warnings(source(given, chosen))
         return (_last_tokens(search, self.device) for search in searches)
 
-    def _parsed(self, main: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], Options]:
+    def _parsed(self, main: Any, keywords: Mapping[str, Any]) -> tuple[dict[str, Any], Options]:
         """A call's model inputs, and its options."""
         given = {name: keywords[name] for name in self._inputs if keywords.get(name) is not None}
         if main is not None:
@@ -262,7 +384,7 @@ class Pipeline:
     def _source_for(self, reply: Reply) -> Source:
         return partial(self._last_turn.searches, self) if reply.caches_prompt else self._searches
 
-    def _collected(self, searches: Iterable[Search]) -> Any:
+    def _collected(self, searches: Iterable[Search]) -> Tensor | Generated:
         """What `generate` gives for these steps."""
         scores = []
         for search in searches:

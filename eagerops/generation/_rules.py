@@ -20,23 +20,54 @@ from eagerops._core.symbolic import is_symbolic, smaller
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import CPU
+from eagerops._typing import TensorLike
 from eagerops.generation._arguments import fraction, positive, token_list, token_lists, whole
+from eagerops.generation._keywords import Tokens
 
 
-def temperature(logits: Any, value: float, /) -> Tensor:
-    """Sharper below 1, and flatter above it."""
+def temperature(logits: TensorLike, value: float, /) -> Tensor:
+    """Divide the logits by a temperature, which sharpens them below 1 and flattens them above.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        value: The temperature, which is above 0.
+
+    Examples:
+        >>> generation.temperature([[1.0, 2.0]], 0.5).tolist()
+        [[2.0, 4.0]]
+    """
     return as_logits(logits) / positive("temperature", value)
 
 
-def top_k(logits: Any, k: int, /) -> Tensor:
-    """Keep the `k` likeliest tokens, and those that tie with the last of them."""
+def top_k(logits: TensorLike, k: int, /) -> Tensor:
+    """Keep the `k` likeliest tokens and those that tie with them, and set the others to -inf.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        k: How many to keep, from 1 up.
+
+    Examples:
+        >>> generation.top_k([[1.0, 3.0, 2.0]], 2).tolist()
+        [[-inf, 3.0, 2.0]]
+    """
     logits = as_logits(logits)
     best, _ = ops.TopK(logits, min(whole("top_k", k, least=1), logits.shape[1]))
     return eo.where(logits < best[:, -1:], -inf, logits)
 
 
-def top_p(logits: Any, p: float, /) -> Tensor:
-    """Keep the fewest likeliest tokens whose probabilities add up to `p`, and at least one."""
+def top_p(logits: TensorLike, p: float, /) -> Tensor:
+    """Keep the fewest likeliest tokens whose probabilities add up to `p`, and at least one.
+
+    The others become -inf. This sorts the vocabulary, so to draw a token, `sample` is faster.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        p: The share to keep, from 0 to 1.
+
+    Examples:
+        >>> generation.top_p([[1.0, 3.0, 2.0]], 0.8).tolist()
+        [[-inf, 3.0, 2.0]]
+    """
     logits = as_logits(logits)
     if fraction("top_p", p) == 1:
         return eo.array(logits)
@@ -45,22 +76,54 @@ def top_p(logits: Any, p: float, /) -> Tensor:
     return ops.ScatterElements(logits, tokens, eo.where(kept, ordered, -inf), axis=1)
 
 
-def min_p(logits: Any, p: float, /) -> Tensor:
-    """Keep the tokens that are at least `p` times as likely as the likeliest."""
+def min_p(logits: TensorLike, p: float, /) -> Tensor:
+    """Keep the tokens that are at least `p` times as likely as the likeliest.
+
+    The others become -inf.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        p: The least ratio, from 0 to 1.
+
+    Examples:
+        >>> generation.min_p([[1.0, 3.0, 2.0]], 0.5).tolist()
+        [[-inf, 3.0, -inf]]
+    """
     logits = as_logits(logits)
     relative = eo.exp(logits - logits.max(axis=1, keepdims=True))
     return eo.where(relative < fraction("min_p", p), -inf, logits)
 
 
-def repetition_penalty(logits: Any, input_ids: Any, penalty: float, /) -> Tensor:
-    """Make the tokens in `input_ids` less likely, for a `penalty` above 1."""
+def repetition_penalty(logits: TensorLike, input_ids: TensorLike, penalty: float, /) -> Tensor:
+    """Make the tokens that a row already has less likely.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        input_ids: Each row's tokens so far, [batch, length].
+        penalty: A positive logit is divided by this and a negative one is multiplied, so 1 changes
+            nothing.
+
+    Examples:
+        >>> generation.repetition_penalty([[4.0, -1.0, 2.0]], [[0, 1]], 2.0).tolist()
+        [[2.0, -2.0, 2.0]]
+    """
     logits, ids = _with_history(logits, input_ids)
     factor = eo.asarray(positive("repetition_penalty", penalty), logits.dtype, device=logits.device)
     return _penalized(logits, ids, factor)
 
 
-def no_repeat_ngram(logits: Any, input_ids: Any, size: int, /) -> Tensor:
-    """Rule out each token that would repeat a run of `size` tokens of `input_ids`."""
+def no_repeat_ngram(logits: TensorLike, input_ids: TensorLike, size: int, /) -> Tensor:
+    """Set to -inf each token that would repeat a run of tokens in its row.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        input_ids: Each row's tokens so far, [batch, length].
+        size: The length of the runs that must not occur twice.
+
+    Examples:
+        >>> generation.no_repeat_ngram([[0.0, 0.0, 0.0]], [[1, 2, 1]], 2).tolist()
+        [[0.0, 0.0, -inf]]
+    """
     size = whole("no_repeat_ngram_size", size, least=1)
     logits, ids = _with_history(logits, input_ids)
     if not is_symbolic(ids.shape[1]) and size > ids.shape[1]:
@@ -70,8 +133,20 @@ def no_repeat_ngram(logits: Any, input_ids: Any, size: int, /) -> Tensor:
     return _without_repeats(logits, ids, sizes.integers(context, CPU))
 
 
-def bad_words(logits: Any, input_ids: Any, words: Iterable[Iterable[int]], /) -> Tensor:
-    """Rule out each token that would complete one of `words`, which are lists of tokens."""
+def bad_words(
+    logits: TensorLike, input_ids: TensorLike, words: Iterable[Iterable[int]], /
+) -> Tensor:
+    """Set to -inf each token that would complete a forbidden run of tokens.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        input_ids: Each row's tokens so far, [batch, length].
+        words: The forbidden runs, each a list of tokens.
+
+    Examples:
+        >>> generation.bad_words([[0.0, 0.0, 0.0]], [[1]], [[1, 2], [0]]).tolist()
+        [[-inf, 0.0, -inf]]
+    """
     (logits, ids), checked = _with_history(logits, input_ids), token_lists("bad_words_ids", words)
     _check_vocabulary([word[-1] for word in checked], logits)
     longest = max(map(len, checked), default=1)
@@ -84,21 +159,50 @@ def bad_words(logits: Any, input_ids: Any, words: Iterable[Iterable[int]], /) ->
     return eo.array(logits)
 
 
-def suppress_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
-    """Rule out these tokens."""
+def suppress_tokens(logits: TensorLike, tokens: Tokens, /) -> Tensor:
+    """Set the logits of these tokens to -inf.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        tokens: One token or several, which apply to every row.
+
+    Examples:
+        >>> generation.suppress_tokens([[1.0, 3.0, 2.0]], [0, 2]).tolist()
+        [[-inf, 3.0, -inf]]
+    """
     return _filled(as_logits(logits), token_list("suppress_tokens", tokens), -inf)
 
 
-def allow_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
-    """Rule out all but these tokens, which keep their logits."""
+def allow_tokens(logits: TensorLike, tokens: Tokens, /) -> Tensor:
+    """Set all logits to -inf but those of these tokens, which stay as they are.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        tokens: One token or several, which apply to every row.
+
+    Examples:
+        >>> generation.allow_tokens([[1.0, 3.0, 2.0]], [0, 2]).tolist()
+        [[1.0, -inf, 2.0]]
+    """
     logits, allowed = as_logits(logits), token_list("allow_tokens", tokens)
     if not allowed:
         raise InvalidValueError("allow_tokens needs at least one token")
     return eo.where(force_tokens(logits, allowed) == 0, logits, -inf)
 
 
-def force_tokens(logits: Any, tokens: int | Iterable[int], /) -> Tensor:
-    """Rule out all but these tokens, whose logits become 0. `allow_tokens` keeps them instead."""
+def force_tokens(logits: TensorLike, tokens: Tokens, /) -> Tensor:
+    """Set the logits of these tokens to 0 and all others to -inf.
+
+    That makes these tokens equally likely. `allow_tokens` keeps their logits instead.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        tokens: One token or several, which apply to every row.
+
+    Examples:
+        >>> generation.force_tokens([[1.0, 3.0, 2.0]], [0, 2]).tolist()
+        [[0.0, -inf, 0.0]]
+    """
     logits, allowed = as_logits(logits), token_list("force_tokens", tokens)
     if not allowed:
         raise InvalidValueError("force_tokens needs at least one token")

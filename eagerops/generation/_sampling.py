@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import secrets
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._random import bits
 from eagerops._runtime.device import CPU
+from eagerops._typing import TensorLike
 from eagerops.generation import _rules as rules
 from eagerops.generation._arguments import fraction, on_cpu, positive, whole
 
@@ -79,7 +79,7 @@ class Sampler:
 
 
 def sample(
-    logits: Any,
+    logits: TensorLike,
     random: np.random.Generator | None = None,
     /,
     *,
@@ -88,9 +88,25 @@ def sample(
     top_p: float = 1.0,
     min_p: float = 0.0,
 ) -> Tensor:
-    """Draw a token for each row of `logits`, [batch, vocabulary], with bits from `random`.
+    """Draw a token for each row of logits.
 
-    The options mean what the rules of their names do, in this order, and cost far less here.
+    The options mean what the rules of their names do, and apply in this order. They cost far less
+    here, since only a shortlist of tokens is ranked.
+
+    Args:
+        logits: Floats, [batch, vocabulary].
+        random: A generator of NumPy's, such as `numpy.random.default_rng(0)`. None draws afresh.
+        temperature: The logits are divided by this.
+        top_k: How many of the likeliest tokens to keep. 0 keeps all.
+        top_p: The share of the probability to keep.
+        min_p: The least ratio of a token's probability to that of the likeliest.
+
+    Returns:
+        The tokens, as int64 [batch].
+
+    Examples:
+        >>> generation.sample([[0.0, 9.0, 1.0]], np.random.default_rng(0), top_p=0.9).tolist()
+        [1]
     """
     if not isinstance(random, np.random.Generator | None):
         raise InvalidTypeError(f"expected np.random.default_rng(seed), not {random!r}")

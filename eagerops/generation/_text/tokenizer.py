@@ -10,10 +10,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from eagerops._errors import Error, InvalidTypeError, InvalidValueError, UnsupportedError
 from eagerops.generation._arguments import flag, items, token_list
+from eagerops.generation._keywords import Tokens
 from eagerops.generation._text import extra
 from eagerops.generation._text.files import TokenizerFiles
 from eagerops.generation._text.template import MARK, Template
@@ -29,7 +30,17 @@ _PLAIN_CHAT = [{"role": role, "content": "a"} for role in ("user", "assistant", 
 class Tokenizer:
     """The tokenizer and the chat template in a model's folder. Threads may share one.
 
-    It needs the `text` extra, and the folder needs a tokenizer.json.
+    It needs the `text` extra.
+
+    Args:
+        folder: A folder that has a tokenizer.json.
+
+    Examples:
+        >>> tokenizer = generation.Tokenizer("t5-small")
+        >>> tokenizer.encode("Thanks.")
+        [1333, 5, 1]
+        >>> tokenizer.decode([1333, 5, 1], skip_special_tokens=False)
+        'Thanks.</s>'
     """
 
     def __init__(self, folder: str | os.PathLike[str], /) -> None:
@@ -55,10 +66,14 @@ class Tokenizer:
     def encode(
         self, text: str, /, *, add_special_tokens: bool = True, split_special_tokens: bool = False
     ) -> list[int]:
-        """The tokens of `text`, with those that the model wants around it, such as T5's `</s>`.
+        """The tokens of a text.
 
-        The spelling of a special token gives that token, unless `split_special_tokens` is set, as
-        it should be for text from other people.
+        Args:
+            text: One string. For a batch, encode each text and pad the rows.
+            add_special_tokens: Whether to add the tokens that the model wants around a text, such
+                as T5's `</s>`.
+            split_special_tokens: Whether the spelling of a special token stays ordinary text. Set
+                it for text from other people.
         """
         _check_text(text)
         around = flag("add_special_tokens", add_special_tokens)
@@ -69,13 +84,55 @@ class Tokenizer:
         before, after = self._surroundings if around else ([], [])
         return before + plain + after
 
-    def decode(self, ids: Any, /, *, skip_special_tokens: bool = True) -> str:
-        """The text of one row of tokens, given as a list, an array or a tensor."""
+    def decode(self, ids: Tokens, /, *, skip_special_tokens: bool = True) -> str:
+        """The text of one row of tokens.
+
+        Args:
+            ids: A list, an array or a tensor of tokens, or a single token.
+            skip_special_tokens: Whether to leave out tokens such as padding. Unlike in
+                transformers, that is the default.
+        """
         skip = flag("skip_special_tokens", skip_special_tokens)
         tokens = token_list("ids", ids)
         if max(tokens, default=0) >= 2**32:
             raise InvalidValueError(f"{max(tokens)} is not a token")
         return str(self._compiled.decode(tokens, skip_special_tokens=skip))
+
+    @overload
+    def apply_chat_template(
+        self,
+        messages: Messages,
+        /,
+        *,
+        add_generation_prompt: bool = False,
+        tokenize: Literal[True] = True,
+        chat_template: str | None = None,
+        **variables: object,
+    ) -> list[int]: ...
+
+    @overload
+    def apply_chat_template(
+        self,
+        messages: Messages,
+        /,
+        *,
+        add_generation_prompt: bool = False,
+        tokenize: Literal[False],
+        chat_template: str | None = None,
+        **variables: object,
+    ) -> str: ...
+
+    @overload
+    def apply_chat_template(
+        self,
+        messages: Messages,
+        /,
+        *,
+        add_generation_prompt: bool = False,
+        tokenize: bool,
+        chat_template: str | None = None,
+        **variables: object,
+    ) -> list[int] | str: ...
 
     def apply_chat_template(
         self,
@@ -85,13 +142,26 @@ class Tokenizer:
         add_generation_prompt: bool = False,
         tokenize: bool = True,
         chat_template: str | None = None,
-        **variables: Any,
-    ) -> Any:
-        """The tokens of a conversation, or with `tokenize=False` its text.
+        **variables: object,
+    ) -> list[int] | str:
+        """The tokens of a conversation, or its text, as the model was trained to see it.
 
-        `chat_template` is a template, or the name of one in the folder. Other keywords, such as
-        `tools`, are the template's variables. Only the template itself can write a special token:
-        a spelling in a message or a variable stays text.
+        Only the template itself can write a special token. Unlike in transformers, a spelling of
+        one in a message or a variable stays text.
+
+        Args:
+            messages: The conversation, as dicts with a `role` and a `content`.
+            add_generation_prompt: Whether to end with the start of the assistant's turn.
+            tokenize: False gives the text instead of its tokens.
+            chat_template: A Jinja template, or the name of one in the folder.
+            **variables: The template's other variables, such as `tools`.
+
+        Examples:
+            >>> tokenizer = generation.Tokenizer("t5-small")
+            >>> template = "{% for x in messages %}{{ x.role }}: {{ x.content }}{% endfor %}"
+            >>> messages = [{"role": "user", "content": "Hi"}]
+            >>> tokenizer.apply_chat_template(messages, tokenize=False, chat_template=template)
+            'user: Hi'
         """
         variables = {"tools": None, "documents": None, **variables}
         variables["messages"] = _checked(messages)

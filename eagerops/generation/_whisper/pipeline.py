@@ -21,7 +21,8 @@ from eagerops._runtime.device import CPU
 from eagerops.generation._arguments import host_matrix, host_tokens
 from eagerops.generation._decoder import Decoder
 from eagerops.generation._options import Options, resolve
-from eagerops.generation._pipeline import Generated, Pipeline
+from eagerops.generation._pipeline import Pipeline
+from eagerops.generation._results import Generated
 from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
 from eagerops.generation._text.chat import Source
@@ -49,7 +50,9 @@ class Whisper(Pipeline):
         frames = keywords["encoder"].inputs[_FEATURES].shape[-1]
         self._window_frames = frames if isinstance(frames, int) else _WINDOW_FRAMES
 
-    def _generate(self, source: Source, inputs: Any, options: dict[str, Any]) -> Any:
+    def _generate(
+        self, source: Source, inputs: Any, options: Mapping[str, Any]
+    ) -> Tensor | Generated:
         given, chosen = self._parsed(inputs, options)
         if chosen.window_options:
             sequences, segments = Transcription(self, given, chosen).result()
@@ -58,7 +61,7 @@ class Whisper(Pipeline):
             return found if wants_all else found.sequences
         return self._collected(source(given, chosen))
 
-    def _stream(self, source: Source, inputs: Any, options: dict[str, Any]) -> Iterator[Tensor]:
+    def _stream(self, source: Source, inputs: Any, options: Mapping[str, Any]) -> Iterator[Tensor]:
         given, chosen = self._parsed(inputs, options)
         if not chosen.window_options:
             return super()._stream(source, inputs, options)
@@ -72,14 +75,15 @@ class Whisper(Pipeline):
             raise UnsupportedError("language for each row cannot be exported; name one, or none")
         return super().export(path, **options)
 
-    def _collected(self, searches: Iterable[Search]) -> Any:
+    def _collected(self, searches: Iterable[Search]) -> Tensor | Generated:
         steps = iter(searches)
         first = next(steps)
         options = cast(WhisperOptions, first.schedule.options)
         found = super()._collected(itertools.chain([first], steps))
         # As in transformers, only a result with all its details repeats `prompt_ids`.
-        is_prompted = options.prompt_ids and not options.return_dict_in_generate
-        return found[:, len(options.prompt_ids) :] if is_prompted else found
+        if isinstance(found, Generated) or not options.prompt_ids:
+            return found
+        return found[:, len(options.prompt_ids) :]
 
     def _resolved(self, keywords: Mapping[str, Any]) -> Options:
         keywords, later = whisper_options.split_temperatures(keywords)
@@ -90,7 +94,9 @@ class Whisper(Pipeline):
         options = cast(WhisperOptions, resolve(defaults, keywords, self._inputs, WhisperOptions))
         return replace(options, later_temperatures=later)
 
-    def _parsed(self, main: Any, keywords: dict[str, Any]) -> tuple[dict[str, Any], WhisperOptions]:
+    def _parsed(
+        self, main: Any, keywords: Mapping[str, Any]
+    ) -> tuple[dict[str, Any], WhisperOptions]:
         given, resolved = super()._parsed(main, keywords)
         options = cast(WhisperOptions, resolved)
         given[_FEATURES] = features = _features(given.get(_FEATURES))

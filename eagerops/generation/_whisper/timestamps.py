@@ -24,8 +24,11 @@ class Segment(TypedDict):
     """A stretch of speech. Its times are in seconds from the start of the audio."""
 
     start: float
+    """When the speech begins."""
     end: float
+    """When it ends."""
     tokens: list[int]
+    """Its text, with the timestamp tokens around it."""
 
 
 def timestamp_rule(first: int, end: int, latest_start: int | None) -> Rule:
