@@ -24,7 +24,7 @@ WITH_EXAMPLES = [
 
 def scope_for(path):
     """The names that an example need not import. In `eagerops.numpy`, `np` is that module."""
-    is_numpy_api = {"numpy", "numpy_api"} & {*path.relative_to(PACKAGE).parts}
+    is_numpy_api = {"numpy", "numpy_api", "distributions.py"} & {*path.relative_to(PACKAGE).parts}
     np = eagerops.numpy if is_numpy_api else numpy
     return {
         "eo": eo,

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from eagerops import _dtypes as dt
-from eagerops._array.composite import Axes, axis_in, composite, reshaped, tensor
+from eagerops._array.composite import axis_in, composite, reshaped, tensor
 from eagerops._array.concatenation import concat
 from eagerops._array.data_types import averaged, working
 from eagerops._array.manipulation import reshape
@@ -31,6 +31,9 @@ from eagerops._errors import (
     OutOfMemoryError,
 )
 from eagerops._runtime.device import CPU, DeviceLike
+from eagerops._typing import Axes, Axis, DTypeLike, Operand
+
+Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
 # The power of the length by which the forward transform divides. The inverse divides by the rest.
 _NORMS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
@@ -215,77 +218,213 @@ def _transform_axes(x: Any, s: Any, axes: Any, norm: Any, kind: Kind) -> Tensor:
     return y
 
 
-def fft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
-    """The discrete Fourier transform along an axis, which is first cut or padded to `n`."""
+def fft(
+    x: Operand, /, n: SupportsIndex | None = None, axis: Axis = -1, norm: Norm = "backward"
+) -> Tensor:
+    """The discrete Fourier transform along an axis, which may have any length.
+
+    float32 gives complex64, and float64 and integers give complex128.
+
+    Args:
+        x: The signal, real or complex.
+        n: The axis is first cut, or padded with zeros, to this length. None keeps its length.
+        axis: The axis to transform.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.fft([1.0, 2.0, 1.0, 2.0]).real.round(6) + 0
+        Tensor([ 6.,  0., -2.,  0.], dtype=float64)
+    """
     return _transform(x, n, axis, norm, _FORWARD)
 
 
-def ifft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
-    """The inverse of `fft`."""
+def ifft(
+    x: Operand, /, n: SupportsIndex | None = None, axis: Axis = -1, norm: Norm = "backward"
+) -> Tensor:
+    """The inverse of `fft`: a complex signal from its whole spectrum.
+
+    Args:
+        x: The spectrum.
+        n: The axis is first cut, or padded with zeros, to this length. None keeps its length.
+        axis: The axis to transform.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.ifft([6, 0, -2, 0]).real.round(6)
+        Tensor([1., 2., 1., 2.], dtype=float64)
+    """
     return _transform(x, n, axis, norm, _INVERSE)
 
 
-def rfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
-    """The first `n // 2 + 1` terms of `fft`, which are all that a real signal needs."""
+def rfft(
+    x: Operand, /, n: SupportsIndex | None = None, axis: Axis = -1, norm: Norm = "backward"
+) -> Tensor:
+    """The first `n // 2 + 1` terms of `fft`, which are all that a real signal needs.
+
+    Args:
+        x: The signal. A complex one is an error.
+        n: The axis is first cut, or padded with zeros, to this length. None keeps its length.
+        axis: The axis to transform.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> abs(eo.fft.rfft([0.0, 1.0, 0.0, -1.0])).round(6)
+        Tensor([0., 2., 0.], dtype=float64)
+    """
     return _transform(x, n, axis, norm, _TO_HALF)
 
 
-def irfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
-    """The inverse of `rfft`: a real signal of length `n`, which is even by default."""
+def irfft(
+    x: Operand, /, n: SupportsIndex | None = None, axis: Axis = -1, norm: Norm = "backward"
+) -> Tensor:
+    """The inverse of `rfft`: a real signal from the first half of its spectrum.
+
+    Args:
+        x: The half spectrum, of `m` terms.
+        n: The length of the signal. None is `2 * (m - 1)`, so an odd length must be given.
+        axis: The axis to transform.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.irfft(eo.fft.rfft([1.0, 2.0, 3.0]), 3).round(6)
+        Tensor([1., 2., 3.], dtype=float64)
+    """
     return _transform(x, n, axis, norm, _FROM_HALF)
 
 
-def hfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
-    """The real spectrum, of length `n`, of the Hermitian signal whose first half is `x`."""
+def hfft(
+    x: Operand, /, n: SupportsIndex | None = None, axis: Axis = -1, norm: Norm = "backward"
+) -> Tensor:
+    """The real spectrum of a Hermitian signal, whose second half mirrors its first as conjugates.
+
+    Args:
+        x: The first half of the signal, of `m` terms.
+        n: The length of the spectrum. None is `2 * (m - 1)`.
+        axis: The axis to transform.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.hfft([1.0, 2.0, 4.0]).round(6)
+        Tensor([ 9., -3.,  1., -3.], dtype=float64)
+    """
     return _transform(x, n, axis, norm, Kind(takes_half=True))
 
 
-def ihfft(x: Any, /, n: int | None = None, axis: int = -1, norm: str | None = "backward") -> Tensor:
-    """The inverse of `hfft`."""
+def ihfft(
+    x: Operand, /, n: SupportsIndex | None = None, axis: Axis = -1, norm: Norm = "backward"
+) -> Tensor:
+    """The inverse of `hfft`: the first half of the Hermitian signal that has a real spectrum.
+
+    Args:
+        x: The spectrum, which is real.
+        n: The axis is first cut, or padded with zeros, to this length. None keeps its length.
+        axis: The axis to transform.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.ihfft([9.0, -3.0, 1.0, -3.0]).real.round(6)
+        Tensor([1., 2., 4.], dtype=float64)
+    """
     return _transform(x, n, axis, norm, Kind(inverse=True, gives_half=True))
 
 
 def fftn(
-    x: Any,
+    x: Operand,
     /,
-    s: Sequence[int] | None = None,
-    axes: Sequence[int] | None = None,
-    norm: str | None = "backward",
+    s: Sequence[SupportsIndex] | None = None,
+    axes: Sequence[SupportsIndex] | None = None,
+    norm: Norm = "backward",
 ) -> Tensor:
-    """`fft` along each of these axes, at the lengths `s`; -1 there keeps a length."""
+    """`fft` along each of several axes.
+
+    Args:
+        x: The signal, real or complex.
+        s: The length that each of the axes is first cut or padded to. -1 keeps a length.
+        axes: The axes to transform. None is all of them, or the last `len(s)`.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> abs(eo.fft.fftn([[1.0, 2.0], [3.0, 4.0]])).round(6)
+        Tensor([[10.,  2.],
+                [ 4.,  0.]], dtype=float64)
+    """
     return _transform_axes(x, s, axes, norm, _FORWARD)
 
 
 def ifftn(
-    x: Any,
+    x: Operand,
     /,
-    s: Sequence[int] | None = None,
-    axes: Sequence[int] | None = None,
-    norm: str | None = "backward",
+    s: Sequence[SupportsIndex] | None = None,
+    axes: Sequence[SupportsIndex] | None = None,
+    norm: Norm = "backward",
 ) -> Tensor:
-    """The inverse of `fftn`."""
+    """The inverse of `fftn`.
+
+    Args:
+        x: The spectrum.
+        s: The length that each of the axes is first cut or padded to. -1 keeps a length.
+        axes: The axes to transform. None is all of them, or the last `len(s)`.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.ifftn([[10, -2], [-4, 0]]).real.round(6)
+        Tensor([[1., 2.],
+                [3., 4.]], dtype=float64)
+    """
     return _transform_axes(x, s, axes, norm, _INVERSE)
 
 
 def rfftn(
-    x: Any,
+    x: Operand,
     /,
-    s: Sequence[int] | None = None,
-    axes: Sequence[int] | None = None,
-    norm: str | None = "backward",
+    s: Sequence[SupportsIndex] | None = None,
+    axes: Sequence[SupportsIndex] | None = None,
+    norm: Norm = "backward",
 ) -> Tensor:
-    """`rfft` along the last of these axes, and `fft` along the others."""
+    """`rfft` along the last of these axes, and `fft` along the others.
+
+    Args:
+        x: The signal, which is real.
+        s: The length that each of the axes is first cut or padded to. -1 keeps a length.
+        axes: The axes to transform. None is all of them, or the last `len(s)`.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.rfftn(eo.ones((4, 6))).shape
+        (4, 4)
+    """
     return _transform_axes(x, s, axes, norm, _TO_HALF)
 
 
 def irfftn(
-    x: Any,
+    x: Operand,
     /,
-    s: Sequence[int] | None = None,
-    axes: Sequence[int] | None = None,
-    norm: str | None = "backward",
+    s: Sequence[SupportsIndex] | None = None,
+    axes: Sequence[SupportsIndex] | None = None,
+    norm: Norm = "backward",
 ) -> Tensor:
-    """The inverse of `rfftn`, with `s` the lengths of the result."""
+    """The inverse of `rfftn`.
+
+    Args:
+        x: The spectrum, with half of its last transformed axis.
+        s: The result's length along each of the axes. None makes the last one even.
+        axes: The axes to transform. None is all of them, or the last `len(s)`.
+        norm: Which direction divides by the length: "backward", "forward", or "ortho" for both, by
+            its square root.
+
+    Examples:
+        >>> eo.fft.irfftn(eo.ones((4, 3)), s=(4, 5), axes=(0, 1)).shape
+        (4, 5)
+    """
     return _transform_axes(x, s, axes, norm, _FROM_HALF)
 
 
@@ -308,20 +447,52 @@ def _frequencies(n: Any, d: Any, dtype: Any, device: DeviceLike | None, half: bo
 
 
 def fftfreq(
-    n: int, /, d: float = 1.0, *, dtype: Any = None, device: DeviceLike | None = None
+    n: SupportsIndex,
+    /,
+    d: float | Tensor = 1.0,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
-    """The frequency of each term of `fft`, for `n` samples that are `d` apart."""
+    """The frequency of each term of `fft`: zero, the positive ones, and then the negative ones.
+
+    Args:
+        n: The number of samples.
+        d: The time between samples, which is 1 over the sampling rate.
+        dtype: A real floating-point dtype. None is float64.
+        device: Where the result is made. None is the default device.
+
+    Examples:
+        >>> eo.fft.fftfreq(4, 1 / 8000)
+        Tensor([    0.,  2000., -4000., -2000.], dtype=float64)
+    """
     return _frequencies(n, d, dtype, device, half=False)
 
 
 def rfftfreq(
-    n: int, /, d: float = 1.0, *, dtype: Any = None, device: DeviceLike | None = None
+    n: SupportsIndex,
+    /,
+    d: float | Tensor = 1.0,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
-    """The frequency of each term of `rfft`, for `n` samples that are `d` apart."""
+    """The frequency of each term of `rfft`, from zero up to half the sampling rate.
+
+    Args:
+        n: The number of samples.
+        d: The time between samples, which is 1 over the sampling rate.
+        dtype: A real floating-point dtype. None is float64.
+        device: Where the result is made. None is the default device.
+
+    Examples:
+        >>> eo.fft.rfftfreq(4, 1 / 8000)
+        Tensor([   0., 2000., 4000.], dtype=float64)
+    """
     return _frequencies(n, d, dtype, device, half=True)
 
 
-def _shifted(x: Any, axes: Axes, direction: int) -> Tensor:
+def _shifted(x: Any, axes: Axes | None, direction: int) -> Tensor:
     y = tensor(x)
     named: Any = range(y.ndim) if axes is None else axes
     listed = named if is_listed(named) or isinstance(named, range) else [named]
@@ -331,11 +502,29 @@ def _shifted(x: Any, axes: Axes, direction: int) -> Tensor:
     )
 
 
-def fftshift(x: Any, /, axes: Axes = None) -> Tensor:
-    """Rolled so that the term of frequency zero is in the middle of these axes."""
+def fftshift(x: Operand, /, axes: Axes | None = None) -> Tensor:
+    """Roll a spectrum so that the term of frequency zero is in the middle.
+
+    Args:
+        x: The spectrum.
+        axes: The axes to roll. None is all of them.
+
+    Examples:
+        >>> eo.fft.fftshift([0, 1, 2, -2, -1])
+        Tensor([-2, -1,  0,  1,  2], dtype=int64)
+    """
     return _shifted(x, axes, 1)
 
 
-def ifftshift(x: Any, /, axes: Axes = None) -> Tensor:
-    """The inverse of `fftshift`."""
+def ifftshift(x: Operand, /, axes: Axes | None = None) -> Tensor:
+    """Undo `fftshift`, from which it differs for odd lengths.
+
+    Args:
+        x: The spectrum, with frequency zero in the middle.
+        axes: The axes to roll. None is all of them.
+
+    Examples:
+        >>> eo.fft.ifftshift([-2, -1, 0, 1, 2])
+        Tensor([ 0,  1,  2, -2, -1], dtype=int64)
+    """
     return _shifted(x, axes, -1)

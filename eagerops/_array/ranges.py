@@ -35,8 +35,8 @@ def _arange(g: Graph, first: Value, second: Value, count: Value, *, dtype: DType
 
 
 def arange(
-    start: SupportsFloat,
-    stop: SupportsFloat | None = None,
+    start: SupportsFloat | SupportsIndex,
+    stop: SupportsFloat | SupportsIndex | None = None,
     step: SupportsFloat = 1,
     dtype: DTypeLike | None = None,
     *,

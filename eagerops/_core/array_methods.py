@@ -195,7 +195,7 @@ class ArrayMethods:
     def nonzero(self: Any) -> tuple[Tensor, ...]:
         return np.nonzero(self)
 
-    def searchsorted(self: Any, v: Any, /, side: str = "left", sorter: Any = None) -> Tensor:
+    def searchsorted(self: Any, v: Any, /, side: Any = "left", sorter: Any = None) -> Tensor:
         return np.searchsorted(self, v, side, sorter)
 
     def argsort(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 
@@ -21,73 +22,178 @@ from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._random import bits
 from eagerops._runtime.device import CPU
+from eagerops._typing import Axis, DTypeLike, Operand, ShapeLike, TensorLike
+
+Seed: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 
 class Generator(Stateful):
     """A stream of random numbers. Make one with `default_rng`.
 
-    The methods mean what NumPy's do, but give other numbers. Values are computed on the host, to
-    be the same everywhere, and then go to the arguments' device or the default one.
+    The methods draw from the same distributions as NumPy's, but give other numbers, and a 0-d
+    tensor in place of a scalar. Values are computed on the host, to be the same everywhere, and
+    then go to the arguments' device or the default one.
+
+    Threads may share a generator. The stream is SplitMix64, which is not for cryptography.
+
+    Args:
+        seed: An integer from 0 up, a list of them, or an integer tensor with one element, which may
+            be an input of a fused or exported function. None gives fresh numbers.
     """
 
-    def __init__(self, seed: Any = None) -> None:
+    def __init__(self, seed: Seed | None = None) -> None:
         position = sizes.integers(0, CPU)
         for word in _words_of(seed):
             position = bits.seeded(position, word)
         self._position = position
         self._created()
 
-    def random(self, size: Any = None, dtype: Any = dt.float64) -> Tensor:
-        """Uniform in [0, 1), as float32 or float64."""
+    def random(self, size: ShapeLike | None = None, dtype: DTypeLike = dt.float64) -> Tensor:
+        """Draw uniformly from [0, 1).
+
+        Args:
+            size: The shape of the result. None gives a 0-d tensor.
+            dtype: float32 or float64.
+
+        Examples:
+            >>> eo.random.default_rng(0).random(3, eo.float32).round(2)
+            Tensor([0.65, 0.7 , 0.39], dtype=float32)
+        """
         return _placed(self._draw(bits.fractions, _shape(size), dtype=_float_dtype(dtype)))
 
-    def standard_normal(self, size: Any = None, dtype: Any = dt.float64) -> Tensor:
-        """Normal with mean 0 and standard deviation 1, as float32 or float64."""
+    def standard_normal(
+        self, size: ShapeLike | None = None, dtype: DTypeLike = dt.float64
+    ) -> Tensor:
+        """Draw from the normal distribution with mean 0 and standard deviation 1.
+
+        Args:
+            size: The shape of the result. None gives a 0-d tensor.
+            dtype: float32 or float64.
+
+        Examples:
+            >>> noise = eo.random.default_rng(0).standard_normal((2, 3), eo.float32)
+            >>> noise.shape, noise.dtype
+            ((2, 3), dtype('float32'))
+        """
         return _placed(self._draw(bits.normals, _shape(size), dtype=_float_dtype(dtype)))
 
-    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Tensor:
-        """Uniform in [low, high), as float64."""
+    def uniform(
+        self, low: Operand = 0.0, high: Operand = 1.0, size: ShapeLike | None = None
+    ) -> Tensor:
+        """Draw float64 values uniformly from [low, high).
+
+        Args:
+            low: The least value. It broadcasts against `high`.
+            high: The bound that values stay below.
+            size: The shape of the result. None is that of the parameters, or a 0-d tensor if they
+                are numbers.
+
+        Examples:
+            >>> eo.random.default_rng(0).uniform([0, 100], [1, 200]).round(2)
+            Tensor([  0.65, 170.12], dtype=float64)
+        """
         start, end = (_on_host(x, dt.float64) for x in (low, high))
         fractions = self._draw(bits.fractions, _shape(size, start, end), dtype=dt.float64)
         return _placed(start + (end - start) * fractions, low, high)
 
-    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Tensor:
-        """Normal with mean `loc` and standard deviation `scale`, as float64."""
+    def normal(
+        self, loc: Operand = 0.0, scale: Operand = 1.0, size: ShapeLike | None = None
+    ) -> Tensor:
+        """Draw float64 values from a normal distribution.
+
+        Args:
+            loc: The mean. It broadcasts against `scale`.
+            scale: The standard deviation, which cannot be negative.
+            size: The shape of the result. None is that of the parameters, or a 0-d tensor if they
+                are numbers.
+
+        Examples:
+            >>> eo.random.default_rng(0).normal(10, 0.1, size=3).round(2)
+            Tensor([10.07, 10.08, 10.04], dtype=float64)
+        """
         return self._scaled(bits.normals, loc, scale, size, dtype=dt.float64)
 
-    def gumbel(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Tensor:
-        """Gumbel's distribution, as float64. `argmax(logits + gumbel)` samples their softmax."""
+    def gumbel(
+        self, loc: Operand = 0.0, scale: Operand = 1.0, size: ShapeLike | None = None
+    ) -> Tensor:
+        """Draw float64 values from Gumbel's distribution.
+
+        The `argmax` of logits plus this noise is a sample of their softmax.
+
+        Args:
+            loc: The mode. It broadcasts against `scale`.
+            scale: The spread, which cannot be negative.
+            size: The shape of the result. None is that of the parameters, or a 0-d tensor if they
+                are numbers.
+
+        Examples:
+            >>> logits = eo.asarray([0.0, 20.0, 0.0])
+            >>> (logits + eo.random.default_rng(0).gumbel(size=3)).argmax().item()
+            1
+        """
         return self._scaled(bits.gumbels, loc, scale, size)
 
     def integers(
         self,
-        low: Any,
-        high: Any = None,
-        size: Any = None,
-        dtype: Any = dt.int64,
+        low: Operand,
+        high: Operand | None = None,
+        size: ShapeLike | None = None,
+        dtype: DTypeLike = dt.int64,
         endpoint: bool = False,
     ) -> Tensor:
-        """Uniform in [low, high), or in [0, low). With `endpoint`, `high` is included."""
+        """Draw integers uniformly from [low, high).
+
+        Args:
+            low: The least value. Without `high`, this is the upper bound and the least value is 0.
+            high: The upper bound.
+            size: The shape of the result. None is that of the parameters, or a 0-d tensor if they
+                are numbers.
+            dtype: An integer dtype that holds the bounds, or bool.
+            endpoint: Whether the upper bound can be drawn too.
+
+        Examples:
+            >>> eo.random.default_rng(0).integers(1, 6, size=5, endpoint=True).tolist()
+            [4, 5, 3, 4, 5]
+        """
         return _placed(self._integers(low, high, size, dt.as_dtype(dtype), endpoint), low, high)
 
-    def permutation(self, x: Any, axis: int = 0) -> Tensor:
-        """`x` shuffled along an axis, or the numbers below `x` in a random order."""
+    def permutation(self, x: TensorLike, axis: Axis = 0) -> Tensor:
+        """A copy of a tensor with its slices in a random order.
+
+        Args:
+            x: The tensor, or a count, which stands for the numbers below it.
+            axis: The axis to shuffle along.
+
+        Examples:
+            >>> eo.random.default_rng(0).permutation(5).tolist()
+            [2, 0, 3, 1, 4]
+        """
         items, count = _population(x, axis)
         order = xp.argsort(self._draw(bits.fractions, (count,), dtype=dt.float64))
         return _chosen(items, order, axis)
 
     def choice(
         self,
-        a: Any,
-        size: Any = None,
+        a: TensorLike,
+        size: ShapeLike | None = None,
         replace: bool = True,
-        p: Any = None,
-        axis: int = 0,
+        p: Operand | None = None,
+        axis: Axis = 0,
         shuffle: bool = True,
     ) -> Tensor:
-        """A sample of `a` along an axis, or of the numbers below `a`, with the probabilities `p`.
+        """Draw items from a tensor.
 
-        The sample is in a random order, whatever `shuffle` allows.
+        Args:
+            a: The items, or a count, which stands for the numbers below it.
+            size: The shape of the sample. None draws one item.
+            replace: Whether an item can be drawn more than once.
+            p: Each item's probability. They must add up to 1. None makes all equally likely.
+            axis: The axis of `a` that the items lie along.
+            shuffle: Has no effect, since the sample is always in a random order.
+
+        Examples:
+            >>> eo.random.default_rng(0).choice([10, 20, 30], 4, p=[0.5, 0, 0.5]).tolist()
+            [30, 30, 10, 30]
         """
         (items, count), shape = _population(a, axis), _shape(size)
         wanted = math.prod(shape)
@@ -149,10 +255,21 @@ class Generator(Stateful):
         )
 
 
-def default_rng(seed: Any = None) -> Generator:
-    """A generator for a seed: an integer, a list of them, or a tensor of one. None is fresh.
+def default_rng(seed: Seed | Generator | None = None) -> Generator:
+    """A generator for a seed.
 
-    A tensor may be an input of a fused or exported function.
+    One seed gives the same numbers eagerly, fused, exported and on any device. They are not the
+    numbers that NumPy gives for it.
+
+    Args:
+        seed: An integer from 0 up, a list of them, or an integer tensor with one element, which may
+            be an input of a fused or exported function. None gives fresh numbers, and a generator
+            is returned as it is.
+
+    Examples:
+        >>> first, second = eo.random.default_rng(7), eo.random.default_rng(7)
+        >>> first.random(4).tolist() == second.random(4).tolist()
+        True
     """
     return seed if isinstance(seed, Generator) else Generator(seed)
 
@@ -202,14 +319,14 @@ def _shape(size: Any, *parameters: Tensor) -> tuple[int, ...]:
     return shape
 
 
-def _population(given: Any, axis: int) -> tuple[Tensor | None, int]:
+def _population(given: Any, axis: Axis) -> tuple[Tensor | None, int]:
     """The items, or None for the numbers below a count, and the count."""
     if not isinstance(given, int | np.integer) and (items := xp.asarray(given)).ndim:
         return items, items.shape[axis_in(axis, items.ndim)]
     return None, sizes.shape_from(given)[0]
 
 
-def _chosen(items: Tensor | None, places: Tensor, axis: int, *arguments: Any) -> Tensor:
+def _chosen(items: Tensor | None, places: Tensor, axis: Axis, *arguments: Any) -> Tensor:
     if items is None:
         return _placed(places, *arguments)
     return xp.take(items, placement.moved(places, items.device), axis)

@@ -1,6 +1,7 @@
 """`numpy.random`, on `eo.random`. The distributions are NumPy's, and the numbers are not."""
 
 import secrets
+from typing import TYPE_CHECKING
 
 from eagerops._array.numpy_api.left_out import refusal_for
 from eagerops._random.distributions import Generator, RandomState, default_rng
@@ -74,4 +75,6 @@ __all__ = [
     "standard_t",
     "uniform",
 ]
-__getattr__ = refusal_for("numpy.random")
+
+if not TYPE_CHECKING:
+    __getattr__ = refusal_for("numpy.random")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor
@@ -14,12 +14,15 @@ from eagerops._array.linalg.stacks import EPSILON, adjoint, magnitude, squared, 
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import ComplexValue, Value
 from eagerops._core.tensor import Tensor
+from eagerops._typing import Operand
 
 # Stands in for the difference of two eigenvalues that are both 0.
 _LEAST_GAP = 1e-280
 
 
 class EigResult(NamedTuple):
+    """The eigenvalues, and the eigenvector of each as a column of a matrix."""
+
     eigenvalues: Tensor
     eigenvectors: Tensor
 
@@ -117,11 +120,34 @@ def _eigensystem(g: Graph, x: Value, *, vectors: bool) -> list[Value]:
 _eig, _eigvals = composite("eig")(_eigensystem), composite("eigvals")(_eigensystem)
 
 
-def eig(x: Any, /) -> EigResult:
-    """The eigenvalues of each matrix, and its unit eigenvectors as columns. Both are complex."""
+def eig(x: Operand, /) -> EigResult:
+    """The eigenvalues of each matrix, and its unit eigenvectors as columns.
+
+    Unlike NumPy's, both are always complex. The order and the vectors' signs may differ from
+    NumPy's too. For a symmetric matrix, `eigh` is much faster.
+
+    Args:
+        x: A square matrix, or a stack of them in the last two axes.
+
+    Raises:
+        LinAlgError: If a matrix is not finite.
+
+    Examples:
+        >>> values, vectors = eo.linalg.eig([[0.0, -2.0], [2.0, 0.0]])
+        >>> eo.sort(values.imag).round(6)
+        Tensor([-2.,  2.], dtype=float64)
+    """
     return EigResult(*_eig.several(tensor(x), vectors=True))
 
 
-def eigvals(x: Any, /) -> Tensor:
-    """The eigenvalues of each matrix, as complex numbers and in no particular order."""
+def eigvals(x: Operand, /) -> Tensor:
+    """The eigenvalues of each matrix, as complex numbers and in no particular order.
+
+    Args:
+        x: A square matrix, or a stack of them in the last two axes.
+
+    Examples:
+        >>> eo.sort(eo.linalg.eigvals([[1.0, 2.0], [3.0, 2.0]]).real).round(6)
+        Tensor([-1.,  4.], dtype=float64)
+    """
     return _eigvals(tensor(x), vectors=False)

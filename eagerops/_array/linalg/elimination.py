@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor, tensors
@@ -16,6 +16,7 @@ from eagerops._compiler.rules import explanations
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
 from eagerops._errors import Error, InvalidValueError
+from eagerops._typing import Operand
 
 # No partial product overflows or underflows while the factors' logarithms add up to less than this.
 _LARGEST_LOGARITHM = 700
@@ -24,6 +25,8 @@ _MOST_ROUNDINGS = 4
 
 
 class SlogdetResult(NamedTuple):
+    """A determinant as `sign * exp(logabsdet)`."""
+
     sign: Tensor
     logabsdet: Tensor
 
@@ -109,8 +112,22 @@ def system_misfit(a: tuple[int, ...], b: tuple[int, ...]) -> Error | None:
     return explanations.broadcasting([a[:-2], b[:-2]]) if len(b) > 2 else None
 
 
-def solve(x1: Any, x2: Any, /) -> Tensor:
-    """The x for which `x1 @ x` is x2. Only an x2 of one dimension is taken for a vector."""
+def solve(x1: Operand, x2: Operand, /) -> Tensor:
+    """Solve `x1 @ x = x2` for x.
+
+    Args:
+        x1: A square matrix, or a stack of them in the last two axes.
+        x2: The right-hand sides, as the columns of a matrix or of a stack of them. Only one of a
+            single dimension is taken for a vector.
+
+    Raises:
+        LinAlgError: If a matrix is singular. Unlike in NumPy, that includes a pivot which is no
+            more than its rounding error.
+
+    Examples:
+        >>> eo.linalg.solve([[2.0, 1.0], [1.0, 3.0]], [4.0, 7.0]).round(6)
+        Tensor([1., 2.], dtype=float64)
+    """
     a, b = tensors(x1, x2)
     require_system(a, b)
     return _solve(a, b)
@@ -128,8 +145,20 @@ def _inv(g: Graph, x: Value, *, singular_gives: float | None = None) -> Value:
     return inverse.astype(stacks.result_dtype(x))
 
 
-def inv(x: Any, /) -> Tensor:
-    """The inverse of each matrix."""
+def inv(x: Operand, /) -> Tensor:
+    """The inverse of each matrix. To solve a system, `solve` is faster and more exact.
+
+    Args:
+        x: A square matrix, or a stack of them in the last two axes.
+
+    Raises:
+        LinAlgError: If a matrix is singular, as for `solve`.
+
+    Examples:
+        >>> eo.linalg.inv([[1.0, 2.0], [3.0, 4.0]]).round(6)
+        Tensor([[-2. ,  1. ],
+                [ 1.5, -0.5]], dtype=float64)
+    """
     return _inv(tensor(x))
 
 
@@ -177,8 +206,16 @@ def _det(g: Graph, x: Value) -> Value:
     return _determinants(g, x)[0]
 
 
-def det(x: Any, /) -> Tensor:
-    """The determinant of each matrix."""
+def det(x: Operand, /) -> Tensor:
+    """The determinant of each matrix. Where that may overflow, use `slogdet`.
+
+    Args:
+        x: A square matrix, or a stack of them in the last two axes.
+
+    Examples:
+        >>> eo.linalg.det([[1.0, 2.0], [3.0, 4.0]]).round(6).item()
+        -2.0
+    """
     return _det(tensor(x))
 
 
@@ -187,6 +224,17 @@ def _slogdet(g: Graph, x: Value) -> list[Value]:
     return _determinants(g, x)[1:]
 
 
-def slogdet(x: Any, /) -> SlogdetResult:
-    """The sign of each determinant, and the logarithm of its absolute value."""
+def slogdet(x: Operand, /) -> SlogdetResult:
+    """The sign of each determinant, and the logarithm of its absolute value.
+
+    A singular matrix has the sign 0 and the logarithm -inf.
+
+    Args:
+        x: A square matrix, or a stack of them in the last two axes.
+
+    Examples:
+        >>> sign, logarithm = eo.linalg.slogdet([[1.0, 2.0], [3.0, 4.0]])
+        >>> sign.item(), logarithm.round(3).item()
+        (-1.0, 0.693)
+    """
     return SlogdetResult(*_slogdet.several(tensor(x)))

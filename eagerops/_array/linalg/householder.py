@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor
@@ -13,9 +13,12 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Operand
 
 
 class QRResult(NamedTuple):
+    """A matrix as `Q @ R`, where Q has orthonormal columns and R is upper triangular."""
+
     Q: Tensor
     R: Tensor
 
@@ -121,8 +124,21 @@ def _qr(g: Graph, x: Value, *, mode: str) -> list[Value]:
     return stacks.rounded(stacks.on_stack(g, a, compute, of_nothing), stacks.result_dtype(x))
 
 
-def qr(x: Any, /, *, mode: str = "reduced") -> QRResult:
-    """Q with orthonormal columns and upper triangular R. If `mode` is "complete", Q is square."""
+def qr(x: Operand, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
+    """Factor each matrix as `Q @ R`, where Q has orthonormal columns and R is upper triangular.
+
+    The signs are the same as NumPy's.
+
+    Args:
+        x: A matrix, [m, n], or a stack of them.
+        mode: With "reduced", Q has `min(m, n)` columns. With "complete", it is square.
+
+    Examples:
+        >>> q, r = eo.linalg.qr([[3.0, 1.0], [4.0, 2.0]])
+        >>> r.round(6)
+        Tensor([[-5. , -2.2],
+                [ 0. ,  0.4]], dtype=float64)
+    """
     if mode not in ("reduced", "complete"):
         raise InvalidValueError(f"mode is 'reduced' or 'complete', not {mode!r}")
     return QRResult(*_qr.several(tensor(x), mode=mode))

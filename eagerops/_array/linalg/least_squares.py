@@ -16,9 +16,12 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidValueError, LinAlgError
+from eagerops._typing import Operand
 
 
 class LstsqResult(NamedTuple):
+    """The solution, its sums of squared residuals, and the matrix's rank and singular values."""
+
     solution: Tensor
     residuals: Tensor
     rank: Tensor
@@ -57,8 +60,18 @@ def _matrix_rank(g: Graph, x: Value, given: Value | None = None, *, relative: bo
     return _count(g, _counts(g, s, given or _default_tolerance(g, x), relative)).astype(dt.int64)
 
 
-def matrix_rank(x: Any, /, *, rtol: Any = None) -> Tensor:
-    """How many singular values exceed `rtol` times the greatest; by default max(M, N) * eps."""
+def matrix_rank(x: Operand, /, *, rtol: Operand | None = None) -> Tensor:
+    """How many singular values of each matrix are not zero, within a tolerance.
+
+    Args:
+        x: A matrix, [m, n], or a stack of them.
+        rtol: Singular values up to this many times the greatest count as zero. None is `max(m, n)`
+            times the machine epsilon.
+
+    Examples:
+        >>> eo.linalg.matrix_rank([[1.0, 2.0], [2.0, 4.0]]).item()
+        1
+    """
     x = tensor(x)
     return _matrix_rank(x, *_tolerance(rtol, x), relative=True)
 
@@ -75,8 +88,19 @@ def _pinv(g: Graph, x: Value, given: Value | None = None) -> Value:
     return inverse.astype(stacks.result_dtype(x))
 
 
-def pinv(x: Any, /, *, rtol: Any = None) -> Tensor:
-    """The pseudo-inverse of each matrix. `rtol` is as in `matrix_rank`."""
+def pinv(x: Operand, /, *, rtol: Operand | None = None) -> Tensor:
+    """The pseudo-inverse of each matrix, which may be singular and need not be square.
+
+    Args:
+        x: A matrix, [m, n], or a stack of them.
+        rtol: Singular values up to this many times the greatest count as zero. None is `max(m, n)`
+            times the machine epsilon.
+
+    Examples:
+        >>> eo.linalg.pinv([[1.0, 2.0], [2.0, 4.0]]).round(6)
+        Tensor([[0.04, 0.08],
+                [0.08, 0.16]], dtype=float64)
+    """
     x = tensor(x)
     return _pinv(x, *_tolerance(rtol, x))
 
@@ -100,11 +124,23 @@ def _lstsq(g: Graph, a: Value, b: Value, given: Value | None = None) -> list[Val
     return [x, residuals, _count(g, counts).astype(dt.int32), s]
 
 
-def lstsq(a: Any, b: Any, rcond: Any = None) -> LstsqResult:
-    """The shortest x that minimizes the norm of `a @ x - b`, with NumPy's other three results.
+def lstsq(a: Operand, b: Operand, rcond: Operand | None = None) -> LstsqResult:
+    """The shortest x that minimizes the norm of `a @ x - b`.
 
-    Singular values up to `rcond` times the greatest count as zero. The sums of squared residuals
-    are empty unless every matrix is taller than wide and of full rank.
+    Args:
+        a: A matrix, [m, n], or unlike in NumPy a stack of them.
+        b: The targets, as a vector or as the columns of a matrix.
+        rcond: Singular values up to this many times the greatest count as zero. None is `max(m, n)`
+            times the machine epsilon.
+
+    Returns:
+        The `solution`, the sums of squared `residuals`, and the `rank` and `singular_values` of
+            `a`. The residuals are empty unless every matrix is taller than wide and of full rank.
+
+    Examples:
+        >>> points = [[0.0, 1.0], [1.0, 1.0], [2.0, 1.0]]
+        >>> eo.linalg.lstsq(points, [1.0, 3.0, 5.0])[0].round(6)
+        Tensor([2., 1.], dtype=float64)
     """
     a, b = tensors(a, b)
     try:

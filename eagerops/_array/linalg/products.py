@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import SupportsIndex
 
 from eagerops._array import linear_algebra, statistics
 from eagerops._array.broadcasting import numeric
@@ -15,6 +16,7 @@ from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Axes, Axis, DTypeLike, Operand
 
 
 @composite("cross")
@@ -34,8 +36,18 @@ def _cross(g: Graph, x: Value, y: Value, *, axis: int) -> Value:
     return permuted(g, product, order).astype(dtype)
 
 
-def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
-    """The cross products of the vectors of three elements along an axis."""
+def cross(x1: Operand, x2: Operand, /, *, axis: Axis = -1) -> Tensor:
+    """The cross products of the vectors of three elements along an axis.
+
+    Args:
+        x1: The first factor.
+        x2: The second factor.
+        axis: The axis of length 3. The other axes broadcast.
+
+    Examples:
+        >>> eo.linalg.cross([1, 0, 0], [0, 1, 0])
+        Tensor([0, 0, 1], dtype=int64)
+    """
     x, y = tensors(x1, x2)
     left, right = axis_in(axis, x.ndim), axis_in(axis, y.ndim)
     if not shapes_fit(lambda a, b: a[left] == b[right] == 3, x, y):
@@ -45,16 +57,37 @@ def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Tensor:
     return _cross(x, y, axis=integer(axis))
 
 
-def outer(x1: Any, x2: Any, /) -> Tensor:
-    """The matrix of the products of two vectors' elements."""
+def outer(x1: Operand, x2: Operand, /) -> Tensor:
+    """The matrix of the products of two vectors' elements.
+
+    Args:
+        x1: A vector, which has an element for each row of the result.
+        x2: A vector, which has an element for each column.
+
+    Examples:
+        >>> eo.linalg.outer([1, 2], [10, 20, 30])
+        Tensor([[10, 20, 30],
+                [20, 40, 60]], dtype=int64)
+    """
     x, y = tensors(x1, x2)
     if x.ndim != 1 or y.ndim != 1:
         raise InvalidValueError(f"outer takes two vectors, not {describe(x)} and {describe(y)}")
     return linear_algebra.outer(x, y)
 
 
-def tensordot(x1: Any, x2: Any, /, *, axes: int | tuple[Any, Any] = 2) -> Tensor:
-    """Sums of products over the last and first `axes` axes, or over these two lists of axes."""
+def tensordot(x1: Operand, x2: Operand, /, *, axes: int | Sequence[Axes] = 2) -> Tensor:
+    """Sums of products over pairs of axes.
+
+    Args:
+        x1: The first factor.
+        x2: The second factor.
+        axes: A count, which pairs the last axes of `x1` with the first of `x2`, or a list of axes
+            for each.
+
+    Examples:
+        >>> eo.linalg.tensordot(eo.ones((2, 3, 4)), eo.ones((4, 5)), axes=1).shape
+        (2, 3, 5)
+    """
     return linear_algebra.tensordot(x1, x2, axes)
 
 
@@ -68,14 +101,33 @@ def _diagonal(g: Graph, x: Value, offset: Value) -> Value:
     return g.Slice(flat, start, start + count * (n + 1), [-1], n + 1)
 
 
-def diagonal(x: Any, /, *, offset: int = 0) -> Tensor:
-    """The diagonal of each matrix that is `offset` above the main one."""
+def diagonal(x: Operand, /, *, offset: SupportsIndex = 0) -> Tensor:
+    """A diagonal of each matrix. Unlike `numpy.diagonal`, it takes the last two axes.
+
+    Args:
+        x: A matrix, or a stack of them in the last two axes.
+        offset: How far above the main diagonal it lies. A negative one lies below.
+
+    Examples:
+        >>> eo.linalg.diagonal([[1, 2, 3], [4, 5, 6]], offset=1)
+        Tensor([2, 6], dtype=int64)
+    """
     x = tensor(x)
     return _diagonal(x, integers([size(offset, "offset")], x.device))
 
 
-def trace(x: Any, /, *, offset: int = 0, dtype: Any = None) -> Tensor:
-    """The sum of that `diagonal` of each matrix."""
+def trace(x: Operand, /, *, offset: SupportsIndex = 0, dtype: DTypeLike | None = None) -> Tensor:
+    """The sum of a diagonal of each matrix. Unlike `numpy.trace`, it takes the last two axes.
+
+    Args:
+        x: A matrix, or a stack of them in the last two axes.
+        offset: How far above the main diagonal it lies. A negative one lies below.
+        dtype: The dtype to add in. None is as for `sum`.
+
+    Examples:
+        >>> eo.linalg.trace([[1, 2], [3, 4]]).item()
+        5
+    """
     return statistics.sum(diagonal(x, offset=offset), axis=-1, dtype=dtype)
 
 
@@ -85,8 +137,18 @@ def _first_powers(g: Graph, x: Value, *, n: int) -> Value:
     return a if n else stacks.identity(g, a, g.size_of(a, -2), length)
 
 
-def matrix_power(x: Any, n: int, /) -> Tensor:
-    """Each matrix multiplied by itself, `n` times in all. A negative power is of the inverse."""
+def matrix_power(x: Operand, n: SupportsIndex, /) -> Tensor:
+    """The product of `n` copies of each matrix.
+
+    Args:
+        x: A square matrix, or a stack of them in the last two axes.
+        n: The exponent. 0 gives the identity, and a negative one is a power of the inverse.
+
+    Examples:
+        >>> eo.linalg.matrix_power([[1, 1], [1, 0]], 10)
+        Tensor([[89, 55],
+                [55, 34]], dtype=int64)
+    """
     exponent = integer(n, "the exponent")
     base = inv(x) if exponent < 0 else _first_powers(tensor(x), n=min(exponent, 1))
     power = base

@@ -6,7 +6,7 @@ badly scaled matrix accurate.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor
@@ -16,9 +16,12 @@ from eagerops._array.linalg.stacks import adjoint, rows_at
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
+from eagerops._typing import Operand
 
 
 class SVDResult(NamedTuple):
+    """A matrix as `U @ diag(S) @ Vh`, with the singular values S in falling order."""
+
     U: Tensor
     S: Tensor
     Vh: Tensor
@@ -94,8 +97,26 @@ def _svd(g: Graph, x: Value, *, full: bool) -> list[Value]:
     return stacks.rounded((u, s, vh), stacks.result_dtype(x))
 
 
-def svd(x: Any, /, *, full_matrices: bool = True) -> SVDResult:
-    """U, falling S and Vh, with x = U diag(S) Vh. With `full_matrices`, U and Vh are square."""
+def svd(x: Operand, /, *, full_matrices: bool = True) -> SVDResult:
+    """Factor each matrix as `U @ diag(S) @ Vh`, with the singular values S in falling order.
+
+    A column of U and its row of Vh may both have the other sign than in NumPy, or another complex
+    phase.
+
+    Args:
+        x: A matrix, [m, n], or a stack of them.
+        full_matrices: Whether U and Vh are square. If not, they have `min(m, n)` vectors each,
+            which costs far less for a tall matrix.
+
+    Raises:
+        LinAlgError: If a matrix has NaN.
+
+    Examples:
+        >>> u, s, vh = eo.linalg.svd([[1.0, 2.0], [3.0, 4.0]])
+        >>> (u * s @ vh).round(6)
+        Tensor([[1., 2.],
+                [3., 4.]], dtype=float64)
+    """
     return SVDResult(*_svd.several(tensor(x), full=bool(full_matrices)))
 
 
@@ -104,6 +125,14 @@ def _svdvals(g: Graph, x: Value) -> list[Value]:
     return stacks.rounded(decomposed(g, stacks.matrices(x), vectors=False), stacks.result_dtype(x))
 
 
-def svdvals(x: Any, /) -> Tensor:
-    """The singular values of each matrix, the greatest first."""
+def svdvals(x: Operand, /) -> Tensor:
+    """The singular values of each matrix, the greatest first.
+
+    Args:
+        x: A matrix, [m, n], or a stack of them.
+
+    Examples:
+        >>> eo.linalg.svdvals([[0.0, 2.0], [-3.0, 0.0]]).round(6)
+        Tensor([3., 2.], dtype=float64)
+    """
     return _svdvals(tensor(x))

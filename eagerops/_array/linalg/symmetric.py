@@ -12,9 +12,12 @@ from eagerops._array.linalg.stacks import adjoint
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.tensor import Tensor
+from eagerops._typing import Operand
 
 
 class EighResult(NamedTuple):
+    """The rising eigenvalues, and the eigenvector of each as a column of a matrix."""
+
     eigenvalues: Tensor
     eigenvectors: Tensor
 
@@ -47,8 +50,21 @@ def _cholesky(g: Graph, x: Value, *, upper: bool) -> list[Value]:
     return stacks.rounded(stacks.on_stack(g, a, compute, lambda g: [a]), stacks.result_dtype(x))
 
 
-def cholesky(x: Any, /, *, upper: bool = False) -> Tensor:
-    """The lower triangular L with x = L L*, or else the `upper` U with x = U* U."""
+def cholesky(x: Operand, /, *, upper: bool = False) -> Tensor:
+    """The lower triangular L for which `L @ L.conj().mT` is the given matrix.
+
+    Args:
+        x: A symmetric or Hermitian matrix that is positive definite, or a stack of them.
+        upper: Whether to give the conjugate transpose of L instead.
+
+    Raises:
+        LinAlgError: If a matrix is not positive definite.
+
+    Examples:
+        >>> eo.linalg.cholesky([[4.0, 2.0], [2.0, 10.0]])
+        Tensor([[2., 0.],
+                [1., 3.]], dtype=float64)
+    """
     return _cholesky(tensor(x), upper=bool(upper))
 
 
@@ -93,11 +109,32 @@ def eigvalsh_of_triangle(x: Any, upper: bool) -> Tensor:
     return _eigvalsh(tensor(x), upper=upper, vectors=False)
 
 
-def eigh(x: Any, /) -> EighResult:
-    """The rising eigenvalues of a Hermitian matrix, and its orthonormal eigenvectors as columns."""
+def eigh(x: Operand, /) -> EighResult:
+    """The rising eigenvalues of a Hermitian matrix, and its orthonormal eigenvectors as columns.
+
+    An eigenvector may have the other sign than in NumPy, or another complex phase.
+
+    Args:
+        x: A symmetric or Hermitian matrix, or a stack of them. Only the lower triangle is read.
+
+    Examples:
+        >>> values, vectors = eo.linalg.eigh([[2.0, 1.0], [1.0, 2.0]])
+        >>> values.round(6)
+        Tensor([1., 3.], dtype=float64)
+        >>> abs(vectors[:, 0]).round(3)
+        Tensor([0.707, 0.707], dtype=float64)
+    """
     return eigh_of_triangle(x, upper=False)
 
 
-def eigvalsh(x: Any, /) -> Tensor:
-    """The rising eigenvalues of a Hermitian matrix."""
+def eigvalsh(x: Operand, /) -> Tensor:
+    """The rising eigenvalues of a Hermitian matrix.
+
+    Args:
+        x: A symmetric or Hermitian matrix, or a stack of them. Only the lower triangle is read.
+
+    Examples:
+        >>> eo.linalg.eigvalsh([[2.0, 1.0], [1.0, 2.0]]).round(6)
+        Tensor([1., 3.], dtype=float64)
+    """
     return eigvalsh_of_triangle(x, upper=False)

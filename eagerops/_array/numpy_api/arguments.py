@@ -10,13 +10,14 @@ import numpy as np
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
-from eagerops._array.composite import Axes, axes_in, tensor, tensors
+from eagerops._array.composite import axes_in, tensor, tensors
 from eagerops._array.sizes import is_listed, shapes_hold
 from eagerops._core.access import alias, element_count, is_on_host
 from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import Error, InvalidTypeError, InvalidValueError
+from eagerops._typing import Axes
 
 # NumPy's own mark of an argument that was left out, which its protocols may hand on to us.
 NO_VALUE: Any = np._NoValue
@@ -114,7 +115,7 @@ def laid_along(vector: Tensor, axis: int, rank: int) -> Tensor:
     return xp.expand_dims(vector, [each for each in range(rank) if each != axis])
 
 
-def in_rows(x: Tensor, axis: Axes) -> Tensor:
+def in_rows(x: Tensor, axis: Axes | None) -> Tensor:
     """With these axes as one, and that one last."""
     axes = sorted(axes_in(axis, x.ndim))
     kept = [each for each in range(x.ndim) if each not in axes]
@@ -125,7 +126,7 @@ def in_rows(x: Tensor, axis: Axes) -> Tensor:
     return xp.reshape(moved, (*shape[: len(kept)], math.prod(shape[len(kept) :])))
 
 
-def with_axes_kept(reduced: Tensor, x: Tensor, axis: Axes, keepdims: Any) -> Tensor:
+def with_axes_kept(reduced: Tensor, x: Tensor, axis: Axes | None, keepdims: Any) -> Tensor:
     """`reduced` ends in the axes of `x` that were not reduced."""
     if not given(keepdims, False):
         return reduced if reduced.ndim else alias(reduced)  # A scalar, and not a view.

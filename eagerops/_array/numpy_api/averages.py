@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, Literal, overload
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
@@ -16,6 +16,7 @@ from eagerops._array.sizes import number, shapes_hold
 from eagerops._core.symbolic import assumed, larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import DivisionByZeroError, InvalidTypeError, InvalidValueError
+from eagerops._typing import Axes, DTypeLike, Operand
 
 __all__ = ["average", "corrcoef", "cov"]
 
@@ -32,15 +33,63 @@ def weights_for(x: Tensor, weights: Any, axis: Any) -> Tensor:
     return xp.expand_dims(in_order, [each for each in range(x.ndim) if each not in axes])
 
 
+@overload
 def average(
-    a: Any,
-    axis: Any = None,
-    weights: Any = None,
+    a: Operand,
+    axis: Axes | None = None,
+    weights: Operand | None = None,
+    returned: Literal[False] = False,
+    *,
+    keepdims: bool = ...,
+) -> Tensor: ...
+
+
+@overload
+def average(
+    a: Operand,
+    axis: Axes | None = None,
+    weights: Operand | None = None,
+    *,
+    returned: Literal[True],
+    keepdims: bool = ...,
+) -> tuple[Tensor, Tensor]: ...
+
+
+@overload
+def average(
+    a: Operand,
+    axis: Axes | None = None,
+    weights: Operand | None = None,
     returned: bool = False,
     *,
-    keepdims: Any = NO_VALUE,
+    keepdims: bool = ...,
+) -> Any: ...
+
+
+def average(
+    a: Operand,
+    axis: Axes | None = None,
+    weights: Operand | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = NO_VALUE,
 ) -> Any:
-    """The weighted mean. With `returned`, the sum of the weights too."""
+    """The weighted mean.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to average over. None is all of them.
+        weights: One for each element, or for each position along `axis`. None weighs all alike.
+        returned: Whether to give a pair of the mean and the sum of the weights.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Raises:
+        ZeroDivisionError: If the weights add up to zero.
+
+    Examples:
+        >>> np.average([1, 2, 4], weights=[2, 1, 1]).item()
+        2.0
+    """
     x, keepdims = tensor(a), given(keepdims, False)
     total: Any
     if weights is None:
@@ -56,17 +105,33 @@ def average(
 
 
 def cov(
-    m: Any,
-    y: Any = None,
+    m: Operand,
+    y: Operand | None = None,
     rowvar: bool = True,
     bias: bool = False,
-    ddof: Any = None,
-    fweights: Any = None,
-    aweights: Any = None,
+    ddof: int | None = None,
+    fweights: Operand | None = None,
+    aweights: Operand | None = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
 ) -> Tensor:
-    """The covariance of each variable with each. A variable is a row, or else a column."""
+    """The covariance of each variable with each, as a matrix, or 0-d for a single variable.
+
+    Args:
+        m: The observations: a vector for one variable, or a matrix.
+        y: More variables, laid out in the same way.
+        rowvar: Whether each row is a variable and each column an observation, or the reverse.
+        bias: Whether to divide by the number of observations, instead of by one less.
+        ddof: How much less than that number to divide by. It overrides `bias`.
+        fweights: How many times each observation counts, in whole numbers.
+        aweights: How much each observation is trusted.
+        dtype: The dtype to compute in. None is at least float64.
+
+    Examples:
+        >>> np.cov([[0, 1, 2], [4, 2, 0]])
+        Tensor([[ 1., -2.],
+                [-2.,  4.]], dtype=float64)
+    """
     parts = tensors(m) if y is None else tensors(m, y)
     if any(x.ndim > 2 for x in parts):
         raise InvalidValueError("cov takes vectors and matrices")
@@ -98,8 +163,22 @@ def _weighted_covariance(x: Tensor, lost: Any, fweights: Any, aweights: Any) -> 
     return centred @ conjugated(centred * w).T / freedom
 
 
-def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Tensor:
-    """Pearson's correlation of each variable with each."""
+def corrcoef(
+    x: Operand, y: Operand | None = None, rowvar: bool = True, *, dtype: DTypeLike | None = None
+) -> Tensor:
+    """Pearson's correlation of each variable with each, from -1 to 1.
+
+    Args:
+        x: The observations: a vector for one variable, or a matrix.
+        y: More variables, laid out in the same way.
+        rowvar: Whether each row is a variable and each column an observation, or the reverse.
+        dtype: The dtype to compute in. None is at least float64.
+
+    Examples:
+        >>> np.corrcoef([0, 1, 2], [4, 2, 0])
+        Tensor([[ 1., -1.],
+                [-1.,  1.]], dtype=float64)
+    """
     covariance = cov(x, y, rowvar, dtype=dtype)
     if not covariance.ndim:
         return covariance / covariance

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._typing import Axis, Operand
 
 __all__ = ["packbits", "unpackbits"]
 
@@ -34,8 +35,20 @@ def _weights(bitorder: str, like: Tensor) -> Tensor:
     )
 
 
-def packbits(a: Any, /, axis: Any = None, bitorder: str = "big") -> Tensor:
-    """Each eight elements along an axis as the bits of a byte."""
+def packbits(
+    a: Operand, /, axis: Axis | None = None, bitorder: Literal["big", "little"] = "big"
+) -> Tensor:
+    """Pack each eight elements along an axis into the bits of one uint8.
+
+    Args:
+        a: Bools or integers. Each that is not zero sets a bit, and zeros fill the last byte.
+        axis: The axis to work along. None flattens the tensor first.
+        bitorder: Whether a byte's highest bit comes first, or its lowest.
+
+    Examples:
+        >>> np.packbits([0, 0, 0, 0, 0, 1, 0, 1, 1])
+        Tensor([  5, 128], dtype=uint8)
+    """
     x = xp.atleast_1d(tensor(a))
     bits(x.dtype)
     rows = in_rows(x != 0, axis)
@@ -47,8 +60,25 @@ def packbits(a: Any, /, axis: Any = None, bitorder: str = "big") -> Tensor:
     return xp.moveaxis(packed, -1, axis or 0)
 
 
-def unpackbits(a: Any, /, axis: Any = None, count: Any = None, bitorder: str = "big") -> Tensor:
-    """The bits of each byte along an axis, or the first `count` of them."""
+def unpackbits(
+    a: Operand,
+    /,
+    axis: Axis | None = None,
+    count: SupportsIndex | None = None,
+    bitorder: Literal["big", "little"] = "big",
+) -> Tensor:
+    """Spread each byte along an axis into its eight bits.
+
+    Args:
+        a: A tensor of uint8.
+        axis: The axis to work along. None flattens the tensor first.
+        count: How many bits to give. A negative count drops that many from the end.
+        bitorder: Whether a byte's highest bit comes first, or its lowest.
+
+    Examples:
+        >>> np.unpackbits(np.array([5], np.uint8))
+        Tensor([0, 0, 0, 0, 0, 1, 0, 1], dtype=uint8)
+    """
     x = xp.atleast_1d(tensor(a))
     if x.dtype != dt.uint8:
         raise InvalidTypeError(f"unpackbits takes uint8, not {x.dtype}")

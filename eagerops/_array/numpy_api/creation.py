@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Literal, SupportsIndex, cast, overload
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import tensor, tensors
 from eagerops._array.data_types import averaged, promoted, weak_tensors
+from eagerops._array.numpy_api.argument_types import Number, Order
 from eagerops._array.numpy_api.arguments import cast_to, laid_along, positions, refuse_any
 from eagerops._array.sizes import is_listed, shape_from
 from eagerops._array.sizes import size as as_size
@@ -20,6 +22,7 @@ from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError
 from eagerops._runtime.device import DeviceLike
+from eagerops._typing import Axis, DTypeLike, Operand, ShapeLike, SupportsDLPack, TensorLike
 
 __all__ = [
     "arange",
@@ -54,17 +57,32 @@ __all__ = [
 
 
 def array(
-    object: Any,
-    dtype: Any = None,
+    object: TensorLike,
+    dtype: DTypeLike | None = None,
     *,
-    copy: Any = True,
-    order: Any = "K",
+    copy: bool | None = True,
+    order: Order = "K",
     subok: bool = False,
-    ndmin: Any = 0,
-    ndmax: Any = 0,
-    like: Any = None,
+    ndmin: int = 0,
+    ndmax: int = 0,
+    like: object = None,
 ) -> Tensor:
-    """A new tensor with these values."""
+    """A new tensor with these values.
+
+    Args:
+        object: A tensor, a NumPy array, a number, or nested lists of these.
+        dtype: The dtype of the result. None takes it from the values.
+        copy: True always copies, False refuses to, and None copies only if it must.
+        order: Has no effect, since tensors have no layout.
+        subok: Has no effect, since there is one class of array.
+        ndmin: Axes of length 1 are put in front until there are this many.
+        ndmax: The most axes that are allowed. 0 is no limit.
+        like: Has no effect.
+
+    Examples:
+        >>> np.array([1, 2, 3], np.float32, ndmin=2)
+        Tensor([[1., 2., 3.]], dtype=float32)
+    """
     x = xp.asarray(object, dtype, copy=copy)
     if 0 < ndmax < x.ndim:
         raise InvalidValueError(f"{describe(x)} has more than {ndmax} dimensions")
@@ -72,70 +90,173 @@ def array(
 
 
 def asarray(
-    a: Any,
-    dtype: Any = None,
-    order: Any = None,
+    a: TensorLike,
+    dtype: DTypeLike | None = None,
+    order: Order = None,
     *,
     device: DeviceLike | None = None,
-    copy: Any = None,
-    like: Any = None,
+    copy: bool | None = None,
+    like: object = None,
 ) -> Tensor:
-    """A tensor with these values, which is `a` itself if it can be."""
+    """A tensor with these values, which is `a` itself if it can be.
+
+    Args:
+        a: A tensor, a NumPy array, a number, or nested lists of these.
+        dtype: The dtype of the result. None takes it from the values.
+        order: Has no effect, since tensors have no layout.
+        device: Where the result is. None leaves a tensor where it is, and else is the default
+            device.
+        copy: True always copies, False refuses to, and None copies only if it must.
+        like: Has no effect.
+
+    Examples:
+        >>> x = np.asarray([1.5, 2.5])
+        >>> np.asarray(x) is x
+        True
+    """
     return xp.asarray(a, dtype, device=device, copy=copy)
 
 
 asanyarray = asarray
+"""The same as `asarray`, since there is one class of array."""
 
 
-def ascontiguousarray(a: Any, dtype: Any = None, *, like: Any = None) -> Tensor:
-    """In row-major order, with at least one dimension."""
+def ascontiguousarray(
+    a: TensorLike, dtype: DTypeLike | None = None, *, like: object = None
+) -> Tensor:
+    """A tensor with these values in row-major order, and with at least one axis.
+
+    Args:
+        a: A tensor, a NumPy array, a number, or nested lists of these.
+        dtype: The dtype of the result. None takes it from the values.
+        like: Has no effect.
+    """
     return xp.ascontiguousarray(a, dtype)
 
 
-def asfortranarray(a: Any, dtype: Any = None, *, like: Any = None) -> Tensor:
-    """With at least one dimension."""
+def asfortranarray(a: TensorLike, dtype: DTypeLike | None = None, *, like: object = None) -> Tensor:
+    """A tensor with these values and at least one axis. Unlike in NumPy, no layout changes.
+
+    Args:
+        a: A tensor, a NumPy array, a number, or nested lists of these.
+        dtype: The dtype of the result. None takes it from the values.
+        like: Has no effect.
+    """
     x = xp.atleast_1d(xp.asarray(a, dtype))
     return views.viewed(x, xp.atleast_1d(unwatched(x)), np.asfortranarray, None)
 
 
-def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Tensor:
-    """`asarray` that refuses NaN and the infinities."""
+def asarray_chkfinite(a: TensorLike, dtype: DTypeLike | None = None, order: Order = None) -> Tensor:
+    """Like `asarray`, but NaN or an infinity is a `ValueError`.
+
+    A fused or exported function leaves the check out.
+
+    Args:
+        a: A tensor, a NumPy array, a number, or nested lists of these.
+        dtype: The dtype of the result. None takes it from the values.
+        order: Has no effect, since tensors have no layout.
+    """
     x = xp.asarray(a, dtype)
     refuse_any(~xp.isfinite(x), "the tensor has NaN or an infinity")
     return x
 
 
-def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = None) -> Tensor:
-    """`asarray`, and in row-major order if anything is required."""
+def require(
+    a: TensorLike,
+    dtype: DTypeLike | None = None,
+    requirements: Iterable[str] | None = None,
+    *,
+    like: object = None,
+) -> Tensor:
+    """Like `asarray`, and in row-major order if anything is required.
+
+    Args:
+        a: A tensor, a NumPy array, a number, or nested lists of these.
+        dtype: The dtype of the result. None takes it from the values.
+        requirements: NumPy's flags, such as "C". They all have the same effect.
+        like: Has no effect.
+    """
     x = xp.asarray(a, dtype)
     return xp.ascontiguousarray(x) if x.ndim and requirements else x
 
 
-def copy(a: Any, order: Any = "K", subok: bool = False) -> Tensor:
-    """A tensor with memory of its own."""
+def copy(a: TensorLike, order: Order = "K", subok: bool = False) -> Tensor:
+    """A tensor with the same values, and memory of its own.
+
+    Args:
+        a: A tensor, a NumPy array, a number, or nested lists of these.
+        order: Has no effect, since tensors have no layout.
+        subok: Has no effect, since there is one class of array.
+
+    Examples:
+        >>> x = np.zeros(2)
+        >>> y = np.copy(x)
+        >>> y[0] = 1
+        >>> x
+        Tensor([0., 0.], dtype=float64)
+    """
     return xp.asarray(a, copy=True)
 
 
-def astype(x: Any, dtype: Any, /, *, copy: Any = True, device: DeviceLike | None = None) -> Tensor:
-    """In another dtype."""
+def astype(
+    x: TensorLike, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike | None = None
+) -> Tensor:
+    """The values in another dtype. Floats become integers by dropping their fraction.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        dtype: The dtype of the result.
+        copy: False gives `x` itself if it has that dtype already.
+        device: Where the result is. None leaves it where `x` is.
+
+    Examples:
+        >>> np.astype(np.array([1.9, -1.9]), np.int32)
+        Tensor([ 1, -1], dtype=int32)
+    """
     return xp.astype(x, dtype, copy=copy, device=device)
 
 
-def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: Any = None) -> Tensor:
-    """A tensor over another library's memory."""
+def from_dlpack(
+    x: SupportsDLPack, /, *, device: DeviceLike | None = None, copy: bool | None = None
+) -> Tensor:
+    """A tensor over another library's memory.
+
+    Args:
+        x: An object with `__dlpack__`, such as a `torch.Tensor`.
+        device: Where the result is. None leaves it where `x` is.
+        copy: True always copies, False refuses to, and None copies only if it must.
+
+    Examples:
+        >>> np.from_dlpack(numpy.arange(3))
+        Tensor([0, 1, 2], dtype=int64)
+    """
     return xp.from_dlpack(x, device=device, copy=copy)
 
 
 def full(
-    shape: Any,
-    fill_value: Any,
-    dtype: Any = None,
-    order: Any = "C",
+    shape: ShapeLike,
+    fill_value: TensorLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "C",
     *,
     device: DeviceLike | None = None,
-    like: Any = None,
+    like: object = None,
 ) -> Tensor:
-    """A tensor of one value."""
+    """A tensor that is filled with one value.
+
+    Args:
+        shape: The length of each axis, or of the only one.
+        fill_value: The value, or several that broadcast to the shape.
+        dtype: The dtype of the result. None is that of `fill_value`.
+        order: Has no effect, since tensors have no layout.
+        device: Where the result is made. None is the default device.
+        like: Has no effect.
+
+    Examples:
+        >>> np.full((2, 2), 7)
+        Tensor([[7, 7],
+                [7, 7]], dtype=int64)
+    """
     fill = fill_value
     if is_listed(fill):
         return xp.copy(xp.broadcast_to(xp.asarray(fill, dtype, device=device), shape))
@@ -143,52 +264,98 @@ def full(
 
 
 def zeros(
-    shape: Any,
-    dtype: Any = None,
-    order: Any = "C",
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "C",
     *,
     device: DeviceLike | None = None,
-    like: Any = None,
+    like: object = None,
 ) -> Tensor:
-    """A tensor of zeros."""
+    """A tensor of zeros.
+
+    Args:
+        shape: The length of each axis, or of the only one.
+        dtype: The dtype of the result. None is float64.
+        order: Has no effect, since tensors have no layout.
+        device: Where the result is made. None is the default device.
+        like: Has no effect.
+
+    Examples:
+        >>> np.zeros((1, 3), np.int32)
+        Tensor([[0, 0, 0]], dtype=int32)
+    """
     return xp.zeros(shape, dtype, device=device)
 
 
 def ones(
-    shape: Any,
-    dtype: Any = None,
-    order: Any = "C",
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "C",
     *,
     device: DeviceLike | None = None,
-    like: Any = None,
+    like: object = None,
 ) -> Tensor:
-    """A tensor of ones."""
+    """A tensor of ones.
+
+    Args:
+        shape: The length of each axis, or of the only one.
+        dtype: The dtype of the result. None is float64.
+        order: Has no effect, since tensors have no layout.
+        device: Where the result is made. None is the default device.
+        like: Has no effect.
+
+    Examples:
+        >>> np.ones(2)
+        Tensor([1., 1.], dtype=float64)
+    """
     return xp.ones(shape, dtype, device=device)
 
 
 def empty(
-    shape: Any,
-    dtype: Any = None,
-    order: Any = "C",
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "C",
     *,
     device: DeviceLike | None = None,
-    like: Any = None,
+    like: object = None,
 ) -> Tensor:
-    """A tensor whose values do not matter."""
+    """A tensor to assign to later. Unlike in NumPy, it holds zeros.
+
+    Args:
+        shape: The length of each axis, or of the only one.
+        dtype: The dtype of the result. None is float64.
+        order: Has no effect, since tensors have no layout.
+        device: Where the result is made. None is the default device.
+        like: Has no effect.
+    """
     return xp.empty(shape, dtype, device=device)
 
 
 def full_like(
-    a: Any,
-    fill_value: Any,
-    dtype: Any = None,
-    order: Any = "K",
+    a: TensorLike,
+    fill_value: TensorLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
-    """A tensor of one value, by default with the shape and the dtype of `a`."""
+    """A tensor of one value, by default with the shape and the dtype of `a`.
+
+    Args:
+        a: The tensor whose shape, dtype and device are the defaults.
+        fill_value: The value, which is converted to the result's dtype.
+        dtype: The dtype of the result. None is that of the given tensor.
+        order: Has no effect, since tensors have no layout.
+        subok: Has no effect, since there is one class of array.
+        shape: The shape of the result, if it is to be another.
+        device: Where the result is made, if it is to be elsewhere.
+
+    Examples:
+        >>> np.full_like([1, 2, 3], 0.5, np.float32)
+        Tensor([0.5, 0.5, 0.5], dtype=float32)
+    """
     x = unwatched(tensor(a))
     if shape is None and not is_listed(fill_value):
         return xp.full_like(x, fill_value, dtype, device=device)
@@ -197,82 +364,186 @@ def full_like(
 
 
 def zeros_like(
-    a: Any,
-    dtype: Any = None,
-    order: Any = "K",
+    a: TensorLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
-    """Zeros, by default with the shape and the dtype of `a`."""
+    """Zeros, by default with the shape and the dtype of `a`.
+
+    Args:
+        a: The tensor whose shape, dtype and device are the defaults.
+        dtype: The dtype of the result. None is that of the given tensor.
+        order: Has no effect, since tensors have no layout.
+        subok: Has no effect, since there is one class of array.
+        shape: The shape of the result, if it is to be another.
+        device: Where the result is made, if it is to be elsewhere.
+
+    Examples:
+        >>> np.zeros_like([[1, 2, 3]])
+        Tensor([[0, 0, 0]], dtype=int64)
+    """
     return full_like(a, 0, dtype, shape=shape, device=device)
 
 
 def ones_like(
-    a: Any,
-    dtype: Any = None,
-    order: Any = "K",
+    a: TensorLike,
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
-    """Ones, by default with the shape and the dtype of `a`."""
+    """Ones, by default with the shape and the dtype of `a`.
+
+    Args:
+        a: The tensor whose shape, dtype and device are the defaults.
+        dtype: The dtype of the result. None is that of the given tensor.
+        order: Has no effect, since tensors have no layout.
+        subok: Has no effect, since there is one class of array.
+        shape: The shape of the result, if it is to be another.
+        device: Where the result is made, if it is to be elsewhere.
+    """
     return full_like(a, 1, dtype, shape=shape, device=device)
 
 
 def empty_like(
-    prototype: Any,
+    prototype: TensorLike,
     /,
-    dtype: Any = None,
-    order: Any = "K",
+    dtype: DTypeLike | None = None,
+    order: Order = "K",
     subok: bool = True,
-    shape: Any = None,
+    shape: ShapeLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
-    """A tensor whose values do not matter, by default with this one's shape and dtype."""
+    """A tensor to assign to later, shaped like another. Unlike in NumPy, it holds zeros.
+
+    Args:
+        prototype: The tensor whose shape, dtype and device are the defaults.
+        dtype: The dtype of the result. None is that of the given tensor.
+        order: Has no effect, since tensors have no layout.
+        subok: Has no effect, since there is one class of array.
+        shape: The shape of the result, if it is to be another.
+        device: Where the result is made, if it is to be elsewhere.
+    """
     return full_like(prototype, 0, dtype, shape=shape, device=device)
 
 
 def eye(
-    N: Any,
-    M: Any = None,
-    k: Any = 0,
-    dtype: Any = float,
-    order: Any = "C",
+    N: SupportsIndex,
+    M: SupportsIndex | None = None,
+    k: SupportsIndex = 0,
+    dtype: DTypeLike = float,
+    order: Order = "C",
     *,
     device: DeviceLike | None = None,
-    like: Any = None,
+    like: object = None,
 ) -> Tensor:
-    """Ones on the `k`th diagonal."""
+    """A matrix with ones on one diagonal, and zeros elsewhere.
+
+    Args:
+        N: The number of rows.
+        M: The number of columns. None is as many as there are rows.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+        dtype: The dtype of the result.
+        order: Has no effect, since tensors have no layout.
+        device: Where the result is made. None is the default device.
+        like: Has no effect.
+
+    Examples:
+        >>> np.eye(2, 3, k=1)
+        Tensor([[0., 1., 0.],
+                [0., 0., 1.]], dtype=float64)
+    """
     return xp.eye(N, M, k, dtype, device=device)
 
 
-def identity(n: Any, dtype: Any = None, *, like: Any = None) -> Tensor:
-    """The identity matrix."""
+def identity(n: SupportsIndex, dtype: DTypeLike | None = None, *, like: object = None) -> Tensor:
+    """The identity matrix.
+
+    Args:
+        n: The number of rows and of columns.
+        dtype: The dtype of the result. None is float64.
+        like: Has no effect.
+    """
     return xp.eye(n, dtype=dtype)
 
 
-def tri(N: Any, M: Any = None, k: Any = 0, dtype: Any = float, *, like: Any = None) -> Tensor:
-    """Ones on and below the `k`th diagonal."""
+def tri(
+    N: SupportsIndex,
+    M: SupportsIndex | None = None,
+    k: SupportsIndex = 0,
+    dtype: DTypeLike = float,
+    *,
+    like: object = None,
+) -> Tensor:
+    """A matrix with ones on and below one diagonal, and zeros elsewhere.
+
+    Args:
+        N: The number of rows.
+        M: The number of columns. None is as many as there are rows.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+        dtype: The dtype of the result.
+        like: Has no effect.
+
+    Examples:
+        >>> np.tri(3, dtype=bool)
+        Tensor([[ True, False, False],
+                [ True,  True, False],
+                [ True,  True,  True]], dtype=bool)
+    """
     is_low = xp.arange(N)[:, None] + as_size(k) >= xp.arange(N if M is None else M)
     return cast_to(is_low, dt.as_dtype(dtype))
 
 
-def tril(m: Any, k: Any = 0) -> Tensor:
-    """With zeros above the `k`th diagonal."""
+def tril(m: TensorLike, k: SupportsIndex = 0) -> Tensor:
+    """A copy with zeros above one diagonal.
+
+    Args:
+        m: A matrix, or a stack of them in the last two axes.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+
+    Examples:
+        >>> np.tril([[1, 2], [3, 4]])
+        Tensor([[1, 0],
+                [3, 4]], dtype=int64)
+    """
     return xp.tril(tensor(m), k)
 
 
-def triu(m: Any, k: Any = 0) -> Tensor:
-    """With zeros below the `k`th diagonal."""
+def triu(m: TensorLike, k: SupportsIndex = 0) -> Tensor:
+    """A copy with zeros below one diagonal.
+
+    Args:
+        m: A matrix, or a stack of them in the last two axes.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+
+    Examples:
+        >>> np.triu([[1, 2], [3, 4]], k=1)
+        Tensor([[0, 2],
+                [0, 0]], dtype=int64)
+    """
     return xp.triu(tensor(m), k)
 
 
-def vander(x: Any, N: Any = None, increasing: bool = False) -> Tensor:
-    """The powers of a vector, a column each."""
+def vander(x: Operand, N: SupportsIndex | None = None, increasing: bool = False) -> Tensor:
+    """The Vandermonde matrix: each row has the powers of one element of a vector.
+
+    Args:
+        x: The vector.
+        N: The number of powers. None is the vector's length.
+        increasing: Whether the powers rise from left to right. By default they fall.
+
+    Examples:
+        >>> np.vander([2, 3], 3)
+        Tensor([[4, 2, 1],
+                [9, 3, 1]], dtype=int64)
+    """
     x = tensor(x)
     if x.ndim != 1:
         raise InvalidValueError(f"vander takes a vector, not {describe(x)}")
@@ -283,17 +554,32 @@ def vander(x: Any, N: Any = None, increasing: bool = False) -> Tensor:
 
 
 def arange(
-    start_or_stop: Any = None,
+    start_or_stop: Number | None = None,
     /,
-    stop: Any = None,
-    step: Any = 1,
-    dtype: Any = None,
+    stop: Number | None = None,
+    step: Number | None = 1,
+    dtype: DTypeLike | None = None,
     *,
-    start: Any = None,
+    start: Number | None = None,
     device: DeviceLike | None = None,
-    like: Any = None,
+    like: object = None,
 ) -> Tensor:
-    """Evenly spaced values from `start` up to, and without, `stop`."""
+    """Evenly spaced values from `start` up to, and without, `stop`.
+
+    Args:
+        start_or_stop: The first value, or the bound if no `stop` is given. The first value is then
+            0.
+        stop: The bound.
+        step: The distance from each value to the next.
+        dtype: The dtype of the result. None is int64 for integers, and else float64.
+        start: The first value, given by name.
+        device: Where the result is made. None is the default device.
+        like: Has no effect.
+
+    Examples:
+        >>> np.arange(1, 10, 3)
+        Tensor([1, 4, 7], dtype=int64)
+    """
     first = start if start_or_stop is None else start_or_stop
     if first is None and stop is None:
         raise InvalidTypeError("arange needs a stop")
@@ -302,22 +588,80 @@ def arange(
     )
 
 
+@overload
 def linspace(
-    start: Any,
-    stop: Any,
-    num: Any = 50,
+    start: Operand,
+    stop: Operand,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    retstep: Literal[False] = False,
+    dtype: DTypeLike | None = None,
+    axis: Axis = 0,
+    *,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+
+
+@overload
+def linspace(
+    start: Operand,
+    stop: Operand,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    *,
+    retstep: Literal[True],
+    dtype: DTypeLike | None = None,
+    axis: Axis = 0,
+    device: DeviceLike | None = None,
+) -> tuple[Tensor, Tensor]: ...
+
+
+@overload
+def linspace(
+    start: Operand,
+    stop: Operand,
+    num: SupportsIndex = 50,
     endpoint: bool = True,
     retstep: bool = False,
-    dtype: Any = None,
-    axis: Any = 0,
+    dtype: DTypeLike | None = None,
+    axis: Axis = 0,
+    *,
+    device: DeviceLike | None = None,
+) -> Any: ...
+
+
+def linspace(
+    start: Operand,
+    stop: Operand,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike | None = None,
+    axis: Axis = 0,
     *,
     device: DeviceLike | None = None,
 ) -> Any:
-    """`num` evenly spaced values from `start` to `stop`, which may be tensors."""
+    """A given number of evenly spaced values from `start` to `stop`.
+
+    Args:
+        start: The first value, or a tensor of them.
+        stop: The last value, or a tensor of them.
+        num: How many values there are.
+        endpoint: Whether the last value is `stop`, or one step short of it.
+        retstep: Whether to give a pair of the values and their spacing.
+        dtype: The dtype of the result. None is a floating-point one.
+        axis: Where the new axis goes, if the ends are tensors.
+        device: Where the result is made. None is the default device.
+
+    Examples:
+        >>> np.linspace(0, 1, 5)
+        Tensor([0.  , 0.25, 0.5 , 0.75, 1.  ], dtype=float64)
+    """
     (count,) = shape_from(as_size(num, "num"))
     gaps = larger(count - bool(endpoint), 1)
     if not (retstep or axis) and all(x.__class__ in (int, float) for x in (start, stop)):
-        return xp.linspace(start, stop, count, bool(endpoint), dtype=dtype, device=device)
+        low, high = cast(float, start), cast(float, stop)
+        return xp.linspace(low, high, count, bool(endpoint), dtype=dtype, device=device)
     ends = weak_tensors(start, stop)
     inner = averaged(promoted(*(x.dtype for x in ends)))
     first, last = (xp.asarray(x, inner, device=device) for x in ends)
@@ -332,15 +676,29 @@ def linspace(
 
 
 def logspace(
-    start: Any,
-    stop: Any,
-    num: Any = 50,
+    start: Operand,
+    stop: Operand,
+    num: SupportsIndex = 50,
     endpoint: bool = True,
-    base: Any = 10.0,
-    dtype: Any = None,
-    axis: Any = 0,
+    base: Operand = 10.0,
+    dtype: DTypeLike | None = None,
+    axis: Axis = 0,
 ) -> Tensor:
-    """`base` to evenly spaced powers."""
+    """The powers of a base for evenly spaced exponents.
+
+    Args:
+        start: The first exponent.
+        stop: The last exponent.
+        num: How many values there are.
+        endpoint: Whether the last exponent is `stop`, or one step short of it.
+        base: The number that is raised to them.
+        dtype: The dtype of the result. None is a floating-point one.
+        axis: Where the new axis goes, if the ends are tensors.
+
+    Examples:
+        >>> np.logspace(0, 3, 4, base=2)
+        Tensor([1., 2., 4., 8.], dtype=float64)
+    """
     if is_listed(base):
         start, stop, base = xp.broadcast_arrays(*tensors(start, stop, base))
         base = xp.expand_dims(base, axis)
@@ -348,9 +706,27 @@ def logspace(
 
 
 def geomspace(
-    start: Any, stop: Any, num: Any = 50, endpoint: bool = True, dtype: Any = None, axis: Any = 0
+    start: Operand,
+    stop: Operand,
+    num: SupportsIndex = 50,
+    endpoint: bool = True,
+    dtype: DTypeLike | None = None,
+    axis: Axis = 0,
 ) -> Tensor:
-    """Values with an even ratio from `start` to `stop`."""
+    """Values from `start` to `stop`, neither of them zero, with the same ratio between neighbours.
+
+    Args:
+        start: The first value, or a tensor of them.
+        stop: The last value, or a tensor of them.
+        num: How many values there are.
+        endpoint: Whether the last value is `stop`, or one step short of it.
+        dtype: The dtype of the result. None is a floating-point one.
+        axis: Where the new axis goes, if the ends are tensors.
+
+    Examples:
+        >>> np.geomspace(1, 1000, 4).round(6)
+        Tensor([   1.,   10.,  100., 1000.], dtype=float64)
+    """
     ends = tensors(start, stop)
     inner = promoted(*(x.dtype for x in ends), dt.as_dtype(dtype))
     first, last = (cast_to(x, averaged(inner)) for x in ends)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, SupportsIndex, TypeVar, overload
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor, tensors
 from eagerops._array.data_types import weak_tensors
 from eagerops._array.manipulation import repeated_to_common_shape
+from eagerops._array.numpy_api.argument_types import IndexMode
 from eagerops._array.numpy_api.arguments import (
     cast_to,
     laid_along,
@@ -24,12 +25,14 @@ from eagerops._array.numpy_api.arguments import (
 from eagerops._array.numpy_api.creation import tri
 from eagerops._array.numpy_api.indexing import in_range
 from eagerops._array.sizes import entries, integer, integers, is_listed, shape_from, shapes_hold
+from eagerops._array.sizes import size as as_size
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.value import Value
 from eagerops._core.access import element_count
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._typing import DTypeLike, Operand, ShapeLike, TensorLike
 
 __all__ = [
     "c_",
@@ -54,11 +57,27 @@ __all__ = [
     "unravel_index",
 ]
 
+_Result = TypeVar("_Result")
+
 
 def meshgrid(
-    *xi: Any, copy: Any = True, sparse: bool = False, indexing: str = "xy"
+    *xi: TensorLike, copy: bool = True, sparse: bool = False, indexing: Literal["xy", "ij"] = "xy"
 ) -> tuple[Tensor, ...]:
-    """Coordinate grids from coordinate vectors."""
+    """For each vector of coordinates, a grid that has that coordinate of every point.
+
+    Args:
+        *xi: The coordinates along each axis.
+        copy: Whether each grid gets memory of its own.
+        sparse: Whether each grid has a length of 1 along the other axes, ready to broadcast.
+        indexing: With "ij", the axes are in the order of the vectors. "xy" exchanges the first two,
+            as for an image.
+
+    Examples:
+        >>> xs, ys = np.meshgrid([0, 1, 2], [10, 20])
+        >>> xs + ys
+        Tensor([[10, 11, 12],
+                [20, 21, 22]], dtype=int64)
+    """
     require_choice("indexing", indexing, "xy", "ij")
     axes = [*range(len(xi))]
     if indexing == "xy":
@@ -72,8 +91,34 @@ def meshgrid(
     return tuple(map(xp.copy, spread) if copy else spread)
 
 
-def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
-    """For each axis of a grid with these lengths, every point's index along it."""
+@overload
+def indices(
+    dimensions: ShapeLike, dtype: DTypeLike = int, sparse: Literal[False] = False
+) -> Tensor: ...
+
+
+@overload
+def indices(
+    dimensions: ShapeLike, dtype: DTypeLike = int, sparse: bool = False
+) -> Tensor | tuple[Tensor, ...]: ...
+
+
+def indices(
+    dimensions: ShapeLike, dtype: DTypeLike = int, sparse: bool = False
+) -> Tensor | tuple[Tensor, ...]:
+    """For each axis of a grid, every point's index along it.
+
+    Args:
+        dimensions: The shape of the grid.
+        dtype: The dtype of the result.
+        sparse: Whether to give a tuple of grids that broadcast together, instead of one stack.
+
+    Examples:
+        >>> rows, columns = np.indices((2, 3))
+        >>> columns
+        Tensor([[0, 1, 2],
+                [0, 1, 2]], dtype=int64)
+    """
     grids = meshgrid(
         *(xp.arange(n, dtype=dtype) for n in shape_from(dimensions)),
         copy=not sparse,
@@ -83,8 +128,17 @@ def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
     return grids if sparse else xp.stack(grids) if grids else xp.zeros(0, dtype)
 
 
-def ix_(*args: Any) -> tuple[Tensor, ...]:
-    """Indices that select every combination of these vectors of indices, or masks."""
+def ix_(*args: Operand) -> tuple[Tensor, ...]:
+    """Indices that select every combination of some rows, some columns, and so on.
+
+    Args:
+        *args: For each axis, a vector of indices or a mask.
+
+    Examples:
+        >>> np.arange(9).reshape(3, 3)[np.ix_([0, 2], [1, 2])]
+        Tensor([[1, 2],
+                [7, 8]], dtype=int64)
+    """
     vectors = tensors(*args)
     if any(x.ndim != 1 for x in vectors):
         raise InvalidValueError("ix_ takes vectors")
@@ -100,9 +154,27 @@ def ix_(*args: Any) -> tuple[Tensor, ...]:
 
 
 def fromfunction(
-    function: Any, shape: Any, *, dtype: Any = float, like: Any = None, **kwargs: Any
-) -> Any:
-    """`function` of the grids of indices."""
+    function: Callable[..., _Result],
+    shape: ShapeLike,
+    *,
+    dtype: DTypeLike = float,
+    like: object = None,
+    **kwargs: object,
+) -> _Result:
+    """Call a function once, with the grids of indices for a shape.
+
+    Args:
+        function: It gets one grid for each axis.
+        shape: The length of each axis, or of the only one.
+        dtype: The dtype of the grids.
+        like: Has no effect.
+        **kwargs: Further keywords for the function.
+
+    Examples:
+        >>> np.fromfunction(lambda row, column: 10 * row + column, (2, 3), dtype=int)
+        Tensor([[ 0,  1,  2],
+                [10, 11, 12]], dtype=int64)
+    """
     return function(*indices(shape, dtype), **kwargs)
 
 
@@ -164,24 +236,58 @@ r_, c_ = _Joiner(0, 1, -1), _Joiner(-1, 2, 0)
 s_, index_exp = np.s_, np.index_exp
 
 
-def tril_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Tensor, ...]:
-    """The indices on and below the `k`th diagonal."""
+def tril_indices(
+    n: SupportsIndex, k: SupportsIndex = 0, m: SupportsIndex | None = None
+) -> tuple[Tensor, ...]:
+    """The rows and the columns of a matrix's elements on and below one diagonal.
+
+    Args:
+        n: The number of rows.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+        m: The number of columns. None is as many as there are rows.
+
+    Examples:
+        >>> [each.tolist() for each in np.tril_indices(2)]
+        [[0, 1, 1], [0, 0, 1]]
+    """
     return xp.nonzero(tri(n, m, k, bool))
 
 
-def triu_indices(n: Any, k: Any = 0, m: Any = None) -> tuple[Tensor, ...]:
-    """The indices on and above the `k`th diagonal."""
-    return xp.nonzero(~tri(n, m, k - 1, bool))
+def triu_indices(
+    n: SupportsIndex, k: SupportsIndex = 0, m: SupportsIndex | None = None
+) -> tuple[Tensor, ...]:
+    """The rows and the columns of a matrix's elements on and above one diagonal.
+
+    Args:
+        n: The number of rows.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+        m: The number of columns. None is as many as there are rows.
+
+    Examples:
+        >>> [each.tolist() for each in np.triu_indices(3, k=1)]
+        [[0, 0, 1], [1, 2, 2]]
+    """
+    return xp.nonzero(~tri(n, m, as_size(k) - 1, bool))
 
 
-def tril_indices_from(arr: Any, k: Any = 0) -> tuple[Tensor, ...]:
-    """`tril_indices` for the shape of this matrix."""
+def tril_indices_from(arr: TensorLike, k: SupportsIndex = 0) -> tuple[Tensor, ...]:
+    """`tril_indices` for the shape of this matrix.
+
+    Args:
+        arr: A matrix, of which only the shape matters.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+    """
     rows, columns = _matrix_shape(arr)
     return tril_indices(rows, k, columns)
 
 
-def triu_indices_from(arr: Any, k: Any = 0) -> tuple[Tensor, ...]:
-    """`triu_indices` for the shape of this matrix."""
+def triu_indices_from(arr: TensorLike, k: SupportsIndex = 0) -> tuple[Tensor, ...]:
+    """`triu_indices` for the shape of this matrix.
+
+    Args:
+        arr: A matrix, of which only the shape matters.
+        k: How far above the main diagonal that one lies. A negative one lies below.
+    """
     rows, columns = _matrix_shape(arr)
     return triu_indices(rows, k, columns)
 
@@ -192,26 +298,63 @@ def _matrix_shape(arr: Any) -> tuple[int, ...]:
     return x.shape
 
 
-def mask_indices(n: Any, mask_func: Any, k: Any = 0) -> tuple[Tensor, ...]:
-    """The indices that a function such as `triu` keeps of a square matrix."""
+def mask_indices(
+    n: SupportsIndex, mask_func: Callable[[Tensor, Any], TensorLike], k: SupportsIndex = 0
+) -> tuple[Tensor, ...]:
+    """The indices that a function such as `triu` keeps of a square matrix.
+
+    Args:
+        n: The number of rows and of columns.
+        mask_func: It gets a matrix of ones and `k`, and sets to zero what is not wanted.
+        k: The function's second argument.
+
+    Examples:
+        >>> [each.tolist() for each in np.mask_indices(3, np.triu, 1)]
+        [[0, 0, 1], [1, 2, 2]]
+    """
     return xp.nonzero(tensor(mask_func(xp.ones((n, n), int), k)))
 
 
-def diag_indices(n: Any, ndim: Any = 2) -> tuple[Tensor, ...]:
-    """The indices of the main diagonal."""
+def diag_indices(n: SupportsIndex, ndim: int = 2) -> tuple[Tensor, ...]:
+    """The indices of the main diagonal, as a vector for each axis.
+
+    Args:
+        n: The length of every axis.
+        ndim: The number of axes.
+
+    Examples:
+        >>> np.arange(9).reshape(3, 3)[np.diag_indices(3)]
+        Tensor([0, 4, 8], dtype=int64)
+    """
     return (xp.arange(n),) * integer(ndim)
 
 
-def diag_indices_from(arr: Any) -> tuple[Tensor, ...]:
-    """`diag_indices` for the shape of this tensor."""
+def diag_indices_from(arr: TensorLike) -> tuple[Tensor, ...]:
+    """`diag_indices` for the shape of this tensor.
+
+    Args:
+        arr: A tensor with two or more axes, all of one length.
+    """
     x = tensor(arr)
     if x.ndim < 2 or not shapes_hold(lambda shape: len({*shape}) == 1, x):
         raise InvalidValueError(f"{describe(x)} must have two or more axes, all of one length")
     return diag_indices(x.shape[0], x.ndim)
 
 
-def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Tensor, ...]:
-    """From places in the flattened tensor to indices along each axis."""
+def unravel_index(
+    indices: Operand, shape: ShapeLike, order: Literal["C", "F"] = "C"
+) -> tuple[Tensor, ...]:
+    """Turn places in a flattened tensor into indices along each of its axes.
+
+    Args:
+        indices: The places, such as a result of `argmax`.
+        shape: The shape of the tensor.
+        order: Whether the last axis changes fastest in the flattened tensor, "C", or the first.
+
+    Examples:
+        >>> [each.tolist() for each in np.unravel_index([1, 5], (2, 3))]
+        [[0, 1], [1, 2]]
+    """
     places, lengths = _whole(indices), shape_from(shape)
     refuse_outside(places, 0, math.prod(lengths) - 1, "an index is out of bounds for the shape")
     require_choice("order", order, "C", "F")
@@ -231,14 +374,32 @@ def _digits(g: Graph, number: Value, *bases: Value) -> list[Value]:
     return digits
 
 
-def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Tensor:
-    """From indices along each axis to places in the flattened tensor."""
+def ravel_multi_index(
+    multi_index: Operand,
+    dims: ShapeLike,
+    mode: IndexMode | Sequence[IndexMode] = "raise",
+    order: Literal["C", "F"] = "C",
+) -> Tensor:
+    """Turn indices along each axis into places in the flattened tensor.
+
+    Args:
+        multi_index: For each axis, the indices along it.
+        dims: The shape of the tensor.
+        mode: What an index out of bounds does, for all axes or for each: "raise", "wrap" around, or
+            "clip" to the nearest end.
+        order: Whether the last axis changes fastest in the flattened tensor, "C", or the first.
+
+    Examples:
+        >>> np.ravel_multi_index(([0, 1], [1, 2]), (2, 3))
+        Tensor([1, 5], dtype=int64)
+    """
     lengths = shape_from(dims)
     parts = [*map(_whole, entries(multi_index))] if is_listed(multi_index) else []
     if len(parts) != len(lengths):
         raise InvalidValueError(f"there are {len(parts)} indices for {len(lengths)} axes")
     require_choice("order", order, "C", "F")
-    if len(modes := mode if is_listed(mode) else [mode] * len(parts)) != len(parts):
+    modes: Any = mode if is_listed(mode) else [mode] * len(parts)
+    if len(modes) != len(parts):
         raise InvalidValueError(f"there are {len(modes)} modes for {len(lengths)} axes")
     axes = [*zip(parts, lengths, modes, strict=True)]
     place: Any = 0
@@ -254,7 +415,15 @@ def _whole(indices: Any) -> Tensor:
     return cast_to(x, dt.int64)
 
 
-def ndenumerate(arr: Any) -> Iterator[tuple[tuple[int, ...], Tensor]]:
-    """Each element with its index, in row-major order."""
+def ndenumerate(arr: TensorLike) -> Iterator[tuple[tuple[int, ...], Tensor]]:
+    """Each element with its index, in row-major order.
+
+    Args:
+        arr: A tensor, or anything that `asarray` takes.
+
+    Examples:
+        >>> [(index, value.item()) for index, value in np.ndenumerate([[7], [8]])]
+        [((0, 0), 7), ((1, 0), 8)]
+    """
     x = tensor(arr)
     return zip(np.ndindex(x.shape), x.flat, strict=True)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from typing import Any
+from collections.abc import Sequence, Sized
+from typing import Any, Literal, SupportsIndex, TypeAlias, cast
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, flat, reshaped, tensor, tensors
 from eagerops._array.data_types import averaged, in_common, promoted, weak_tensors
+from eagerops._array.numpy_api.argument_types import Destination
 from eagerops._array.numpy_api.arguments import (
     cast_to,
     laid_along,
@@ -34,8 +36,11 @@ from eagerops._core.access import element_count, is_on_host
 from eagerops._core.symbolic import has_symbols
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._typing import Operand
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
+
+Estimator: TypeAlias = Literal["auto", "doane", "fd", "rice", "scott", "sqrt", "sturges"]
 
 _FEW_TOTALS, _BLOCK = 256, 1 << 17
 
@@ -72,8 +77,18 @@ def _totals(bins: Tensor, weights: Tensor | None, least: int) -> Tensor:
     return _counted(whole, each, integers([least], bins.device))
 
 
-def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Tensor:
-    """How often each whole number occurs, or the sum of its weights."""
+def bincount(x: Operand, /, weights: Operand | None = None, minlength: SupportsIndex = 0) -> Tensor:
+    """How often each number from 0 up occurs, or the sum of its weights.
+
+    Args:
+        x: A vector of integers that are not negative.
+        weights: What each value adds to its bin, in place of 1.
+        minlength: The least length of the result.
+
+    Examples:
+        >>> np.bincount([0, 2, 2], minlength=4)
+        Tensor([1, 0, 2, 0], dtype=int64)
+    """
     bins = tensor(x)
     if bins.ndim != 1:
         raise InvalidValueError(f"bincount takes a vector, not {describe(bins)}")
@@ -84,8 +99,18 @@ def bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Tensor:
     return _totals(bins, w, shape_from(minlength)[0])
 
 
-def digitize(x: Any, bins: Any, right: bool = False) -> Tensor:
-    """The number of the bin that each value is in. The edges may rise or fall."""
+def digitize(x: Operand, bins: Operand, right: bool = False) -> Tensor:
+    """The number of the bin that each value is in, where 0 is before the first edge.
+
+    Args:
+        x: The values.
+        bins: The edges, which rise or fall throughout.
+        right: Whether a bin includes its greater edge, instead of its lesser one.
+
+    Examples:
+        >>> np.digitize([0.5, 1.0, 7.0], [1, 2, 3])
+        Tensor([0, 1, 3], dtype=int64)
+    """
     values, edges = tensors(x, bins)
     if values.dtype in dt.COMPLEX:
         raise InvalidTypeError("digitize takes real numbers")
@@ -182,7 +207,7 @@ def _edges(x: Tensor, bins: Any, bounds: Any) -> Tensor:
     count = as_size(bins, "bins")
     if not shapes_fit(lambda n: n > 0, count):
         raise InvalidValueError("there must be at least one bin")
-    return linspace(low, high, count + 1, device=x.device)  # type: ignore[no-any-return]
+    return linspace(low, high, count + 1, device=x.device)
 
 
 def _bin_numbers(x: Tensor, edges: Tensor) -> Tensor:
@@ -203,8 +228,25 @@ def _as_data(a: Any) -> Tensor:
     return cast_to(x, dt.uint8) if x.dtype == dt.bool_ else x
 
 
-def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Tensor:
-    """The edges that `histogram` would use."""
+def histogram_bin_edges(
+    a: Operand,
+    bins: Operand | Estimator = 10,
+    range: Operand | None = None,
+    weights: Operand | None = None,
+) -> Tensor:
+    """The edges that `histogram` would use.
+
+    Args:
+        a: The values, which are flattened.
+        bins: A count of equal bins, the rising edges, or the name of a rule that estimates the
+            count. NumPy's rule "stone" is left out.
+        range: The lowest and the highest edge of equal bins. None is the extent of the values.
+        weights: Has no effect on the edges, and cannot be combined with a rule.
+
+    Examples:
+        >>> np.histogram_bin_edges([1, 2, 9], bins=4)
+        Tensor([1., 3., 5., 7., 9.], dtype=float64)
+    """
     if weights is not None and isinstance(bins, str):
         raise InvalidTypeError("the number of bins cannot be estimated for weighted data")
     x = xp.ravel(_as_data(a))
@@ -213,9 +255,29 @@ def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any 
 
 
 def histogram(
-    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+    a: Operand,
+    bins: Operand | Estimator = 10,
+    range: Operand | None = None,
+    density: bool | None = None,
+    weights: Operand | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """How many values are in each bin, and the bins' edges."""
+    """How many values are in each bin, and the bins' edges.
+
+    A bin includes its lower edge, and the last one includes its upper edge too.
+
+    Args:
+        a: The values, which are flattened.
+        bins: A count of equal bins, the rising edges, or the name of a rule that estimates the
+            count. NumPy's rule "stone" is left out.
+        range: The lowest and the highest edge of equal bins. None is the extent of the values.
+        density: Whether to scale the result so that its integral over the bins is 1.
+        weights: What each value adds to its bin, in place of 1.
+
+    Examples:
+        >>> counts, edges = np.histogram([1, 2, 2, 4], bins=3)
+        >>> counts.tolist(), edges.tolist()
+        ([1, 2, 1], [1.0, 2.0, 3.0, 4.0])
+    """
     x = _as_data(a)
     edges = histogram_bin_edges(x, bins, range, weights)
     w = None if weights is None else weights_for(x, weights, None)
@@ -232,16 +294,35 @@ def histogram(
 
 
 def histogramdd(
-    sample: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+    sample: Operand,
+    bins: Operand = 10,
+    range: Sequence[Operand | None] | Destination | None = None,
+    density: bool | None = None,
+    weights: Operand | None = None,
 ) -> tuple[Tensor, list[Tensor]]:
-    """`histogram` of points, which are the rows of a matrix or else a list of coordinates."""
+    """How many points are in each cell of a grid, as float64, and the edges along each axis.
+
+    Args:
+        sample: A tensor with a row for each point, or a list with a vector for each coordinate.
+        bins: A count of equal bins for all coordinates, or a count or the edges for each.
+        range: For each coordinate, the lowest and the highest edge. None is the extent of the
+            points.
+        density: Whether to scale the result so that its integral over the bins is 1.
+        weights: What each point adds to its bin, in place of 1.
+
+    Examples:
+        >>> counts, edges = np.histogramdd(np.array([[0, 0], [1, 1], [1, 1]]), bins=2)
+        >>> counts
+        Tensor([[1., 0.],
+                [0., 2.]], dtype=float64)
+    """
     points = _as_data(sample)
     columns = (
         xp.unstack(points, axis=1)
         if hasattr(sample, "shape") and points.ndim == 2
         else xp.unstack(xp.atleast_2d(points))
     )
-    each_bins = bins if is_listed(bins) else [bins] * len(columns)
+    each_bins: Any = bins if is_listed(bins) else [bins] * len(columns)
     ranges = [None] * len(columns) if range is None else range
     if not len(each_bins) == len(ranges) == len(columns):
         raise InvalidValueError("bins and range need an entry for each coordinate")
@@ -259,9 +340,30 @@ def histogramdd(
 
 
 def histogram2d(
-    x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+    x: Operand,
+    y: Operand,
+    bins: Operand = 10,
+    range: Sequence[Operand | None] | Destination | None = None,
+    density: bool | None = None,
+    weights: Operand | None = None,
 ) -> tuple[Tensor, ...]:
-    """`histogram` of points in the plane."""
-    both = [bins, bins] if is_listed(bins) and len(bins) != 2 else bins
+    """How many points of the plane are in each cell, as float64, and the edges for `x` and `y`.
+
+    Args:
+        x: The first coordinates, which choose the row.
+        y: The second coordinates, which choose the column.
+        bins: A count of equal bins for all coordinates, or a count or the edges for each.
+        range: For each coordinate, the lowest and the highest edge. None is the extent of the
+            points.
+        density: Whether to scale the result so that its integral over the bins is 1.
+        weights: What each point adds to its bin, in place of 1.
+
+    Examples:
+        >>> counts, x_edges, y_edges = np.histogram2d([0, 0, 1], [0, 1, 1], bins=2)
+        >>> counts
+        Tensor([[1., 1.],
+                [0., 1.]], dtype=float64)
+    """
+    both = [bins, bins] if is_listed(bins) and len(cast(Sized, bins)) != 2 else bins
     counts, edges = histogramdd(tensors(x, y), both, range, density, weights)
     return counts, *edges

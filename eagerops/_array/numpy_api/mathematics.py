@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Unpack
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
@@ -12,6 +12,7 @@ from eagerops._array.broadcasting import unary
 from eagerops._array.composite import tensor
 from eagerops._array.creation import from_parts
 from eagerops._array.data_types import averaged
+from eagerops._array.numpy_api.argument_types import Destination, Options
 from eagerops._array.numpy_api.arguments import NO_VALUE, cast_to, given, into
 from eagerops._array.numpy_api.logic import isneginf, isposinf
 from eagerops._array.numpy_api.ufunc_class import ufunc
@@ -23,6 +24,7 @@ from eagerops._core import views
 from eagerops._core.access import unwatched
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._typing import Operand
 
 __all__ = [
     "angle",
@@ -40,16 +42,30 @@ __all__ = [
 
 
 def clip(
-    a: Any,
-    a_min: Any = NO_VALUE,
-    a_max: Any = NO_VALUE,
-    out: Any = None,
+    a: Operand,
+    a_min: Operand | None = NO_VALUE,
+    a_max: Operand | None = NO_VALUE,
+    out: Destination | None = None,
     *,
-    min: Any = NO_VALUE,
-    max: Any = NO_VALUE,
-    **kwargs: Any,
+    min: Operand | None = NO_VALUE,
+    max: Operand | None = NO_VALUE,
+    **kwargs: Unpack[Options],
 ) -> Tensor:
-    """Limited to a range. A bound of None is no bound."""
+    """Limit each element to a range. NaN stays NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        a_min: The least value, or None for no such bound.
+        a_max: The greatest value, or None for no such bound.
+        out: A tensor to assign the result to, which is then returned.
+        min: Another name for `a_min`, which can be given alone.
+        max: Another name for `a_max`, which can be given alone.
+        **kwargs: The options of a `ufunc`, such as `where` and `dtype`.
+
+    Examples:
+        >>> np.clip([-5, 100, 300], 0, 255)
+        Tensor([  0, 100, 255], dtype=int64)
+    """
     if (a_min is NO_VALUE) != (a_max is NO_VALUE):
         raise InvalidTypeError("clip takes both a_min and a_max; None leaves one out")
     if a_min is not NO_VALUE and (min is not NO_VALUE or max is not NO_VALUE):
@@ -66,26 +82,54 @@ def clip(
     )
 
 
-def round(a: Any, decimals: Any = 0, out: Any = None) -> Tensor:
-    """Rounded to this many decimals, with ties going to the even neighbour."""
+def round(a: Operand, decimals: int = 0, out: Destination | None = None) -> Tensor:
+    """Round each element, with ties going to the even neighbour.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        decimals: How many decimals to keep. -1 rounds to tens.
+        out: A tensor to assign the result to, which is then returned.
+
+    Examples:
+        >>> np.round([0.5, 1.5, 2.6])
+        Tensor([0., 2., 3.], dtype=float64)
+    """
     return into(out, xp.round(tensor(a), decimals))
 
 
 around = round
+"""Another name for `round`."""
 
 
-def fix(x: Any, out: Any = None) -> Tensor:
-    """Rounded towards zero."""
+def fix(x: Operand, out: Destination | None = None) -> Tensor:
+    """Round each element towards zero.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        out: A tensor to assign the result to, which is then returned.
+
+    Examples:
+        >>> np.fix([-1.7, 1.7])
+        Tensor([-1.,  1.], dtype=float64)
+    """
     return into(out, xp.trunc(tensor(x)))
 
 
-def real(val: Any) -> Tensor:
-    """The real part."""
+def real(val: Operand) -> Tensor:
+    """The real part of each element.
+
+    Args:
+        val: A tensor, or anything that `asarray` takes.
+    """
     return _part(tensor(val), xp.real, "real")
 
 
-def imag(val: Any) -> Tensor:
-    """The imaginary part."""
+def imag(val: Operand) -> Tensor:
+    """The imaginary part of each element, which is zero for a real dtype.
+
+    Args:
+        val: A tensor, or anything that `asarray` takes.
+    """
     x = tensor(val)
     return _part(x, xp.imag, "imag") if x.dtype in dt.COMPLEX else xp.imag(x)
 
@@ -99,16 +143,36 @@ def _part_view(array: dt.Array, name: str) -> Any:
     return getattr(array, name) if array.dtype in dt.COMPLEX else array
 
 
-def angle(z: Any, deg: bool = False) -> Tensor:
-    """The angle of a complex number, from -pi to pi."""
+def angle(z: Operand, deg: bool = False) -> Tensor:
+    """The angle of each complex number from the positive real axis, from -pi to pi.
+
+    Args:
+        z: A tensor, or anything that `asarray` takes.
+        deg: Whether to give degrees instead of radians.
+
+    Examples:
+        >>> np.angle([1j, -1], deg=True)
+        Tensor([ 90., 180.], dtype=float64)
+    """
     x = tensor(z)
     x = cast_to(x, dt.float64) if x.dtype == dt.bool_ else x
     radians = xp.atan2(xp.imag(x), xp.real(x))
     return radians * (180 / math.pi) if deg else radians
 
 
-def real_if_close(a: Any, tol: Any = 100) -> Tensor:
-    """The real part, if all imaginary parts are within `tol` rounding errors of zero."""
+def real_if_close(a: Operand, tol: float = 100) -> Tensor:
+    """The real part if all imaginary parts are nearly zero, and else the tensor as it is.
+
+    The dtype of the result depends on values, so this cannot be fused or exported.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        tol: The tolerance: a multiple of the machine epsilon if it is above 1, and else absolute.
+
+    Examples:
+        >>> np.real_if_close([2 + 1e-15j])
+        Tensor([2.], dtype=float64)
+    """
     x = tensor(a)
     if x.dtype not in dt.COMPLEX:
         return x
@@ -117,11 +181,27 @@ def real_if_close(a: Any, tol: Any = 100) -> Tensor:
 
 
 def nan_to_num(
-    x: Any, copy: Any = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
+    x: Operand,
+    copy: bool = True,
+    nan: Operand = 0.0,
+    posinf: Operand | None = None,
+    neginf: Operand | None = None,
 ) -> Tensor:
-    """With numbers for NaN and the infinities."""
+    """Replace NaN and the infinities with numbers.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        copy: False assigns the result to `x`.
+        nan: The value for NaN.
+        posinf: The value for inf. None is the greatest finite one.
+        neginf: The value for -inf. None is the least finite one.
+
+    Examples:
+        >>> np.nan_to_num([np.nan, np.inf, 1.0], posinf=9.0)
+        Tensor([0., 9., 1.], dtype=float64)
+    """
     x = tensor(x)
-    fills = {"nan": nan, "posinf": posinf, "neginf": neginf}
+    fills: dict[str, Any] = {"nan": nan, "posinf": posinf, "neginf": neginf}
     listed = {name: fill for name, fill in fills.items() if is_listed(fill)}
     if listed and x.dtype in dt.COMPLEX:
         return into(
@@ -129,15 +209,23 @@ def nan_to_num(
         )
     result = xp.nan_to_num(x, **{name: fills[name] for name in fills if name not in listed})
     for name, fill in listed.items():
-        test = {"nan": xp.isnan, "posinf": isposinf, "neginf": isneginf}[name]
+        test: Any = {"nan": xp.isnan, "posinf": isposinf, "neginf": isneginf}[name]
         result = xp.where(
             test(x), xp.broadcast_to(xp.asarray(fill, x.dtype, device=x.device), x.shape), result
         )
     return into(None if copy else x, result)
 
 
-def sinc(x: Any) -> Tensor:
-    """sin(pi * x) / (pi * x), and 1 at zero."""
+def sinc(x: Operand) -> Tensor:
+    """`sin(pi * x) / (pi * x)` of each element, and 1 at zero.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+
+    Examples:
+        >>> np.sinc([0.0, 0.5]).round(4)
+        Tensor([1.    , 0.6366], dtype=float64)
+    """
     turned = math.pi * tensor(x)
     return xp.where(turned == 0, 1, xp.sin(turned) / turned)
 
@@ -154,6 +242,14 @@ def _bessel_i0(g: Graph, x: Value) -> Value:
     return g.Where(size < 25, near, far).astype(x.dtype)
 
 
-def i0(x: Any) -> Tensor:
-    """The modified Bessel function of the first kind, of order 0."""
+def i0(x: Operand) -> Tensor:
+    """The modified Bessel function of the first kind, of order 0.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+
+    Examples:
+        >>> np.i0([0.0, 1.0]).round(4)
+        Tensor([1.    , 1.2661], dtype=float64)
+    """
     return _bessel_i0(tensor(x))

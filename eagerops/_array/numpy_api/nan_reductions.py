@@ -10,8 +10,10 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import tensor
 from eagerops._array.numpy_api import reductions
+from eagerops._array.numpy_api.argument_types import Destination
 from eagerops._array.numpy_api.arguments import NO_VALUE, given, into, refuse_any
 from eagerops._core.tensor import Tensor
+from eagerops._typing import Axes, Axis, DTypeLike, Operand
 
 __all__ = [
     "nanargmax",
@@ -40,62 +42,148 @@ def _present(x: Tensor, where: Any) -> Any:
 
 
 def nansum(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """`sum`, with NaN as 0."""
+    """The sum of the elements that are not NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype to compute in. None is as for the function without `nan` in its name.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.nansum([1.0, np.nan, 2.0]).item()
+        3.0
+    """
     return reductions.sum(_filled(a, 0), axis, dtype, out, keepdims, initial, where)
 
 
 def nanprod(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """`prod`, with NaN as 1."""
+    """The product of the elements that are not NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype to compute in. None is as for the function without `nan` in its name.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.nanprod([3.0, np.nan, 2.0]).item()
+        6.0
+    """
     return reductions.prod(_filled(a, 1), axis, dtype, out, keepdims, initial, where)
 
 
-def nancumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Tensor:
-    """`cumsum`, with NaN as 0."""
+def nancumsum(
+    a: Operand,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+) -> Tensor:
+    """The running sums along an axis, with NaN counted as 0.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        dtype: The dtype to compute in. None is as for the function without `nan` in its name.
+        out: A tensor to assign the result to, which is then returned.
+
+    Examples:
+        >>> np.nancumsum([1.0, np.nan, 2.0])
+        Tensor([1., 1., 3.], dtype=float64)
+    """
     return reductions.cumsum(_filled(a, 0), axis, dtype, out)
 
 
-def nancumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Tensor:
-    """`cumprod`, with NaN as 1."""
+def nancumprod(
+    a: Operand,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+) -> Tensor:
+    """The running products along an axis, with NaN counted as 1.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        dtype: The dtype to compute in. None is as for the function without `nan` in its name.
+        out: A tensor to assign the result to, which is then returned.
+
+    Examples:
+        >>> np.nancumprod([3.0, np.nan, 2.0])
+        Tensor([3., 3., 6.], dtype=float64)
+    """
     return reductions.cumprod(_filled(a, 1), axis, dtype, out)
 
 
 def nanmax(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The greatest element that is not NaN, or NaN if there is none."""
+    """The greatest element that is not NaN. If there is none it gives NaN, with no warning.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.nanmax([1.0, np.nan, 2.0]).item()
+        2.0
+    """
     return into(out, _extreme(reductions.max, -math.inf, a, axis, keepdims, initial, where))
 
 
 def nanmin(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The least element that is not NaN, or NaN if there is none."""
+    """The least element that is not NaN. If there is none it gives NaN, with no warning.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.nanmin([1.0, np.nan, 2.0]).item()
+        1.0
+    """
     return into(out, _extreme(reductions.min, math.inf, a, axis, keepdims, initial, where))
 
 
@@ -115,15 +203,55 @@ def _extreme(
     return xp.where(reductions.all(xp.isnan(x), axis, keepdims=keepdims), math.nan, best)
 
 
-def nanargmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = NO_VALUE) -> Tensor:
-    """The index of the first greatest element that is not NaN."""
+def nanargmax(
+    a: Operand,
+    axis: Axis | None = None,
+    out: Destination | None = None,
+    *,
+    keepdims: bool = NO_VALUE,
+) -> Tensor:
+    """The index of the first greatest element that is not NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Raises:
+        ValueError: If a slice has nothing but NaN.
+
+    Examples:
+        >>> np.nanargmax([1.0, np.nan, 2.0]).item()
+        2
+    """
     return reductions.argmax(
         _filled(_with_numbers(a, axis), -math.inf), axis, out, keepdims=keepdims
     )
 
 
-def nanargmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = NO_VALUE) -> Tensor:
-    """The index of the first least element that is not NaN."""
+def nanargmin(
+    a: Operand,
+    axis: Axis | None = None,
+    out: Destination | None = None,
+    *,
+    keepdims: bool = NO_VALUE,
+) -> Tensor:
+    """The index of the first least element that is not NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Raises:
+        ValueError: If a slice has nothing but NaN.
+
+    Examples:
+        >>> np.nanargmin([np.nan, 1.0, 2.0]).item()
+        1
+    """
     return reductions.argmin(
         _filled(_with_numbers(a, axis), math.inf), axis, out, keepdims=keepdims
     )
@@ -135,31 +263,60 @@ def _with_numbers(a: Any, axis: Any) -> Tensor:
 
 
 def nanmean(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
     *,
-    where: Any = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The mean of the elements that are not NaN."""
+    """The mean of the elements that are not NaN. If there are none it gives NaN, with no warning.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype to compute in. None is as for the function without `nan` in its name.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.nanmean([1.0, np.nan, 2.0]).item()
+        1.5
+    """
     return reductions.mean(x := tensor(a), axis, dtype, out, keepdims, where=_present(x, where))
 
 
 def nanvar(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    ddof: float = 0,
+    keepdims: bool = NO_VALUE,
     *,
-    where: Any = NO_VALUE,
-    mean: Any = NO_VALUE,
-    correction: Any = NO_VALUE,
+    where: Operand = NO_VALUE,
+    mean: Operand = NO_VALUE,
+    correction: float = NO_VALUE,
 ) -> Tensor:
-    """The variance of the elements that are not NaN."""
+    """The variance of the elements that are not NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype to compute in. None is as for the function without `nan` in its name.
+        out: A tensor to assign the result to, which is then returned.
+        ddof: The sum of squares is divided by the count less this. 1 gives a sample's estimate.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+        mean: The mean, with the reduced axes kept, if it is known already.
+        correction: Another name for `ddof`.
+
+    Examples:
+        >>> np.nanvar([1.0, np.nan, 5.0]).item()
+        4.0
+    """
     x = tensor(a)
     present = _present(x, where)
     variance = reductions.var(
@@ -172,18 +329,34 @@ def nanvar(
 
 
 def nanstd(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    ddof: float = 0,
+    keepdims: bool = NO_VALUE,
     *,
-    where: Any = NO_VALUE,
-    mean: Any = NO_VALUE,
-    correction: Any = NO_VALUE,
+    where: Operand = NO_VALUE,
+    mean: Operand = NO_VALUE,
+    correction: float = NO_VALUE,
 ) -> Tensor:
-    """The standard deviation of the elements that are not NaN."""
+    """The standard deviation of the elements that are not NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype to compute in. None is as for the function without `nan` in its name.
+        out: A tensor to assign the result to, which is then returned.
+        ddof: The sum of squares is divided by the count less this. 1 gives a sample's estimate.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+        mean: The mean, with the reduced axes kept, if it is known already.
+        correction: Another name for `ddof`.
+
+    Examples:
+        >>> np.nanstd([1.0, np.nan, 5.0]).item()
+        2.0
+    """
     return into(
         out,
         xp.sqrt(

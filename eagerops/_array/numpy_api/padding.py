@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
@@ -18,8 +18,31 @@ from eagerops._array.sizes import is_listed, number_table, shapes_hold
 from eagerops._core.symbolic import has_symbols, larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Operand, TensorLike
 
 __all__ = ["pad"]
+
+
+Mode: TypeAlias = Literal[
+    "constant",
+    "edge",
+    "wrap",
+    "reflect",
+    "symmetric",
+    "linear_ramp",
+    "maximum",
+    "minimum",
+    "mean",
+    "median",
+    "empty",
+]
+
+
+class ModeOptions(TypedDict, total=False):
+    constant_values: TensorLike
+    end_values: Operand
+    stat_length: Operand | None
+    reflect_type: Literal["even", "odd"]
 
 
 _STATISTICS: dict[str, Callable[..., Tensor]] = {
@@ -38,8 +61,32 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Tensor:
-    """With more elements before and after each axis, whose values `mode` decides."""
+def pad(
+    array: TensorLike,
+    pad_width: Operand | dict[int, Any],
+    mode: Mode | Callable[..., None] = "constant",
+    **kwargs: Unpack[ModeOptions],
+) -> Tensor:
+    """A tensor with more elements before and after each axis.
+
+    Args:
+        array: A tensor, or anything that `asarray` takes.
+        pad_width: How many to add: one number, a pair of before and after, a pair for each axis, or
+            a dict from axes to these.
+        mode: Where the new values come from. "constant" is a given value, and "empty" is zeros.
+            "edge" repeats the end, and "wrap" takes from the other end. "reflect" mirrors without
+            the end, and "symmetric" with it. "linear_ramp" runs to a given value. "maximum",
+            "minimum", "mean" and "median" are those of the axis. A function gets each padded
+            vector, its widths, its axis and `kwargs`, and assigns to the vector.
+        **kwargs: The mode's option: `constant_values`, `end_values` for a ramp, `stat_length` for
+            the number of elements that a statistic covers, or `reflect_type`.
+
+    Examples:
+        >>> np.pad([1, 2, 3], (1, 2))
+        Tensor([0, 1, 2, 3, 0, 0], dtype=int64)
+        >>> np.pad([1, 2, 3], 2, mode="reflect")
+        Tensor([3, 2, 1, 2, 3, 2, 1], dtype=int64)
+    """
     x = tensor(array)
     if isinstance(pad_width, dict):
         named = {axis_in(axis, x.ndim): width for axis, width in pad_width.items()}
@@ -48,7 +95,7 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Te
             for axis in range(x.ndim)
         ]
     if callable(mode):
-        return _by_function(x, pad_width, mode, kwargs)
+        return _by_function(x, pad_width, mode, {**kwargs})
     require_choice("mode", mode, *_OPTIONS)
     if unknown := kwargs.keys() - _OPTIONS[mode].keys():
         raise InvalidValueError(f"the mode {mode!r} does not take {', '.join(unknown)}")
@@ -58,7 +105,7 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Te
     if mode in ("reflect", "symmetric"):
         require_choice("reflect_type", option, "even", "odd")
     if mode in ("edge", "wrap") or (isinstance(option, str) and option == "even"):
-        return xp.pad(x, pad_width, mode)
+        return xp.pad(x, pad_width, mode)  # type: ignore[arg-type]
     x = xp.copy(x)
     for axis, widths in enumerate(_pairs(pad_width, x)):
         if not has_symbols(widths) and not any(widths):

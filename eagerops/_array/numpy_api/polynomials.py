@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal, SupportsIndex, overload
 
 from eagerops import _array as xp
 from eagerops._array.composite import composite, tensor, tensors
@@ -18,6 +18,7 @@ from eagerops._compiler.value import Value
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._typing import Operand
 
 __all__ = ["polyadd", "polyder", "polyfit", "polyint", "polymul", "polysub", "polyval"]
 
@@ -41,8 +42,17 @@ def _coefficients(p: Any) -> Tensor:
     return x
 
 
-def polyval(p: Any, x: Any) -> Tensor:
-    """The polynomial's value at each `x`."""
+def polyval(p: Operand, x: Operand) -> Tensor:
+    """The value of a polynomial at some points.
+
+    Args:
+        p: The coefficients, the highest power first.
+        x: The points, in any shape.
+
+    Examples:
+        >>> np.polyval([2, 0, 1], [0, 1, 2])
+        Tensor([1, 3, 9], dtype=int64)
+    """
     return _horner(*tensors(_coefficients(p), x))
 
 
@@ -51,48 +61,140 @@ def _aligned(*polynomials: Any) -> list[Tensor]:
     return [xp.pad(each, (larger(x.size, y.size) - each.size, 0)) for each in (x, y)]
 
 
-def polyadd(a1: Any, a2: Any) -> Tensor:
-    """The sum of two polynomials."""
+def polyadd(a1: Operand, a2: Operand) -> Tensor:
+    """The sum of two polynomials.
+
+    Args:
+        a1: The coefficients of one polynomial, the highest power first.
+        a2: Those of the other.
+
+    Examples:
+        >>> np.polyadd([1, 0, 0], [2, 3])
+        Tensor([1, 2, 3], dtype=int64)
+    """
     return xp.add(*_aligned(a1, a2))
 
 
-def polysub(a1: Any, a2: Any) -> Tensor:
-    """The difference of two polynomials."""
+def polysub(a1: Operand, a2: Operand) -> Tensor:
+    """The difference of two polynomials.
+
+    Args:
+        a1: The coefficients of one polynomial, the highest power first.
+        a2: Those of the other.
+
+    Examples:
+        >>> np.polysub([1, 0, 0], [2, 3])
+        Tensor([ 1, -2, -3], dtype=int64)
+    """
     return xp.subtract(*_aligned(a1, a2))
 
 
-def polymul(a1: Any, a2: Any) -> Tensor:
-    """The product of two polynomials."""
+def polymul(a1: Operand, a2: Operand) -> Tensor:
+    """The product of two polynomials.
+
+    Args:
+        a1: The coefficients of one polynomial, the highest power first.
+        a2: Those of the other.
+
+    Examples:
+        >>> np.polymul([1, 1], [1, -1])
+        Tensor([ 1,  0, -1], dtype=int64)
+    """
     x, y = (xp.pad(_coefficients(each), (1, 0)) for each in tensors(a1, a2))
-    return convolve(*(xp.concat([trim_zeros(each[:-1], "f"), each[-1:]]) for each in (x, y)))
+    x, y = (xp.concat([trim_zeros(each[:-1], "f"), each[-1:]]) for each in (x, y))
+    return convolve(x, y)
 
 
-def polyder(p: Any, m: Any = 1) -> Tensor:
-    """The `m`th derivative."""
+def polyder(p: Operand, m: SupportsIndex = 1) -> Tensor:
+    """The coefficients of a polynomial's derivative.
+
+    Args:
+        p: The coefficients, the highest power first.
+        m: How many times to differentiate.
+
+    Examples:
+        >>> np.polyder([1, 0, 2, 5])
+        Tensor([3, 0, 2], dtype=int64)
+    """
     x = _coefficients(p)
     for _ in range(shape_from(m)[0]):
         x = x[:-1] * xp.arange(x.size - 1, 0, -1, device=x.device)
     return x
 
 
-def polyint(p: Any, m: Any = 1, k: Any = None) -> Tensor:
-    """The `m`th integral, with the constants `k`."""
+def polyint(p: Operand, m: SupportsIndex = 1, k: Operand | None = None) -> Tensor:
+    """The coefficients of a polynomial's integral.
+
+    Args:
+        p: The coefficients, the highest power first.
+        m: How many times to integrate.
+        k: The constant that each integration adds, or one for all. None is 0.
+
+    Examples:
+        >>> np.polyint([3, 0, 2], k=5)
+        Tensor([1., 0., 2., 5.], dtype=float64)
+    """
     x, times = _coefficients(p), shape_from(m)[0]
     for constant in xp.broadcast_to(tensors(x, 0.0 if k is None else k)[1], (times,)):
         x = xp.append(x / xp.arange(x.size, 0, -1, device=x.device), constant)
     return x
 
 
+@overload
 def polyfit(
-    x: Any,
-    y: Any,
-    deg: Any,
-    rcond: Any = None,
+    x: Operand,
+    y: Operand,
+    deg: SupportsIndex,
+    rcond: float | None = None,
+    full: Literal[False] = False,
+    w: Operand | None = None,
+    cov: Literal[False] = False,
+) -> Tensor: ...
+
+
+@overload
+def polyfit(
+    x: Operand,
+    y: Operand,
+    deg: SupportsIndex,
+    rcond: float | None = None,
     full: bool = False,
-    w: Any = None,
-    cov: Any = False,
+    w: Operand | None = None,
+    cov: bool | Literal["unscaled"] = False,
+) -> tuple[Any, ...]: ...
+
+
+def polyfit(
+    x: Operand,
+    y: Operand,
+    deg: SupportsIndex,
+    rcond: float | None = None,
+    full: bool = False,
+    w: Operand | None = None,
+    cov: bool | Literal["unscaled"] = False,
 ) -> Any:
-    """The polynomial of degree `deg` that fits the points best, by least squares."""
+    """The polynomial that fits some points best, by least squares.
+
+    Unlike in NumPy, a poorly conditioned fit gives no warning.
+
+    Args:
+        x: The points' positions, as a vector.
+        y: Their values, or a matrix with a column for each of several fits.
+        deg: The degree of the polynomial.
+        rcond: Singular values up to this many times the greatest count as zero. None is `len(x)`
+            times the machine epsilon.
+        full: Whether to give the residuals, the rank, the singular values and `rcond` too.
+        w: A factor for each point's error, before that is squared.
+        cov: Whether to give the coefficients' covariance too. "unscaled" takes the weights for the
+            inverse of the noise, instead of estimating that from the residuals.
+
+    Returns:
+        The coefficients, the highest power first, or a tuple that starts with them.
+
+    Examples:
+        >>> np.polyfit([0, 1, 2], [1, 3, 5], 1).round(6)
+        Tensor([2., 1.], dtype=float64)
+    """
     places, values = (each + 0.0 for each in tensors(x, y))
     if values.ndim not in (1, 2) or not shapes_hold(
         lambda a, b: a == b[:1] != (0,), places, values

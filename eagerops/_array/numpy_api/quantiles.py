@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import axes_in, tensor, tensors
 from eagerops._array.data_types import PYTHON_SCALARS, averaged, promoted
+from eagerops._array.numpy_api.argument_types import Destination
 from eagerops._array.numpy_api.arguments import (
     NO_VALUE,
     cast_to,
@@ -26,9 +27,26 @@ from eagerops._core.access import element_count, is_traced
 from eagerops._core.tensor import Tensor, describe
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
+from eagerops._typing import Axes, Operand
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]
 
+
+Method: TypeAlias = Literal[
+    "linear",
+    "lower",
+    "higher",
+    "nearest",
+    "midpoint",
+    "inverted_cdf",
+    "averaged_inverted_cdf",
+    "closest_observation",
+    "interpolated_inverted_cdf",
+    "hazen",
+    "weibull",
+    "median_unbiased",
+    "normal_unbiased",
+]
 
 # The methods of Hyndman and Fan that interpolate, by their two constants.
 _CONTINUOUS = {
@@ -108,20 +126,48 @@ def _median(a: Any, axis: Any, keepdims: Any, skips_nan: bool) -> Tensor:
 
 
 def median(
-    a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
 ) -> Tensor:
-    """The middle element over these axes, or the mean of the middle two."""
+    """The middle element over these axes, or the mean of the middle two.
+
+    Args:
+        a: Real numbers.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        overwrite_input: Has no effect, since the input is never changed.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Examples:
+        >>> np.median([[1, 9, 2], [4, 8, 6]], axis=1)
+        Tensor([2., 6.], dtype=float64)
+    """
     return into(out, _median(a, axis, keepdims, skips_nan=False))
 
 
 def nanmedian(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
     overwrite_input: bool = False,
-    keepdims: Any = NO_VALUE,
+    keepdims: bool = NO_VALUE,
 ) -> Tensor:
-    """The median of the elements that are not NaN."""
+    """The median of the elements that are not NaN.
+
+    Args:
+        a: Real numbers.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        overwrite_input: Has no effect, since the input is never changed.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Examples:
+        >>> np.nanmedian([1.0, np.nan, 4.0]).item()
+        2.5
+    """
     return into(out, _median(a, axis, keepdims, skips_nan=True))
 
 
@@ -193,60 +239,124 @@ def _weighted(
 
 
 def quantile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: Operand,
+    q: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
     overwrite_input: bool = False,
-    method: str = "linear",
+    method: Method = "linear",
     keepdims: bool = False,
     *,
-    weights: Any = None,
+    weights: Operand | None = None,
 ) -> Tensor:
-    """The values below which the shares `q`, from 0 to 1, of the elements lie."""
+    """The value below which a given share of the elements lies.
+
+    Args:
+        a: Real numbers.
+        q: A share from 0 to 1, or several, whose axes come first in the result.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        overwrite_input: Has no effect, since the input is never changed.
+        method: What to give between two elements. "linear" interpolates, and "lower", "higher",
+            "nearest" and "midpoint" do as they say. The others are Hyndman and Fan's.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        weights: How much each element counts. Only the method "inverted_cdf" takes them.
+
+    Examples:
+        >>> np.quantile([10, 20, 30], [0.25, 0.5])
+        Tensor([15., 20.], dtype=float64)
+    """
     return into(out, _quantile(a, q, 1, axis, method, keepdims, weights, skips_nan=False))
 
 
 def percentile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: Operand,
+    q: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
     overwrite_input: bool = False,
-    method: str = "linear",
+    method: Method = "linear",
     keepdims: bool = False,
     *,
-    weights: Any = None,
+    weights: Operand | None = None,
 ) -> Tensor:
-    """`quantile`, with `q` from 0 to 100."""
+    """The value below which a given percentage of the elements lies.
+
+    Args:
+        a: Real numbers.
+        q: A percentage from 0 to 100, or several, whose axes come first in the result.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        overwrite_input: Has no effect, since the input is never changed.
+        method: What to give between two elements. "linear" interpolates, and "lower", "higher",
+            "nearest" and "midpoint" do as they say. The others are Hyndman and Fan's.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        weights: How much each element counts. Only the method "inverted_cdf" takes them.
+
+    Examples:
+        >>> np.percentile(np.arange(11), [2, 98])
+        Tensor([0.2, 9.8], dtype=float64)
+    """
     return into(out, _quantile(a, q, 100, axis, method, keepdims, weights, skips_nan=False))
 
 
 def nanquantile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: Operand,
+    q: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
     overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: Any = NO_VALUE,
+    method: Method = "linear",
+    keepdims: bool = NO_VALUE,
     *,
-    weights: Any = None,
+    weights: Operand | None = None,
 ) -> Tensor:
-    """`quantile` of the elements that are not NaN."""
+    """`quantile` of the elements that are not NaN.
+
+    Args:
+        a: Real numbers.
+        q: A share from 0 to 1, or several, whose axes come first in the result.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        overwrite_input: Has no effect, since the input is never changed.
+        method: What to give between two elements. "linear" interpolates, and "lower", "higher",
+            "nearest" and "midpoint" do as they say. The others are Hyndman and Fan's.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        weights: How much each element counts. Only the method "inverted_cdf" takes them.
+
+    Examples:
+        >>> np.nanquantile([10, np.nan, 30], 0.25).item()
+        15.0
+    """
     return into(out, _quantile(a, q, 1, axis, method, keepdims, weights, skips_nan=True))
 
 
 def nanpercentile(
-    a: Any,
-    q: Any,
-    axis: Any = None,
-    out: Any = None,
+    a: Operand,
+    q: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
     overwrite_input: bool = False,
-    method: str = "linear",
-    keepdims: Any = NO_VALUE,
+    method: Method = "linear",
+    keepdims: bool = NO_VALUE,
     *,
-    weights: Any = None,
+    weights: Operand | None = None,
 ) -> Tensor:
-    """`percentile` of the elements that are not NaN."""
+    """`percentile` of the elements that are not NaN.
+
+    Args:
+        a: Real numbers.
+        q: A percentage from 0 to 100, or several, whose axes come first in the result.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        overwrite_input: Has no effect, since the input is never changed.
+        method: What to give between two elements. "linear" interpolates, and "lower", "higher",
+            "nearest" and "midpoint" do as they say. The others are Hyndman and Fan's.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        weights: How much each element counts. Only the method "inverted_cdf" takes them.
+
+    Examples:
+        >>> np.nanpercentile([10, np.nan, 30], 25).item()
+        15.0
+    """
     return into(out, _quantile(a, q, 100, axis, method, keepdims, weights, skips_nan=True))

@@ -10,9 +10,11 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import tensor, tensors
 from eagerops._array.data_types import averaged, working
 from eagerops._array.numpy_api import ufuncs
+from eagerops._array.numpy_api.argument_types import Destination
 from eagerops._array.numpy_api.arguments import NO_VALUE, cast_to, given, into
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Axes, Axis, DTypeLike, Operand
 
 __all__ = [
     "all",
@@ -42,15 +44,30 @@ def _is_plain(out: Any, initial: Any, where: Any) -> bool:
 
 
 def sum(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The sum over these axes."""
+    """The sum of the elements over some axes.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype to compute in. None is that of the input, but 64 bits for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.sum([[1, 2], [3, 4]], axis=0)
+        Tensor([4, 6], dtype=int64)
+    """
     if _is_plain(out, initial, where):
         return xp.sum(tensor(a), axis, dtype=dtype, keepdims=given(keepdims, False))
     return ufuncs.add.reduce(
@@ -59,15 +76,30 @@ def sum(
 
 
 def prod(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The product over these axes."""
+    """The product of the elements over some axes.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype to compute in. None is that of the input, but 64 bits for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.prod([[1, 2], [3, 4]], axis=1)
+        Tensor([ 2, 12], dtype=int64)
+    """
     if _is_plain(out, initial, where):
         return xp.prod(tensor(a), axis, dtype=dtype, keepdims=given(keepdims, False))
     return ufuncs.multiply.reduce(
@@ -76,14 +108,28 @@ def prod(
 
 
 def max(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The greatest element over these axes, or NaN if there is one."""
+    """The greatest element over some axes. If there is a NaN, that is the result.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part. It needs `initial`.
+
+    Examples:
+        >>> np.max([[1, 5], [3, 2]], axis=1, keepdims=True)
+        Tensor([[5],
+                [3]], dtype=int64)
+    """
     if _is_plain(out, initial, where):
         return xp.max(tensor(a), axis, keepdims=given(keepdims, False))
     return ufuncs.maximum.reduce(
@@ -92,14 +138,27 @@ def max(
 
 
 def min(
-    a: Any,
-    axis: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
-    initial: Any = NO_VALUE,
-    where: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    initial: Operand = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The least element over these axes, or NaN if there is one."""
+    """The least element over some axes. If there is a NaN, that is the result.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        initial: One more value that takes part in every result.
+        where: A mask of the elements that take part. It needs `initial`.
+
+    Examples:
+        >>> np.min([[1, 5], [3, 2]], axis=0)
+        Tensor([1, 2], dtype=int64)
+    """
     if _is_plain(out, initial, where):
         return xp.min(tensor(a), axis, keepdims=given(keepdims, False))
     return ufuncs.minimum.reduce(
@@ -107,32 +166,92 @@ def min(
     )
 
 
-amax, amin = max, min
+amax = max
+"""Another name for `max`."""
+amin = min
+"""Another name for `min`."""
 
 
-def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: Any = NO_VALUE) -> Tensor:
-    """The greatest element less the least."""
+def ptp(
+    a: Operand, axis: Axes | None = None, out: Destination | None = None, keepdims: bool = NO_VALUE
+) -> Tensor:
+    """The greatest element less the least, over some axes.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Examples:
+        >>> np.ptp([3, 9, 4]).item()
+        6
+    """
     return into(out, max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims))
 
 
 def all(
-    a: Any, axis: Any = None, out: Any = None, keepdims: Any = NO_VALUE, *, where: Any = NO_VALUE
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    *,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """Whether every element over these axes is true."""
+    """Whether every element over some axes is true, or not zero.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.all([[1, 0], [1, 1]], axis=1)
+        Tensor([False,  True], dtype=bool)
+    """
     x = tensor(a) if given(where, True) is True else xp.where(where, tensor(a), True)
     return into(out, xp.all(x, axis, keepdims=given(keepdims, False)))
 
 
 def any(
-    a: Any, axis: Any = None, out: Any = None, keepdims: Any = NO_VALUE, *, where: Any = NO_VALUE
+    a: Operand,
+    axis: Axes | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
+    *,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """Whether any element over these axes is true."""
+    """Whether any element over some axes is true, or not zero.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.any([[0, 0], [0, 1]], axis=1)
+        Tensor([False,  True], dtype=bool)
+    """
     x = tensor(a) if given(where, True) is True else xp.where(where, tensor(a), False)
     return into(out, xp.any(x, axis, keepdims=given(keepdims, False)))
 
 
-def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Tensor:
-    """How many elements over these axes are not zero."""
+def count_nonzero(a: Operand, axis: Axes | None = None, *, keepdims: bool = False) -> Tensor:
+    """How many elements over some axes are true, or not zero.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Examples:
+        >>> np.count_nonzero([[0, 7], [3, 1]], axis=1)
+        Tensor([1, 2], dtype=int64)
+    """
     return xp.count_nonzero(tensor(a), axis, keepdims=keepdims)
 
 
@@ -143,15 +262,29 @@ def _count(x: Tensor, axis: Any, keepdims: Any, where: Any) -> Tensor:
 
 
 def mean(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    keepdims: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    keepdims: bool = NO_VALUE,
     *,
-    where: Any = NO_VALUE,
+    where: Operand = NO_VALUE,
 ) -> Tensor:
-    """The mean over these axes."""
+    """The mean of the elements over some axes.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype of the result. None is that of the input, but float64 for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+
+    Examples:
+        >>> np.mean([[1, 2], [3, 4]], axis=0)
+        Tensor([2., 3.], dtype=float64)
+    """
     x = tensor(a)
     if given(where, True) is True:
         return into(out, xp.mean(x, axis, dtype=dtype, keepdims=given(keepdims, False)), "unsafe")
@@ -161,36 +294,70 @@ def mean(
 
 
 def var(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    ddof: float = 0,
+    keepdims: bool = NO_VALUE,
     *,
-    where: Any = NO_VALUE,
-    mean: Any = NO_VALUE,
-    correction: Any = NO_VALUE,
+    where: Operand = NO_VALUE,
+    mean: Operand = NO_VALUE,
+    correction: float = NO_VALUE,
 ) -> Tensor:
-    """The variance over these axes, with `ddof` fewer degrees of freedom."""
+    """The variance over some axes: the mean squared distance from the mean.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype of the result. None is that of the input, but float64 for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+        ddof: The sum of squares is divided by the count less this. 1 gives a sample's estimate.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+        mean: The mean, with the reduced axes kept, if it is known already.
+        correction: Another name for `ddof`.
+
+    Examples:
+        >>> np.var([1, 3]).item(), np.var([1, 3], ddof=1).item()
+        (1.0, 2.0)
+    """
     return into(
         out, _spread(xp.var, a, axis, dtype, ddof, keepdims, where, mean, correction), "unsafe"
     )
 
 
 def std(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: Any = 0,
-    keepdims: Any = NO_VALUE,
+    a: Operand,
+    axis: Axes | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+    ddof: float = 0,
+    keepdims: bool = NO_VALUE,
     *,
-    where: Any = NO_VALUE,
-    mean: Any = NO_VALUE,
-    correction: Any = NO_VALUE,
+    where: Operand = NO_VALUE,
+    mean: Operand = NO_VALUE,
+    correction: float = NO_VALUE,
 ) -> Tensor:
-    """The standard deviation over these axes, with `ddof` fewer degrees of freedom."""
+    """The standard deviation over some axes, which is the root of `var`.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axes to reduce. None is all of them.
+        dtype: The dtype of the result. None is that of the input, but float64 for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+        ddof: The sum of squares is divided by the count less this. 1 gives a sample's estimate.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+        where: A mask of the elements that take part.
+        mean: The mean, with the reduced axes kept, if it is known already.
+        correction: Another name for `ddof`.
+
+    Examples:
+        >>> np.std([[1, 5], [2, 2]], axis=1)
+        Tensor([2., 0.], dtype=float64)
+    """
     return into(
         out, _spread(xp.std, a, axis, dtype, ddof, keepdims, where, mean, correction), "unsafe"
     )
@@ -221,36 +388,117 @@ def _spread(
     return cast_to(xp.sqrt(variance) if plain is xp.std else variance, wanted)
 
 
-def argmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = NO_VALUE) -> Tensor:
-    """The index of the first greatest element or NaN."""
+def argmax(
+    a: Operand,
+    axis: Axis | None = None,
+    out: Destination | None = None,
+    *,
+    keepdims: bool = NO_VALUE,
+) -> Tensor:
+    """The index of the first greatest element, or of the first NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Examples:
+        >>> np.argmax([[1, 5, 5], [3, 2, 0]], axis=1)
+        Tensor([1, 0], dtype=int64)
+    """
     return into(out, xp.argmax(tensor(a), axis, keepdims=given(keepdims, False)))
 
 
-def argmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = NO_VALUE) -> Tensor:
-    """The index of the first least element or NaN."""
+def argmin(
+    a: Operand,
+    axis: Axis | None = None,
+    out: Destination | None = None,
+    *,
+    keepdims: bool = NO_VALUE,
+) -> Tensor:
+    """The index of the first least element, or of the first NaN.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        out: A tensor to assign the result to, which is then returned.
+        keepdims: Whether the reduced axes stay, with a length of 1.
+
+    Examples:
+        >>> np.argmin([[1, 5], [3, 0]]).item()
+        3
+    """
     return into(out, xp.argmin(tensor(a), axis, keepdims=given(keepdims, False)))
 
 
-def cumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Tensor:
-    """Running sums along an axis, or else of the flattened tensor."""
+def cumsum(
+    a: Operand,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+) -> Tensor:
+    """The running sums along an axis.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        dtype: The dtype to compute in. None is that of the input, but 64 bits for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+
+    Examples:
+        >>> np.cumsum([1, 2, 3])
+        Tensor([1, 3, 6], dtype=int64)
+    """
     return into(out, xp.cumsum(tensor(a), axis, dtype), "unsafe")
 
 
-def cumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Tensor:
-    """Running products along an axis, or else of the flattened tensor."""
+def cumprod(
+    a: Operand,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
+) -> Tensor:
+    """The running products along an axis.
+
+    Args:
+        a: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. None flattens the tensor first.
+        dtype: The dtype to compute in. None is that of the input, but 64 bits for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+
+    Examples:
+        >>> np.cumprod([2, 3, 4])
+        Tensor([ 2,  6, 24], dtype=int64)
+    """
     return into(out, xp.cumprod(tensor(a), axis, dtype), "unsafe")
 
 
 def cumulative_sum(
-    x: Any,
+    x: Operand,
     /,
     *,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
     include_initial: bool = False,
 ) -> Tensor:
-    """Running sums along an axis."""
+    """The running sums along an axis, in the Array API's form.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. It can be left out only for a vector.
+        dtype: The dtype to compute in. None is that of the input, but 64 bits for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+        include_initial: Whether the result starts with that of no elements, and so is one longer.
+
+    Examples:
+        >>> np.cumulative_sum([1, 2, 3], include_initial=True)
+        Tensor([0, 1, 3, 6], dtype=int64)
+    """
     return into(
         out,
         xp.cumulative_sum(tensor(x), axis=axis, dtype=dtype, include_initial=include_initial),
@@ -259,15 +507,28 @@ def cumulative_sum(
 
 
 def cumulative_prod(
-    x: Any,
+    x: Operand,
     /,
     *,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
+    axis: Axis | None = None,
+    dtype: DTypeLike | None = None,
+    out: Destination | None = None,
     include_initial: bool = False,
 ) -> Tensor:
-    """Running products along an axis."""
+    """The running products along an axis, in the Array API's form.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        axis: The axis to work along. It can be left out only for a vector.
+        dtype: The dtype to compute in. None is that of the input, but 64 bits for integers and
+            bools.
+        out: A tensor to assign the result to, which is then returned.
+        include_initial: Whether the result starts with that of no elements, and so is one longer.
+
+    Examples:
+        >>> np.cumulative_prod([2, 3, 4], include_initial=True)
+        Tensor([ 1,  2,  6, 24], dtype=int64)
+    """
     return into(
         out,
         xp.cumulative_prod(tensor(x), axis=axis, dtype=dtype, include_initial=include_initial),

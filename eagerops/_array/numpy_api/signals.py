@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.broadcasting import lookup
 from eagerops._array.composite import composite, flat, reshaped, tensors
 from eagerops._array.data_types import in_common, promoted, working
+from eagerops._array.numpy_api.argument_types import Number
 from eagerops._array.numpy_api.arguments import as_count, cast_to, refuse_any, require_choice
 from eagerops._array.numpy_api.elementwise import conjugated
 from eagerops._array.numpy_api.mathematics import i0
@@ -25,6 +26,7 @@ from eagerops._compiler.value import Value
 from eagerops._core.symbolic import larger, smaller
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
+from eagerops._typing import Operand
 
 __all__ = [
     "bartlett",
@@ -37,13 +39,34 @@ __all__ = [
     "kaiser",
 ]
 
+Overlap: TypeAlias = Literal["full", "same", "valid"]
+
 _SHORTEST_BLOCK, _MOST_TAPS_IN_A_BAND = 16, 1024
 
 
 def interp(
-    x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None
+    x: Operand,
+    xp: Operand,
+    fp: Operand,
+    left: Number | complex | None = None,
+    right: Number | complex | None = None,
+    period: Number | None = None,
 ) -> Tensor:
-    """The line through the points (`xp`, `fp`), at `x`. `xp` must rise."""
+    """Interpolate linearly between known points.
+
+    Args:
+        x: The positions to give values for, in any shape.
+        xp: The positions of the known points, which must rise.
+        fp: Their values.
+        left: The value before the first point. None is that point's.
+        right: The value after the last point. None is that point's.
+        period: The period of the positions, if they are angles or the like. It overrides `left` and
+            `right`.
+
+    Examples:
+        >>> np.interp([0.5, 1.5, 9.0], [0, 1, 2], [0, 10, 30])
+        Tensor([ 5., 20., 30.], dtype=float64)
+    """
     places, knots, values = tensors(x, xp, fp)
     return _interpolated(places, knots, values, left, right, period)
 
@@ -159,14 +182,38 @@ def _convolved(x: Tensor, y: Tensor, mode: Any, leans_right: Any = 0) -> Tensor:
     return full if mode == "full" else full[short - 1 : long]
 
 
-def convolve(a: Any, v: Any, mode: Any = "full") -> Tensor:
-    """The convolution of two vectors."""
+def convolve(a: Operand, v: Operand, mode: Overlap = "full") -> Tensor:
+    """The convolution of two vectors: sums of products as one, reversed, slides along the other.
+
+    Args:
+        a: One vector.
+        v: The other.
+        mode: Which shifts to give: "full" for all at which the two overlap, "valid" for those at
+            which the shorter lies within the longer, or "same" for the middle ones, as many as the
+            longer has elements.
+
+    Examples:
+        >>> np.convolve([1, 2, 3], [1, 10])
+        Tensor([ 1, 12, 23, 30], dtype=int64)
+    """
     x, y = map(xp.atleast_1d, tensors(a, v))
     return _convolved(x, y, mode)
 
 
-def correlate(a: Any, v: Any, mode: Any = "valid") -> Tensor:
-    """The cross-correlation of two vectors."""
+def correlate(a: Operand, v: Operand, mode: Overlap = "valid") -> Tensor:
+    """The cross-correlation of two vectors: sums of products as `conj(v)` slides along `a`.
+
+    Args:
+        a: One vector.
+        v: The other.
+        mode: Which shifts to give: "full" for all at which the two overlap, "valid" for those at
+            which the shorter lies within the longer, or "same" for the middle ones, as many as the
+            longer has elements.
+
+    Examples:
+        >>> np.correlate([1, 2, 3], [1, 10])
+        Tensor([21, 32], dtype=int64)
+    """
     x, y = tensors(a, v)
     return _convolved(x, xp.flip(conjugated(y)), mode, leans_right=y.size > x.size)
 
@@ -177,26 +224,67 @@ def _window(length: Any, shape: Callable[[Tensor], Tensor]) -> Tensor:
     return shape(xp.arange(1 - length, length, 2, dt.float64) / larger(length - 1, 1))
 
 
-def hanning(M: Any) -> Tensor:
-    """The symmetric Hann window."""
+def hanning(M: Number) -> Tensor:
+    """The symmetric Hann window, as float64. For the periodic one, use `hanning(M + 1)[:-1]`.
+
+    Args:
+        M: The number of points.
+
+    Examples:
+        >>> np.hanning(5).round(6)
+        Tensor([0. , 0.5, 1. , 0.5, 0. ], dtype=float64)
+    """
     return xp.hanning(as_count(M))
 
 
-def hamming(M: Any) -> Tensor:
-    """The symmetric Hamming window."""
+def hamming(M: Number) -> Tensor:
+    """The symmetric Hamming window, as float64.
+
+    Args:
+        M: The number of points.
+
+    Examples:
+        >>> np.hamming(5).round(6)
+        Tensor([0.08, 0.54, 1.  , 0.54, 0.08], dtype=float64)
+    """
     return _window(M, lambda t: 0.54 + 0.46 * xp.cos(math.pi * t))
 
 
-def blackman(M: Any) -> Tensor:
-    """The symmetric Blackman window."""
+def blackman(M: Number) -> Tensor:
+    """The symmetric Blackman window, as float64.
+
+    Args:
+        M: The number of points.
+
+    Examples:
+        >>> np.blackman(5)[1:-1].round(6)
+        Tensor([0.34, 1.  , 0.34], dtype=float64)
+    """
     return _window(M, lambda t: 0.42 + 0.5 * xp.cos(math.pi * t) + 0.08 * xp.cos(2 * math.pi * t))
 
 
-def bartlett(M: Any) -> Tensor:
-    """The triangular window whose ends are zero."""
+def bartlett(M: Number) -> Tensor:
+    """The triangular window whose ends are zero, as float64.
+
+    Args:
+        M: The number of points.
+
+    Examples:
+        >>> np.bartlett(5)
+        Tensor([0. , 0.5, 1. , 0.5, 0. ], dtype=float64)
+    """
     return _window(M, lambda t: 1 - abs(t))
 
 
-def kaiser(M: Any, beta: Any) -> Tensor:
-    """The symmetric Kaiser window."""
+def kaiser(M: Number, beta: Number) -> Tensor:
+    """The symmetric Kaiser window, as float64.
+
+    Args:
+        M: The number of points.
+        beta: How much it tapers. 0 is flat, and larger values give lower side lobes.
+
+    Examples:
+        >>> np.kaiser(5, 4.0).round(3)
+        Tensor([0.088, 0.633, 1.   , 0.633, 0.088], dtype=float64)
+    """
     return _window(M, lambda t: i0(beta * xp.sqrt(1 - t * t)) / i0(xp.asarray(beta, dt.float64)))

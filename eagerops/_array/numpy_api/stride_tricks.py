@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -20,16 +21,35 @@ from eagerops._core import views
 from eagerops._core.access import alias, traced_of, unwatched
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidIndexError, InvalidValueError
+from eagerops._typing import Axes, ShapeLike, TensorLike
 
 __all__ = ["as_strided", "sliding_window_view"]
 
 
 def sliding_window_view(
-    x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
+    x: TensorLike,
+    window_shape: ShapeLike,
+    axis: Axes | None = None,
+    *,
+    subok: bool = False,
+    writeable: bool = False,
 ) -> Tensor:
-    """Every window of this shape, with the windows' own axes last."""
+    """Every window of a given shape. The windows' own axes come last.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        window_shape: The window's length along each of the axes.
+        axis: The axes that it slides along. None is all of them.
+        subok: Has no effect, since there is one class of array.
+        writeable: Even if it is set, assigning to the result never changes `x`.
+
+    Examples:
+        >>> np.lib.stride_tricks.sliding_window_view(np.arange(6), 4)[::2]
+        Tensor([[0, 1, 2, 3],
+                [2, 3, 4, 5]], dtype=int64)
+    """
     x, widths = tensor(x), shape_from(window_shape)
-    named = range(x.ndim) if axis is None else axis if is_listed(axis) else [axis]
+    named: Any = range(x.ndim) if axis is None else axis if is_listed(axis) else [axis]
     axes = tuple(axis_in(each, x.ndim) for each in named)
     if len(axes) != len(widths):
         raise InvalidValueError(f"the window has {len(widths)} lengths for {len(axes)} axes")
@@ -97,9 +117,29 @@ def _windows_fit(axes: tuple[int, ...], shape: tuple[int, ...], widths: tuple[in
 
 
 def as_strided(
-    x: Any, shape: Any = None, strides: Any = None, subok: bool = False, writeable: bool = True
+    x: TensorLike,
+    shape: ShapeLike | None = None,
+    strides: Sequence[SupportsIndex] | None = None,
+    subok: bool = False,
+    writeable: bool = True,
 ) -> Tensor:
-    """The elements at these steps, in bytes, through the row-major layout of `x.strides`."""
+    """The elements at given steps through a tensor, taken as row-major.
+
+    Unlike in NumPy, steps that lead out of the tensor are an error.
+
+    Args:
+        x: A tensor, or anything that `asarray` takes.
+        shape: The shape of the result. None is that of `x`.
+        strides: For each axis of the result, the step in bytes, as in `x.strides`.
+        subok: Has no effect, since there is one class of array.
+        writeable: Even if it is set, assigning to the result never changes `x`.
+
+    Examples:
+        >>> x = np.arange(5)
+        >>> np.lib.stride_tricks.as_strided(x, (2, 3), (2 * x.itemsize, x.itemsize))
+        Tensor([[0, 1, 2],
+                [2, 3, 4]], dtype=int64)
+    """
     x = tensor(x)
     lengths = x.shape if shape is None else shape_from(shape)
     steps = x.strides if strides is None else tuple(map(as_size, strides))

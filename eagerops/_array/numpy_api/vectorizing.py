@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from eagerops import _array as xp
@@ -11,19 +11,35 @@ from eagerops._array.composite import tensor, tensors
 from eagerops._array.numpy_api.arguments import NO_VALUE
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._typing import DTypeLike
 
 __all__ = ["vectorize"]
 
 
 def vectorize(
-    pyfunc: Any = NO_VALUE,
-    otypes: Any = None,
-    doc: Any = None,
-    excluded: Any = None,
+    pyfunc: Callable[..., object] = NO_VALUE,
+    otypes: Iterable[DTypeLike] | None = None,
+    doc: str | None = None,
+    excluded: Iterable[int | str] | None = None,
     cache: bool = False,
-    signature: Any = None,
+    signature: None = None,
 ) -> Callable[..., Any]:
-    """A function that calls `pyfunc` on each element, as a Python number, from a Python loop."""
+    """Make a function of Python numbers take tensors, by calling it on each element.
+
+    The loop runs in Python and needs the values, so it is slow, and cannot be fused or exported.
+
+    Args:
+        pyfunc: The function. Without it, the result is a decorator.
+        otypes: The dtype of each result. None takes them from a call on the first elements.
+        doc: A docstring to use instead of the function's.
+        excluded: The positions and the names of arguments that are passed on whole.
+        cache: Has no effect.
+        signature: Must be None. For functions of vectors, use `apply_along_axis`.
+
+    Examples:
+        >>> np.vectorize(lambda n: bin(n).count("1"))([1, 3, 7])
+        Tensor([1, 2, 3], dtype=int64)
+    """
     if signature is not None:
         raise UnsupportedError("vectorize takes no signature; use apply_along_axis or a loop")
     if pyfunc is NO_VALUE:

@@ -1,0 +1,34 @@
+"""The types of the arguments that several of NumPy's functions share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+
+from eagerops._core.tensor import Tensor
+from eagerops._typing import DTypeLike, Operand, TensorLike
+
+Destination: TypeAlias = Tensor | np.ndarray[Any, Any]
+"""What a function can write into."""
+
+Number: TypeAlias = float | np.integer[Any] | np.floating[Any] | Tensor
+"""One real number, which may be a 0-d tensor."""
+
+Several: TypeAlias = Sequence[TensorLike] | Tensor | np.ndarray[Any, Any]
+"""A list of tensors, or one tensor, which stands for the list of its rows."""
+
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+Order: TypeAlias = Literal["C", "F", "A", "K"] | None
+IndexMode: TypeAlias = Literal["raise", "wrap", "clip"]
+
+
+class Options(TypedDict, total=False):
+    """The keywords of a ufunc, but for `out`."""
+
+    where: Operand
+    dtype: DTypeLike | None
+    casting: Casting
+    order: Order
+    subok: bool
