@@ -127,6 +127,7 @@ def binary(
                     x1, x2 = tensors(x1, x2)
             return dispatch(function, (x1, x2))  # type: ignore[no-any-return]
 
+        vars(apply)["function"] = function  # `ufunc.accumulate` builds it into a loop.
         _name_after(apply, build)
         vars(apply)["function"] = function  # `ufunc.accumulate` builds it into a graph of its own.
         return apply
