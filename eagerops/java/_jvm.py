@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import jpype
@@ -95,7 +96,8 @@ def _started() -> Any:
 
 
 def _connect(address: int) -> Any:
-    return jpype.JProxy("java.lang.Runnable", dict={"run": Mailbox(int(address)).serve})
+    # JPype finds an attribute of `inst` in C, and an entry of `dict` through Python.
+    return jpype.JProxy("java.lang.Runnable", inst=SimpleNamespace(run=Mailbox(int(address)).serve))
 
 
 def _address_of(buffer: Any) -> int:
