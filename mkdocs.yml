@@ -21,6 +21,7 @@ nav:
       - Writing glue:
           - arrays.md
           - numpy.md
+          - habits.md
           - linalg.md
           - ops.md
       - Running it:

@@ -1,6 +1,6 @@
 """Run any ONNX op as an ordinary call, and glue ONNX models together in NumPy-like Python."""
 
-from math import e, inf, nan, pi
+import math as _math
 
 from eagerops import _array, fft, linalg, ops, random
 from eagerops._array import *  # noqa: F403
@@ -31,11 +31,13 @@ from eagerops._errors import (
     Error,
     ExportWarning,
     FallbackWarning,
+    HabitWarning,
     LostWriteWarning,
     TraceError,
     UnsupportedError,
 )
 from eagerops._model import Model, load
+from eagerops._outputs import Outputs
 from eagerops._runtime.cache import cache_info, clear_cache, configure
 from eagerops._runtime.device import Device, default_device, device
 from eagerops._runtime.discovery import devices, register_provider
@@ -47,7 +49,17 @@ from eagerops._typing import DeviceLike, DTypeLike, ShapeLike, TensorLike
 
 __version__ = "0.1.0"
 __array_api_version__ = "2025.12"
+
+e = _math.e
+"""The base of the natural logarithm, as a Python float."""
+inf = _math.inf
+"""Positive infinity, as a Python float."""
+nan = _math.nan
+"""Not a number, as a Python float. It equals nothing, so test for it with `isnan`."""
+pi = _math.pi
+"""Half a turn in radians, as a Python float."""
 newaxis = None
+"""None, which in an index adds an axis of length 1, as in `x[:, eo.newaxis]`."""
 
 __all__ = [
     "DTypeLike",
@@ -57,9 +69,11 @@ __all__ = [
     "Error",
     "ExportWarning",
     "FallbackWarning",
+    "HabitWarning",
     "LostWriteWarning",
     "Model",
     "Op",
+    "Outputs",
     "ShapeLike",
     "Tensor",
     "TensorLike",

@@ -25,20 +25,38 @@ DType: TypeAlias = np.dtype[Any]
 Array: TypeAlias = NDArray[Any]
 
 bool_: DType = np.dtype(np.bool_)
+"""The dtype of True and False, a byte each."""
 int8: DType = np.dtype(np.int8)
+"""The dtype of integers from -128 to 127."""
 int16: DType = np.dtype(np.int16)
+"""The dtype of integers from -32,768 to 32,767."""
 int32: DType = np.dtype(np.int32)
+"""The dtype of signed 32-bit integers."""
 int64: DType = np.dtype(np.int64)
+"""The dtype of signed 64-bit integers, which Python's integers become and indices have."""
 uint8: DType = np.dtype(np.uint8)
+"""The dtype of integers from 0 to 255, such as an image's pixels."""
 uint16: DType = np.dtype(np.uint16)
+"""The dtype of integers from 0 to 65,535."""
 uint32: DType = np.dtype(np.uint32)
+"""The dtype of unsigned 32-bit integers."""
 uint64: DType = np.dtype(np.uint64)
+"""The dtype of unsigned 64-bit integers."""
 float16: DType = np.dtype(np.float16)
+"""The dtype of half-precision floats, which reach 65,504 and keep about 3 digits."""
 bfloat16: DType = np.dtype(ml_dtypes.bfloat16)
+"""The dtype of 16-bit floats with the range of float32, which keep about 2 digits."""
 float32: DType = np.dtype(np.float32)
+"""The dtype of single-precision floats, which most models take.
+
+Like the other dtypes it cannot be called: `np.float32(x)` is `eo.asarray(x, eo.float32)`.
+"""
 float64: DType = np.dtype(np.float64)
+"""The dtype of double-precision floats, which Python's floats become."""
 complex64: DType = np.dtype(np.complex64)
+"""The dtype of complex numbers with float32 parts."""
 complex128: DType = np.dtype(np.complex128)
+"""The dtype of complex numbers with float64 parts, which Python's become."""
 string: DType = np.dtype(object)
 
 FROM_ONNX: dict[int, DType] = {

@@ -9,9 +9,21 @@ from typing import Self
 
 import numpy as np
 
+_MOST_LISTED = 12
+
 
 class Error(Exception):
-    """The base class of everything that eagerops raises."""
+    """The base class of everything that eagerops raises.
+
+    Each error is also the built-in one that NumPy would raise, so `except ValueError` still works.
+
+    Examples:
+        >>> try:
+        ...     eo.ones(2) + eo.ones(3)
+        ... except eo.Error as error:
+        ...     print(isinstance(error, ValueError))
+        True
+    """
 
     def _within(self, context: str) -> Self:
         """The same error, with the call that it arose in put first."""
@@ -19,11 +31,18 @@ class Error(Exception):
 
 
 class DeviceError(Error, RuntimeError, ValueError):
-    """A device does not work, or tensors on two devices met in one call."""
+    """A device does not work, or tensors on two devices met in one call.
+
+    It is also a `RuntimeError` and a `ValueError`. `eagerops doctor` says why a device does not
+    work, and `Tensor.to` moves a tensor.
+    """
 
 
 class UnsupportedError(Error, NotImplementedError, TypeError):
-    """The call is valid ONNX, but eagerops has no right way to run it."""
+    """The call is valid, but eagerops has no right way to run it.
+
+    It is also a `NotImplementedError` and a `TypeError`.
+    """
 
 
 class LeftOutError(Error, AttributeError):
@@ -37,19 +56,37 @@ class LeftOutError(Error, AttributeError):
 
 
 class TraceError(Error, TypeError):
-    """A function does something that cannot be recorded as a graph."""
+    """A fused or exported function does something that cannot be recorded as a graph.
+
+    The usual cause is that Python reads a tensor's value, as in `if x > 0`, where `where` or `cond`
+    is needed. The message names the line. It is also a `TypeError`.
+    """
 
 
 class FallbackWarning(UserWarning):
-    """Work that was meant for a device ran on the CPU."""
+    """Work that was meant for a device ran on the CPU, since the device lacks the op or dtype."""
 
 
 class ExportWarning(UserWarning):
-    """An exported model is less general than its function, or gives something else."""
+    """An exported model is less general than its function, or gives something else.
+
+    For example, it may take only the lengths that the example arguments had.
+    """
 
 
 class LostWriteWarning(UserWarning):
-    """In NumPy, an assignment would also have changed another tensor that is used later."""
+    """In NumPy, an assignment would also have changed another tensor that is used later.
+
+    `x[0][1] = 5` changes only a temporary tensor, so write `x[0, 1] = 5`.
+    """
+
+
+class HabitWarning(UserWarning):
+    """A line that is right in another library runs here too, but does something else.
+
+    `a, b = model(x)` is one, since it gives the names of the outputs. The message says what to
+    write.
+    """
 
 
 class InvalidValueError(Error, ValueError):
@@ -117,3 +154,10 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     return f"; did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def listed(names: Iterable[str]) -> str:
+    """Names for a message, of which a long list shows only the first."""
+    names = list(names)
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return (", ".join(names[:_MOST_LISTED]) or "none") + more

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -18,18 +18,19 @@ from eagerops._core import placement
 from eagerops._core.access import data_of, signature_of
 from eagerops._core.recording import observers
 from eagerops._core.symbolic import has_symbols, recorder_among
-from eagerops._core.tensor import Tensor, describe, wrap
+from eagerops._core.tensor import Tensor, wrap
 from eagerops._core.user_code import warn
 from eagerops._dtypes import DType
 from eagerops._errors import (
     DeviceError,
     Error,
     FallbackWarning,
-    InvalidKeyError,
     InvalidTypeError,
     InvalidValueError,
+    listed,
     suggestion,
 )
+from eagerops._outputs import Outputs
 from eagerops._runtime import binding, discovery, events
 from eagerops._runtime.cache import check_threads
 from eagerops._runtime.device import Device, DeviceLike, as_device, chosen_or_default
@@ -40,53 +41,36 @@ from eagerops._runtime.model_files import open_model
 from eagerops._runtime.model_source import ModelSource, changed
 from eagerops._runtime.pool import limits
 from eagerops._runtime.session import Session
-
-_MOST_LISTED = 12
+from eagerops._typing import Input
 
 
 class Spec(NamedTuple):
-    """A model's input or output. A dimension is a length, a name, or None if it is neither."""
+    """The declared type of a model's input or output.
 
-    dtype: DType | None  # None for a sequence, a map or an optional.
-    shape: tuple[int | str | None, ...]
+    Attributes:
+        dtype: The dtype, or None for a sequence, a map or an optional.
+        shape: For each axis a fixed length, the name of a dynamic one, or None if it has neither.
+    """
+
+    dtype: DType | None
+    # Not a union, which would flag a program that knows which of its model's lengths are fixed.
+    shape: tuple[Any, ...]
 
     def __str__(self) -> str:
         lengths = ", ".join("?" if length is None else str(length) for length in self.shape)
         return "not a tensor" if self.dtype is None else f"{dt.name_of(self.dtype)}[{lengths}]"
 
 
-class Outputs(Mapping[str, Any]):
-    """A run's results, by name or by position."""
-
-    def __init__(self, results: dict[str, Any]) -> None:
-        self._results = results
-
-    def __getitem__(self, key: str | int) -> Any:
-        try:
-            return self._results[key] if isinstance(key, str) else [*self._results.values()][key]
-        except (KeyError, IndexError):
-            raise InvalidKeyError(
-                f"there is no output {key!r}; there are {_listed(self)}"
-            ) from None
-
-    def __contains__(self, key: object) -> bool:
-        return key in self._results
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._results)
-
-    def __len__(self) -> int:
-        return len(self._results)
-
-    def __repr__(self) -> str:
-        shown = (
-            f"{name}: {describe(y) if isinstance(y, Tensor) else y}" for name, y in self.items()
-        )
-        return f"Outputs({', '.join(shown)})"
-
-
 class Model:
-    """An ONNX model on a device. Make one with `load`."""
+    """An ONNX model on a device. Make one with `load`, and call it as a function.
+
+    A fused or exported function can call it too.
+
+    Examples:
+        >>> model = eo.load(eo.export(lambda x, y: {"total": x + y}, eo.ones(2), eo.ones(2)))
+        >>> model([1, 2], y=[10, 20])["total"]
+        Tensor([11., 22.], dtype=float64)
+    """
 
     def __init__(
         self,
@@ -105,16 +89,25 @@ class Model:
 
     @property
     def inputs(self) -> Mapping[str, Spec]:
-        """The dtype and shape of each input, by name."""
+        """The `dtype` and `shape` of each input, by name and in the model's order.
+
+        This is a session's `get_inputs()`.
+
+        Examples:
+            >>> model = eo.load(eo.export(lambda ids: ids + 1, eo.arange(3)))
+            >>> {name: spec.dtype for name, spec in model.inputs.items()}
+            {'ids': dtype('int64')}
+        """
         return MappingProxyType(self._inputs)
 
     @property
     def outputs(self) -> Mapping[str, Spec]:
-        """The dtype and shape of each output, by name."""
+        """The `dtype` and `shape` of each output, by name and in the model's order."""
         return MappingProxyType(self._outputs)
 
     @property
     def device(self) -> Device:
+        """Where the model runs, and where its outputs are. To change it, load the model again."""
         return self._device
 
     @property
@@ -123,19 +116,54 @@ class Model:
         return self._session.ort_session
 
     def cpu_nodes(self) -> list[tuple[str, str]]:
-        """The name and op of each node that runs on the CPU, after ORT's optimizations."""
+        """The name and op of each node that runs on the CPU, after ORT's optimizations.
+
+        On another device these are the nodes that its provider did not take, and each may cost a
+        copy.
+
+        Examples:
+            >>> model = eo.load(eo.export(lambda x: -x, eo.ones(2)), "cpu")
+            >>> [op for name, op in model.cpu_nodes()]
+            ['Neg']
+        """
         return [(name, op) for name, op, on_cpu in self._session.placement() if on_cpu]
 
-    def __call__(self, /, *ordered: Any, **named: Any) -> Outputs:
-        """Run on inputs given by name, or in the model's order, and give every output."""
+    def __call__(self, /, *ordered: Input, **named: Input) -> Outputs:
+        """Run the model, and give every output.
+
+        An input is cast to its declared dtype within its kind, so float64 serves for float32, but a
+        float for an integer is an error. Host tensors and arrays are copied to the model's device.
+
+        Args:
+            *ordered: The first inputs, in the model's order.
+            **named: The other inputs, by name.
+
+        Returns:
+            A mapping of the outputs, even if there is only one.
+        """
         leading = dict(zip(self._inputs, ordered, strict=False))
         if len(leading) < len(ordered) or not leading.keys().isdisjoint(named):
             raise self._refusal("there are too many inputs by position")
         return self.run({**leading, **named})
 
-    def run(self, inputs: Mapping[str, Any], outputs: Sequence[str] | None = None) -> Outputs:
-        """Run on inputs by name, computing only the named `outputs` if any are given."""
+    def run(self, inputs: Mapping[str, Input], outputs: Sequence[str] | None = None) -> Outputs:
+        """Run the model on a dict of inputs, whose names need not be Python identifiers.
+
+        The arguments are in the opposite order to a session's: `session.run(None, feeds)` is
+        `model.run(feeds)`.
+
+        Args:
+            inputs: Each input by name. They are cast and copied as in a call.
+            outputs: The names of the outputs to give; by default, all.
+
+        Examples:
+            >>> model = eo.load(eo.export(lambda x: {"twice": x * 2, "half": x / 2}, eo.ones(2)))
+            >>> model.run({"x": [1, 2]}, ["half"])
+            Outputs(half: float64[2])
+        """
         if not isinstance(inputs, Mapping):
+            if isinstance(outputs, Mapping):
+                raise self._refusal("unlike a session, it has the inputs first: model.run(feeds)")
             raise self._refusal(f"inputs are a dict by name, not {type(inputs).__name__}")
         names = self._selected(outputs)
         if not self._required <= inputs.keys() <= self._accepted.keys():
@@ -192,7 +220,7 @@ class Model:
         return _load_again, (source.content, source.digest, self._device, self._threads)
 
     def __repr__(self) -> str:
-        signature = f"{_listed(self._inputs)} -> {_listed(self._outputs)}"
+        signature = f"{listed(self._inputs)} -> {listed(self._outputs)}"
         return f"Model({self._name}: {signature}, on {self._device})"
 
     def _source(self) -> ModelSource:
@@ -206,9 +234,7 @@ class Model:
         names = [outputs] if isinstance(outputs, str) else [*dict.fromkeys(outputs)]
         for name in names or [""]:
             if name not in self._outputs:
-                hint = (
-                    suggestion(str(name), self._outputs) or f"; it gives {_listed(self._outputs)}"
-                )
+                hint = suggestion(str(name), self._outputs) or f"; it gives {listed(self._outputs)}"
                 raise InvalidValueError(f"{self._name}: there is no output {name!r}{hint}")
         return names
 
@@ -219,6 +245,10 @@ class Model:
                 return None
             if dtype is None:
                 return _collection(value)
+            if isinstance(value, Mapping):
+                raise InvalidTypeError(
+                    f"it is one tensor, not {type(value).__name__}; model.run takes inputs by name"
+                )
             typed = placement.typed_value(value)
             if typed is None:
                 typed = dt.host_array(value)
@@ -234,7 +264,7 @@ class Model:
                 hint = suggestion(str(name), self._accepted).rstrip("?")
                 return self._refusal(f"there is no input {name!r}{hint}")
         missing = [name for name in self._inputs if name in self._required and name not in inputs]
-        return self._refusal(f"missing {_listed(missing)}")
+        return self._refusal(f"missing {listed(missing)}")
 
     def _explained(self, feeds: Mapping[str, Any], error: Error) -> Error:
         shapes = {name: data.shape for name, data in feeds.items() if hasattr(data, "shape")}
@@ -246,11 +276,11 @@ class Model:
             )
             if declared and not fits:
                 return self._refusal(f"input {name!r} has the shape {list(shape)}")
-        given = _listed([f"{name}={list(shape)}" for name, shape in shapes.items()])
+        given = listed([f"{name}={list(shape)}" for name, shape in shapes.items()])
         return error._within(f"{self._name}({given})")
 
     def _refusal(self, cause: str) -> Error:
-        takes = _listed([f"{name}: {spec}" for name, spec in self._inputs.items()])
+        takes = listed([f"{name}: {spec}" for name, spec in self._inputs.items()])
         return InvalidValueError(f"{self._name}: {cause}. It takes {takes}")
 
 
@@ -277,12 +307,21 @@ def load(
     *,
     threads: int | None = None,
 ) -> Model:
-    """A model from a file, from bytes, from a `ModelProto`, or around an `InferenceSession`.
+    """An ONNX model, ready to be called.
 
-    Each model keeps threads of its own. `threads` is how many it runs on, counting the caller's,
-    in place of the number given to `configure`.
+    This is not NumPy's `load`, which `eagerops.numpy` has.
 
-    A session keeps its own provider and options, which become the model's device.
+    Args:
+        source: A path, with any external data beside it; bytes; a `ModelProto`; or an
+            `InferenceSession`, which keeps its own provider, options and threads.
+        device: Where it runs, such as "cuda" or "auto"; by default, the default device.
+        threads: How many threads it runs on, counting the caller's, in place of the number given to
+            `configure`. Each model keeps threads of its own.
+
+    Examples:
+        >>> proto = eo.export(lambda x: x * 2, eo.ones(2), path="double.onnx")
+        >>> eo.load("double.onnx")([1, 2, 3])[0]
+        Tensor([2., 4., 6.], dtype=float64)
     """
     check_threads(threads)
     if not is_session(source):
@@ -342,7 +381,7 @@ def _origin_of(source: Any) -> tuple[str, str | bytes | Edit]:
         raise InvalidTypeError(f"cannot load a model from {type(source).__name__}")
     path = Path(os.fsdecode(source)).expanduser()
     if path.is_dir():
-        inside = _listed([str(found.relative_to(path)) for found in sorted(path.glob("**/*.onnx"))])
+        inside = listed([str(found.relative_to(path)) for found in sorted(path.glob("**/*.onnx"))])
         raise InvalidValueError(f"{path} is a folder; name one of its models: {inside}")
     return path.name, str(path.absolute())
 
@@ -381,9 +420,3 @@ def _collection(value: Any) -> Any:
 
 def _specs(declared: Sequence[Any]) -> dict[str, Spec]:
     return {x.name: Spec(dt.FROM_TYPE_STRING.get(x.type), tuple(x.shape)) for x in declared}
-
-
-def _listed(names: Any) -> str:
-    names = list(names)
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return (", ".join(names[:_MOST_LISTED]) or "none") + more

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import EllipsisType
 from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar
 
@@ -58,6 +58,9 @@ That is a `Tensor`, a NumPy array or scalar, a Python number or string, an `OrtV
 with `__array__` or `__dlpack__`, or nested lists and tuples of these.
 """
 
+Input: TypeAlias = TensorLike | Mapping[Any, Any] | None
+"""What an op or a model takes. A dict is an ONNX map, and None leaves an optional input out."""
+
 DTypeLike: TypeAlias = DType | type | str
 """A dtype such as `eo.float32`, a type such as `float` or `np.float32`, or a dtype's name."""
 
@@ -77,3 +80,15 @@ Key: TypeAlias = _KeyPart | tuple[_KeyPart | None, ...] | None
 
 Side: TypeAlias = Literal["left", "right"]
 """Where a value goes among those that equal it."""
+
+Order: TypeAlias = Literal["C", "F", "A", "K"] | None
+"""NumPy's orders of elements. "C" is row-major, and "F" is column-major."""
+
+Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+"""NumPy's rules for which casts are allowed."""
+
+IndexMode: TypeAlias = Literal["raise", "wrap", "clip"]
+"""What is done with an index that is out of bounds."""
+
+SortKind: TypeAlias = Literal["quicksort", "mergesort", "heapsort", "stable"] | None
+"""NumPy's sorting algorithms. Every sort here is stable."""

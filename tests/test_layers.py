@@ -16,7 +16,7 @@ LAYERS = [
     ("_runtime",),
     ("_compiler", "_typing"),
     ("_core",),
-    ("_array", "ops", "_model"),
+    ("_array", "ops", "_model", "_outputs"),
     ("_trace", "_random"),
     ("fft", "linalg", "numpy", "random"),
     ("__init__",),
@@ -66,7 +66,7 @@ def test_imports_point_down_the_layers():
         for other in our_modules(imported_names(ast.walk(tree)))
         if HEIGHT[part_of(other)] > HEIGHT[part_of(module)]
     }
-    assert upwards == {(f"eagerops._core.{name}", "_array") for name in ("tensor", "array_methods")}
+    assert upwards == {("eagerops._core.deferred", "_array")}
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import textwrap
 from collections.abc import Iterator
 
@@ -26,17 +27,14 @@ _ANNOTATIONS = {
     Kind.FLOATS: "Sequence[float]",
     Kind.STRINGS: "Sequence[str]",
 }
-# Each with the name whose use calls for it; an empty line parts the groups.
+# In groups: what each module has for the signatures, of which a file imports what it uses.
 _IMPORTS = (
-    ("Sequence[", "from collections.abc import Sequence"),
-    ("Any", "from typing import Any"),
-    ("", ""),
-    ("onnx.", "import onnx"),
-    ("DTypeLike", "from numpy.typing import DTypeLike"),
-    ("", ""),
-    ("", "from eagerops._core.call import TensorLike, invoke"),
-    ("", "from eagerops._core.tensor import Tensor"),
-    ("", "from eagerops._runtime.device import DeviceLike"),
+    {"collections.abc": ["Sequence"], "typing": ["Any", "Literal", "overload"]},
+    {
+        "eagerops._core.call": ["invoke"],
+        "eagerops._core.tensor": ["Tensor"],
+        "eagerops._typing": ["DeviceLike", "DTypeLike", "Input", "TensorLike"],
+    },
 )
 
 
@@ -74,30 +72,55 @@ def _all(names: list[str]) -> str:
 
 
 def _module(doc: str, ops: list[Schema], exported: str = "") -> str:
-    signatures = "".join(map(_signature, ops))
-    imports = "\n".join(line for name, line in _IMPORTS if name in signatures)
-    imports = imports.replace("\n\n\n", "\n\n")
+    signatures = "".join(_overloads(op) + _signature(op) for op in ops)
+    used = {"invoke", *re.findall(r"\w+", signatures)}
+    standard, own = (_imports(group, used) for group in _IMPORTS)
+    imports = standard + "\nimport onnx\n" * ("onnx" in used) + f"\n{own}"
     header = (
         f'# {catalogue.NOTICE}\n# mypy: disable-error-code="no-any-return"\n'
         f'"""{doc}"""\n\n{imports.strip()}\n{exported}'
     )
-    return header + "".join(f"\n\n{_signature(op)}{_docstring(op)}{_body(op)}" for op in ops)
+    return header + "".join(
+        f"\n\n{_overloads(op)}{_signature(op)}{_docstring(op)}{_body(op)}" for op in ops
+    )
 
 
-def _signature(op: Schema) -> str:
+def _imports(modules: dict[str, list[str]], used: set[str]) -> str:
+    return "".join(
+        f"from {module} import {', '.join(names)}\n"
+        for module, known in modules.items()
+        if (names := [name for name in known if name in used])
+    )
+
+
+def _overloads(op: Schema) -> str:
+    """Where further outputs are optional, a call that asks for none gives one tensor."""
+    if not catalogue.has_choice_of_outputs(op) or op.min_outputs > 1 or op.outputs[0].variadic:
+        return ""
+    forms = ("Literal[1] | None = None", _output(op.outputs[0])), ("int", "Any")
+    return "".join(f"@overload\n{_signature(op, *form).rstrip()} ...\n" for form in forms)
+
+
+def _signature(op: Schema, outputs: str = "int | None = None", result: str = "") -> str:
     fixed = [_input(op, each) for each in op.inputs if not each.variadic]
-    variadic = [f"*{each.name}: TensorLike" for each in op.inputs if each.variadic]
+    variadic = [f"*{each.name}: {_input_type(each)}" for each in op.inputs if each.variadic]
     keywords = [_attribute(each) for each in op.attributes.values()]
     if catalogue.has_choice_of_outputs(op):
-        keywords.append("outputs: int | None = None")
+        keywords.append(f"outputs: {outputs}")
     parameters = [*fixed, *(variadic or ["*"]), *keywords, "device: DeviceLike | None = None"]
-    return f"def {op.name}(\n{_lines(iter(parameters))}) -> {_result(op)}:\n"
+    return f"def {op.name}(\n{_lines(iter(parameters))}) -> {result or _result(op)}:\n"
 
 
 def _input(op: Schema, parameter: Parameter) -> str:
     later = op.inputs[op.inputs.index(parameter) :]
     may_be_left_out = parameter.optional and all(each.optional or each.variadic for each in later)
-    return f"{parameter.name}: TensorLike{' = None' if may_be_left_out else ''}"
+    return f"{parameter.name}: {_input_type(parameter)}{' = None' if may_be_left_out else ''}"
+
+
+def _input_type(parameter: Parameter) -> str:
+    if any(name.startswith(("map(", "optional(")) for name in parameter.allowed):
+        return "Input"
+    return "TensorLike | None" if parameter.optional else "TensorLike"
 
 
 def _attribute(attribute: Attribute) -> str:

@@ -184,7 +184,12 @@ def cast(g: Graph, x: Value, *, dtype: DType, hint: pieces.Cut | None = None) ->
 
 
 def astype(
-    x: TensorLike, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike | None = None
+    x: TensorLike,
+    dtype: DTypeLike | None,
+    /,
+    *,
+    copy: bool = True,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     """`x` in another dtype. Floats are truncated to integers, and integers wrap around.
 

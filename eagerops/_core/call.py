@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from eagerops._compiler.op_function import OpFunction
 from eagerops._core.conversion import operands_for
@@ -11,9 +11,7 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.op import find_op
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
-
-# A tensor, an array, a Python number, string or list, an OrtValue, a DLPack producer, or None.
-TensorLike: TypeAlias = Any
+from eagerops._typing import Input
 
 # The ops that wrappers have called with no attributes, by name.
 _plain_ops: dict[str, OpFunction] = {}
@@ -22,18 +20,33 @@ _plain_ops: dict[str, OpFunction] = {}
 def call(
     op_type: str,
     /,
-    *inputs: Any,
+    *inputs: Input,
     domain: str = "",
     opset: int | None = None,
     outputs: int | None = None,
     device: DeviceLike | None = None,
     **attributes: Any,
 ) -> Any:
-    """Run an op by name, with inputs by position and attributes by keyword.
+    """Run any op by its name, with inputs by position and attributes by keyword.
 
-    `opset` selects that version's meaning of the op; the default is the newest. `outputs` is a
-    count; the default is the required outputs, and at least one. One output comes back bare,
-    several as a tuple. The op runs where its tensors are, unless `device` says otherwise.
+    `eagerops.ops` has a typed function for each standard op. This reaches the others too, such as
+    those of ORT's own domains and of `load_op_library`.
+
+    Args:
+        op_type: The op's name, such as "Softmax".
+        *inputs: Tensors, arrays or Python values. None leaves an optional one out.
+        domain: The op's domain, such as "com.microsoft"; by default, the standard one.
+        opset: The version whose meaning of the op is wanted; by default, the newest.
+        outputs: How many outputs to give; by default the required ones, and at least one.
+        device: Where it runs; by default, where its tensors are.
+        **attributes: The op's attributes, under ONNX's names.
+
+    Returns:
+        One output by itself, or several in a tuple.
+
+    Examples:
+        >>> eo.call("Concat", [1, 2], [3], axis=0)
+        Tensor([1, 2, 3], dtype=int64)
     """
     return find_op(op_type, domain, opset, outputs, device, attributes)(*inputs)
 

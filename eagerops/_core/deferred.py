@@ -3,7 +3,19 @@
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+__all__ = [
+    "DeferredModule",
+    "arguments",
+    "assignment",
+    "bits",
+    "indexing",
+    "np",
+    "protocols",
+    "sizes",
+    "xp",
+]
 
 
 class DeferredModule:
@@ -16,3 +28,19 @@ class DeferredModule:
         value = getattr(importlib.import_module(self._module_name), name)
         setattr(self, name, value)
         return value
+
+
+if TYPE_CHECKING:
+    from eagerops import _array as xp
+    from eagerops._array import assignment, indexing, sizes
+    from eagerops._array.numpy_api import arguments, bits, protocols
+    from eagerops._array.numpy_api import namespace as np
+else:
+    xp = DeferredModule("eagerops._array")
+    assignment = DeferredModule("eagerops._array.assignment")
+    indexing = DeferredModule("eagerops._array.indexing")
+    sizes = DeferredModule("eagerops._array.sizes")
+    arguments = DeferredModule("eagerops._array.numpy_api.arguments")
+    bits = DeferredModule("eagerops._array.numpy_api.bits")
+    np = DeferredModule("eagerops._array.numpy_api.namespace")
+    protocols = DeferredModule("eagerops._array.numpy_api.protocols")

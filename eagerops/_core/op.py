@@ -14,6 +14,7 @@ from eagerops._core.dispatch import dispatch
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError
 from eagerops._runtime.device import Device, DeviceLike, as_device
+from eagerops._typing import Input
 
 _REMEMBERED_OPS = 2048
 _SIMPLE = frozenset((int, bool, str, bytes, type(None), type))
@@ -49,11 +50,19 @@ class Op:
         self._function.device = device
         self._arguments = op_type, domain, opset, outputs, device, self._function.attributes
 
-    def __call__(self, *inputs: Any) -> Any:
+    def __call__(self, *inputs: Input) -> Any:
+        """Run the op.
+
+        Args:
+            *inputs: Tensors, arrays or Python values. None leaves an optional one out.
+
+        Returns:
+            One output by itself, or several in a tuple.
+        """
         for x in inputs:
             if type(x) is not Tensor:
                 return dispatch(self._function, operands_for(self._function, inputs))
-        return dispatch(self._function, inputs)
+        return dispatch(self._function, inputs)  # type: ignore[arg-type]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Op, self._arguments
@@ -79,7 +88,21 @@ def op(
     device: DeviceLike | None = None,
     **attributes: Any,
 ) -> Op:
-    """An op to create once and call often. The arguments are those of `call`."""
+    """An op to make once and call often, so that its attributes are read only once.
+
+    Args:
+        op_type: The op's name, such as "Softmax".
+        domain: The op's domain, such as "com.microsoft"; by default, the standard one.
+        opset: The version whose meaning of the op is wanted; by default, the newest.
+        outputs: How many outputs to give; by default the required ones, and at least one.
+        device: Where it runs; by default, where its tensors are.
+        **attributes: The op's attributes, under ONNX's names.
+
+    Examples:
+        >>> leaky = eo.op("LeakyRelu", alpha=0.5)
+        >>> leaky(eo.asarray([-2, 2], eo.float32))
+        Tensor([-1.,  2.], dtype=float32)
+    """
     return find_op(op_type, domain, opset, outputs, device, attributes)
 
 

@@ -16,7 +16,17 @@ from eagerops._runtime.events import Event
 
 
 class Row(NamedTuple):
-    """The totals of one op, array function, fused function or model, on one device."""
+    """The totals of one op, array function, fused function or model, on one device.
+
+    Attributes:
+        name: The name of the op or function, or of the model's file.
+        device: The name of the device that it ran on.
+        calls: How often it ran.
+        seconds: The time of all those calls.
+        sessions_built: How many ORT sessions were built for them.
+        bytes_to_device: The bytes copied from the host to the device.
+        bytes_to_host: The bytes copied back.
+    """
 
     name: str
     device: str
@@ -35,7 +45,7 @@ class Profile:
 
     @property
     def rows(self) -> list[Row]:
-        """The slowest first."""
+        """A row of totals for each name and device, the slowest first."""
         groups = defaultdict(list)
         for event in self._events:
             groups[event.name, event.device].append(event)
@@ -46,7 +56,11 @@ class Profile:
         return sorted(rows, key=lambda row: -row.seconds)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a Chrome trace, which Perfetto opens."""
+        """Write every call as a Chrome trace, which Perfetto opens.
+
+        Args:
+            path: The JSON file to write.
+        """
         origin = min((event.start for event in self._events), default=0)
         spans = [
             {
@@ -93,7 +107,18 @@ class Profile:
 
 @contextmanager
 def profile() -> Iterator[Profile]:
-    """Record every op, model run and copy in this block, on all threads."""
+    """Record every op, model run and copy in a `with` block, on all threads.
+
+    Yields:
+        A report that prints as a table, and has `rows` and `save`.
+
+    Examples:
+        >>> x = eo.ones(3)
+        >>> with eo.profile() as report:
+        ...     y = x + x + x
+        >>> [(row.name, row.calls) for row in report.rows]
+        [('add', 2)]
+    """
     report = Profile()
     events.logs.append(report._events)
     try:

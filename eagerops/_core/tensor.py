@@ -9,15 +9,19 @@ import operator
 import sys
 from collections.abc import Callable, Iterator
 from types import GenericAlias, ModuleType
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, ClassVar, Self, SupportsIndex, overload
 
 import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.types import Type
 from eagerops._core import recording, views
-from eagerops._core.array_methods import ArrayMethods
-from eagerops._core.deferred import DeferredModule
+from eagerops._core.deferred import assignment, indexing, protocols, xp
+from eagerops._core.methods.arithmetic import ArithmeticMethods
+from eagerops._core.methods.memory import MemoryMethods
+from eagerops._core.methods.reductions import ReductionMethods
+from eagerops._core.methods.selection import SelectionMethods
+from eagerops._core.methods.shapes import ShapeMethods
 from eagerops._core.shadow import View
 from eagerops._core.signature import TensorSignature, signature_for, tensor_signature
 from eagerops._core.storage import Storage, Traced
@@ -27,16 +31,7 @@ from eagerops._errors import DeviceError, ExchangeError, InvalidTypeError, Inval
 from eagerops._runtime import exchange
 from eagerops._runtime.device import CPU, Device, DeviceLike, as_device
 from eagerops._runtime.memory import on_host
-
-if TYPE_CHECKING:
-    from eagerops import _array as xp
-    from eagerops._array import assignment, indexing
-    from eagerops._array.numpy_api import protocols
-else:
-    xp = DeferredModule("eagerops._array")
-    assignment = DeferredModule("eagerops._array.assignment")
-    indexing = DeferredModule("eagerops._array.indexing")
-    protocols = DeferredModule("eagerops._array.numpy_api.protocols")
+from eagerops._typing import Key, Operand, Order, TensorLike
 
 _OPERANDS = (int, float, complex, str, bytes, list, tuple, range, np.ndarray, np.generic)
 _API_VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -46,7 +41,7 @@ def _is_operand(value: object) -> bool:
     return isinstance(value, _OPERANDS) or hasattr(value, "__dlpack__")
 
 
-def _forward(name: str) -> Callable[[Tensor, Any], Tensor]:
+def _forward(name: str) -> Callable[[Tensor, Operand], Tensor]:
     def method(self: Tensor, other: Any, /) -> Any:
         if type(other) is Tensor or type(other) is float or _is_operand(other):
             return getattr(xp, name)(self, other)
@@ -55,14 +50,14 @@ def _forward(name: str) -> Callable[[Tensor, Any], Tensor]:
     return method
 
 
-def _reflected(name: str) -> Callable[[Tensor, Any], Tensor]:
+def _reflected(name: str) -> Callable[[Tensor, Operand], Tensor]:
     def method(self: Tensor, other: Any, /) -> Any:
         return getattr(xp, name)(other, self) if _is_operand(other) else NotImplemented
 
     return method
 
 
-def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
+def _in_place(name: str) -> Callable[[Tensor, Operand], Tensor]:
     def method(self: Tensor, other: Any, /) -> Any:
         if type(other) is not Tensor and not _is_operand(other):
             return NotImplemented
@@ -78,11 +73,26 @@ def _in_place(name: str) -> Callable[[Tensor, Any], Tensor]:
     return method
 
 
-class Tensor(ArrayMethods):
-    """An array on a device. Make one with `asarray`.
+class Tensor(ArithmeticMethods, MemoryMethods, ReductionMethods, SelectionMethods, ShapeMethods):
+    """An array on a device, with the operators, indexing and methods of a NumPy array.
 
-    `x[i] = v` and `x += 1` change `x` alone. They never write into memory that other tensors or
-    NumPy arrays share.
+    Make one with `asarray`, or get one from an op or a model. `numpy`, `item` and `tolist` get the
+    values out. The operands of its operators may be tensors, arrays, numbers or lists, and are
+    broadcast and promoted as in NumPy 2.
+
+    Unlike in NumPy, `x[i] = v` and `x += 1` change `x` alone. They never write into memory that
+    other tensors or arrays share, and a `LostWriteWarning` says where that matters. A single
+    element or a total is a tensor of no dimensions, and not a Python number. `if x` needs a tensor
+    of one element, and `value in x` is `(x == value).any()`.
+
+    Examples:
+        >>> x = eo.asarray([[1, 2, 3], [4, 5, 6]], eo.float32)
+        >>> x[0, 1:] = 0
+        >>> x / 2
+        Tensor([[0.5, 0. , 0. ],
+                [2. , 2.5, 3. ]], dtype=float32)
+        >>> x[x > 4].sum().item()
+        11.0
     """
 
     __slots__ = ("__weakref__", "_family", "_signature", "_size", "_storage", "_view")
@@ -101,39 +111,75 @@ class Tensor(ArrayMethods):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The length of each axis.
+
+        In a fused or exported function the lengths are symbolic, and stay so in arithmetic.
+
+        Examples:
+            >>> eo.zeros((2, 3)).shape
+            (2, 3)
+        """
         storage = self._storage
         return storage.visible_shape() if isinstance(storage, Traced) else storage.shape
 
     @property
     def dtype(self) -> DType:
+        """The type of the elements, as a NumPy dtype such as `eo.float32`."""
         return self._signature.dtype
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return self._signature.rank
 
     @property
     def size(self) -> int:
+        """The number of elements. PyTorch's `x.size(0)` is `x.shape[0]`.
+
+        Examples:
+            >>> eo.zeros((2, 3)).size
+            6
+        """
         return math.prod(self.shape)
 
     @property
     def nbytes(self) -> int:
+        """`size` times `itemsize`."""
         return self.size * self.dtype.itemsize
 
     @property
     def device(self) -> Device:
+        """Where the values are, and where ops on them run. `to` moves them."""
         return self._signature.device
 
     def numpy(self) -> Array:
-        """The values as an array, which shares a host tensor's memory."""
+        """The values as a NumPy array.
+
+        It shares a host tensor's memory, so a write to the array shows in the tensor. From another
+        device the values are copied.
+
+        Examples:
+            >>> eo.arange(3).numpy()
+            array([0, 1, 2])
+        """
         if isinstance(self._storage, Traced):
             self._storage.refuse()
         views.note_read(self)
         array: Array = on_host(self._storage)
         return array.view(self.dtype) if array.dtype.kind in "iu" else array.view()
 
-    def item(self, *index: Any) -> Any:
-        """The only element, or the one at a flat or a full index, as a Python value."""
+    def item(self, *index: SupportsIndex | tuple[SupportsIndex, ...]) -> Any:
+        """One element as a Python number, bool or string.
+
+        Args:
+            *index: Nothing, for a tensor of one element; a position in the flattened tensor; or a
+                position on each axis.
+
+        Examples:
+            >>> x = eo.asarray([[1, 2], [3, 4]])
+            >>> x.sum().item(), x.item(2), x.item(0, 1)
+            (10, 3, 2)
+        """
         if index:
             key = index[0] if len(index) == 1 else index
             return (self if isinstance(key, tuple) else self.ravel())[key].item()
@@ -143,13 +189,38 @@ class Tensor(ArrayMethods):
         return array.item()
 
     def tolist(self) -> Any:
+        """The values as nested Python lists, or as a single value if there are no axes.
+
+        Examples:
+            >>> eo.eye(2).tolist()
+            [[1.0, 0.0], [0.0, 1.0]]
+        """
         return self.numpy().tolist()
 
-    def tobytes(self, order: Any = "C") -> bytes:
+    def tobytes(self, order: Order = "C") -> bytes:
+        """The bytes of the elements.
+
+        Args:
+            order: "C" for row-major order, or "F" for column-major.
+
+        Examples:
+            >>> eo.asarray([72, 105], eo.uint8).tobytes()
+            b'Hi'
+        """
         return self.numpy().tobytes(order)
 
     def to(self, device: DeviceLike) -> Tensor:
-        """This tensor on another device. Data is copied only if the memory differs."""
+        """This tensor on another device. The values are copied only if the memory differs.
+
+        Unlike PyTorch's, it takes no dtype; `astype` changes that.
+
+        Args:
+            device: A `Device`, or a name such as "cuda".
+
+        Examples:
+            >>> eo.ones(2).to("cpu").device
+            device('cpu')
+        """
         target = as_device(device)
         views.note_read(self)
         if isinstance(storage := self._storage, Traced):
@@ -161,6 +232,12 @@ class Tensor(ArrayMethods):
         return wrap(target._upload(self.numpy()), target)
 
     def to_device(self, device: DeviceLike, /, *, stream: None = None) -> Tensor:
+        """The Array API's name for `to`.
+
+        Args:
+            device: A `Device`, or a name such as "cuda".
+            stream: Only None, since eagerops chooses the stream itself.
+        """
         if stream is not None:
             raise InvalidValueError("eagerops chooses the stream itself")
         return self.to(device)
@@ -185,16 +262,17 @@ class Tensor(ArrayMethods):
     __ilshift__, __irshift__ = _in_place("bitwise_left_shift"), _in_place("bitwise_right_shift")
     __lt__, __le__ = _forward("less"), _forward("less_equal")
     __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
-    __eq__, __ne__ = _forward("equal"), _forward("not_equal")  # type: ignore[assignment]
+    __eq__: ClassVar[Callable[[Tensor, object], Tensor]] = _forward("equal")  # type: ignore[assignment]
+    __ne__: ClassVar[Callable[[Tensor, object], Tensor]] = _forward("not_equal")  # type: ignore[assignment]
 
-    def __mul__(self, other: Any, /) -> Tensor:
+    def __mul__(self, other: Operand, /) -> Tensor:
         if type(other) is Tensor or type(other) is float:
             return xp.multiply(self, other)
         if isinstance(other, list | tuple | str):
             return self.__rmul__(other)
         return xp.multiply(self, other) if _is_operand(other) else NotImplemented
 
-    def __rmul__(self, other: Any, /) -> Tensor:
+    def __rmul__(self, other: Operand, /) -> Tensor:
         if isinstance(other, list | tuple | str) and self._is_integer_scalar():
             # As with NumPy's scalars, this is `[0] * count`.
             return other * operator.index(self)  # type: ignore[return-value]
@@ -217,16 +295,16 @@ class Tensor(ArrayMethods):
     def __invert__(self) -> Tensor:
         return xp.bitwise_invert(self)
 
-    def __divmod__(self, other: Any) -> tuple[Tensor, Tensor]:
+    def __divmod__(self, other: Operand) -> tuple[Tensor, Tensor]:
         return self // other, self % other
 
-    def __rdivmod__(self, other: Any) -> tuple[Tensor, Tensor]:
+    def __rdivmod__(self, other: Operand) -> tuple[Tensor, Tensor]:
         return other // self, other % self
 
-    def __getitem__(self, key: Any, /) -> Tensor:
+    def __getitem__(self, key: Key, /) -> Tensor:
         return indexing.read(self, key)
 
-    def __setitem__(self, key: Any, value: Any, /) -> None:
+    def __setitem__(self, key: Key, value: TensorLike, /) -> None:
         assignment.assign(self, key, value)
 
     def __delitem__(self, key: Any, /) -> None:
@@ -240,7 +318,7 @@ class Tensor(ArrayMethods):
     def __iter__(self) -> Iterator[Tensor]:
         return map(indexing.read, itertools.repeat(self), range(len(self)))
 
-    def __contains__(self, value: Any) -> bool:
+    def __contains__(self, value: TensorLike) -> bool:
         return bool(xp.any(self == value))
 
     def __bool__(self) -> bool:
@@ -262,6 +340,10 @@ class Tensor(ArrayMethods):
     def __complex__(self) -> complex:
         return complex(self._scalar())
 
+    @overload
+    def __round__(self, digits: None = None) -> int: ...
+    @overload
+    def __round__(self, digits: int) -> float: ...
     def __round__(self, digits: int | None = None) -> Any:
         if digits is not None and self._signature.traced:
             return xp.round(self, digits)

@@ -10,22 +10,47 @@ _MOST_THREADS = 1024
 
 
 def cache_info(device: DeviceLike | None = None) -> CacheInfo:
-    """Hits, misses, evictions and size of a device's pool; by default, the default device's."""
+    """The counts of a device's cache of compiled ops.
+
+    An op is compiled for its dtypes and ranks, and not for its lengths.
+
+    Args:
+        device: Whose cache to look at; by default, the default device's.
+
+    Returns:
+        Its `hits`, `misses`, `evictions`, `size` and `max_size`.
+
+    Examples:
+        >>> eo.clear_cache()
+        >>> for length in 1, 2, 3:
+        ...     y = eo.exp(np.ones(length))
+        >>> eo.cache_info().misses
+        1
+    """
     return chosen_or_default(device)._pool.info()
 
 
 def clear_cache() -> None:
-    """Drop every device's op sessions, give their memory back, and reset the counts."""
+    """Drop every device's compiled ops, give their memory back, and reset the counts.
+
+    Tensors and loaded models stay as they are.
+    """
     for device in [*opened.values()]:
         device._clear()
 
 
 def configure(*, cache_size: int | None = None, threads: int | None = None) -> None:
-    """Set the limits. One that is not given stays as it is.
+    """Set limits for the whole process. One that is not given stays as it is.
 
-    `cache_size` is the number of compiled ops that each device keeps, 1024 at first.
-    `threads` is the number that a large op, or a model loaded from now on, may use; 0, the
-    initial value, means one for each physical core that the process may use.
+    Args:
+        cache_size: The number of compiled ops that each device keeps, 1024 at first.
+        threads: The number that a large op, or a model loaded from now on, may use. The initial
+            value, 0, means one for each physical core that the process may use.
+
+    Examples:
+        >>> eo.configure(cache_size=1024)
+        >>> eo.cache_info().max_size
+        1024
     """
     _check_count("cache_size", cache_size, 1, 2**31)
     check_threads(threads)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
-from collections.abc import Hashable, Iterator, Mapping
-from contextvars import ContextVar
-from functools import cache, partial
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextvars import ContextVar, Token
+from functools import cache, partial, wraps
 from types import MappingProxyType
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 import onnx
 import onnxruntime as ort
 
-from eagerops._errors import DeviceError, Error, InvalidTypeError
+from eagerops._errors import DeviceError, Error, HabitWarning, InvalidTypeError
 from eagerops._runtime import host, lifecycle, registry
 from eagerops._runtime.cuda import CudaMemory
 from eagerops._runtime.memory import on_host
@@ -22,11 +22,22 @@ from eagerops._runtime.pool import Pool, limits
 from eagerops._runtime.providers import CPU_PROVIDER, DEFAULT_OPTIONS, Provider
 from eagerops._runtime.session_builder import SessionBuilder
 
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
 _NAME = re.compile(r"([\w.-]+)(?::(\d+))?")
 
 
 class Device:
-    """Where tensors live and ops run. Get one from `device` or `devices`."""
+    """Where tensors live and ops run. Get one from `device` or `devices`.
+
+    A device does not equal its name, so write `x.device == eo.device("cpu")`. `str` gives the name.
+
+    Examples:
+        >>> cpu = eo.ones(2).device
+        >>> str(cpu), cpu.provider
+        ('cpu', 'CPUExecutionProvider')
+    """
 
     def __init__(self, provider: Provider, index: int, options: Mapping[str, str]) -> None:
         self._provider = provider
@@ -42,12 +53,12 @@ class Device:
 
     @property
     def provider(self) -> str:
-        """ORT's name for the execution provider."""
+        """ORT's name for the execution provider, such as "CUDAExecutionProvider"."""
         return self._provider.ort_name
 
     @property
     def options(self) -> Mapping[str, str]:
-        """The provider options."""
+        """The provider's options, as the strings that ORT is given."""
         return MappingProxyType(self._options)
 
     def session_options(self) -> ort.SessionOptions:
@@ -60,6 +71,16 @@ class Device:
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._options.items())
         return f"device({str(self)!r}{options})"
+
+    # Hidden, so that mypy still flags a comparison with a name.
+    if not TYPE_CHECKING:
+        __hash__ = object.__hash__
+
+        def __eq__(self, other: object) -> bool:
+            if isinstance(other, str):
+                message = f"a device never equals a name; compare it with eo.device({other!r})"
+                warnings.warn(message, HabitWarning, stacklevel=2)
+            return self is other or NotImplemented
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(device, **self._options), (str(self),)
@@ -109,8 +130,17 @@ current_default: ContextVar[Device] = ContextVar("eagerops.default_device", defa
 def device(name: DeviceLike = "cpu", /, **options: Any) -> Device:
     """The device of this name, with these provider options.
 
-    A name is "cpu", "cuda", "cuda:1", "webgpu" and so on, or "auto" for the best accelerator
-    that works, or else the CPU. A device that cannot run an op is a `DeviceError`.
+    Args:
+        name: "cpu", "cuda", "cuda:1", "webgpu" and so on, or "auto" for the best accelerator that
+            works, or else the CPU.
+        **options: Options of the execution provider, under ORT's names.
+
+    Raises:
+        DeviceError: If the device is unknown or cannot run an op. The CPU never takes its place.
+
+    Examples:
+        >>> eo.device("cpu")
+        device('cpu')
     """
     plain = as_device(name)
     if not options:
@@ -122,21 +152,62 @@ def as_device(name: DeviceLike) -> Device:
     if isinstance(name, Device):
         return name
     if not isinstance(name, str):
-        raise InvalidTypeError(f"a device is a name or a Device, not {type(name).__name__}")
+        hint = "; astype changes a dtype" if isinstance(name, np.dtype | type) else ""
+        raise InvalidTypeError(f"a device is a name or a Device, not {type(name).__name__}{hint}")
     if name not in by_name:
         by_name[name] = _best() if name == "auto" else _parse(name)
     return by_name[name]
 
 
-@contextlib.contextmanager
-def default_device(name: DeviceLike, /) -> Iterator[Device]:
-    """Within this block, thread and task, put new tensors and models on the given device."""
-    chosen = as_device(name)
-    token = current_default.set(chosen)
-    try:
-        yield chosen
-    finally:
-        current_default.reset(token)
+class DefaultDevice:
+    """What `default_device` gives: a context manager, which can also decorate a function."""
+
+    def __init__(self, name: DeviceLike) -> None:
+        self._name, self._is_used = name, False
+        self._tokens: list[Token[Device]] = []
+
+    def __enter__(self) -> Device:
+        self._is_used = True
+        chosen = as_device(self._name)
+        self._tokens.append(current_default.set(chosen))
+        return chosen
+
+    def __exit__(self, *error: object) -> None:
+        current_default.reset(self._tokens.pop())
+
+    def __call__(self, function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+        self._is_used = True
+
+        @wraps(function)
+        def on_device(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+            with DefaultDevice(self._name):  # One for each call, since threads may share this.
+                return function(*args, **kwargs)
+
+        return on_device
+
+    def __del__(self) -> None:
+        if not self._is_used:
+            call = f"eo.default_device({self._name!r})"
+            message = f"{call} does nothing by itself; write `with {call}:`"
+            warnings.warn(message, HabitWarning, stacklevel=2)
+
+
+def default_device(name: DeviceLike, /) -> DefaultDevice:
+    """Put new tensors and models on a device, within a `with` block or a decorated function.
+
+    It holds for this thread or task alone. Unlike PyTorch's `set_default_device`, a call by itself
+    changes nothing, and gives a `HabitWarning`.
+
+    Args:
+        name: A `Device`, or a name that `device` takes.
+
+    Examples:
+        >>> with eo.default_device("cpu") as chosen:
+        ...     x = eo.zeros(2, eo.float32)
+        >>> x.device is chosen
+        True
+    """
+    return DefaultDevice(name)
 
 
 def try_all_devices() -> Iterator[tuple[str, Device | DeviceError]]:

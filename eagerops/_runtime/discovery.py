@@ -24,17 +24,28 @@ _CAPTURE_ENTRIES = (
 
 
 def devices() -> list[Device]:
-    """The devices that really run an op on this machine, the CPU first."""
+    """The devices that really run an op on this machine, the CPU first.
+
+    ORT's `get_available_providers` also lists those whose drivers or libraries are missing.
+
+    Examples:
+        >>> eo.devices()[0]
+        device('cpu')
+    """
     return [outcome for _, outcome in try_all_devices() if isinstance(outcome, Device)]
 
 
 def register_provider(
     name: str, library: str | os.PathLike[str] | None = None, *, configure: Configure | None = None
 ) -> None:
-    """Make an execution provider's shared library the device `name`.
+    """Make an execution provider's shared library into a device.
 
-    `configure` is called with the `SessionOptions` of each later session on that device, and
-    may change them. Without a library, it is set for a provider that is already known.
+    Args:
+        name: The name that `device` will know it by.
+        library: The path of a plugin provider. Without one, `name` is a provider that is already
+            known, and only `configure` is set.
+        configure: A function that is called with the `SessionOptions` of each later session on that
+            device, and may change them.
     """
     if not re.fullmatch(r"[a-z][\w.-]*", name, re.IGNORECASE) or name.lower() == "auto":
         raise InvalidValueError(f"{name!r} cannot name a device")

@@ -19,6 +19,9 @@ def load_op_library(path: str | os.PathLike[str]) -> None:
     """Make a custom-op library's ops work in `call` and `load`, on every device.
 
     Loading the same library again does nothing.
+
+    Args:
+        path: A shared library that exports `RegisterCustomOps`, such as onnxruntime-extensions'.
     """
     library = str(Path(path).resolve())
     if library in loaded:

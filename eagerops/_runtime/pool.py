@@ -31,7 +31,15 @@ limits = Limits()
 
 
 class CacheInfo(NamedTuple):
-    """Counts since the last `clear_cache`. Each miss compiled one model."""
+    """The counts of a device's cache since the last `clear_cache`.
+
+    Attributes:
+        hits: The calls that found their model compiled.
+        misses: The calls that compiled one.
+        evictions: The models that were dropped to make room.
+        size: The models that it holds.
+        max_size: The most that it may hold.
+    """
 
     hits: int
     misses: int

@@ -76,7 +76,9 @@ def require(name: str) -> Provider:
     provider = find(name)
     if provider is None:
         known = [*all_providers(), "auto"]
-        hint = suggestion("cuda" if name.lower() == "gpu" else name, known) or (
+        hint = suggestion(
+            "cuda" if name.lower() == "gpu" else name.removesuffix("executionprovider"), known
+        ) or (
             f"; the known ones are {', '.join(known)}, and others come from a package such as "
             "onnxruntime-ep-webgpu or from eo.register_provider"
         )

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, SupportsIndex, TypeVar, TypeVarTuple
 
 from eagerops._array import asarray, expand_dims, flip, stack, zeros
 from eagerops._array.sizes import shapes_hold, size
@@ -18,17 +18,35 @@ from eagerops._trace.lengths import Length
 from eagerops._trace.states import TURNS, paired, state_of, truth_of
 from eagerops._trace.subgraphs import record_cond, record_loop, rows_of
 from eagerops._trace.tracer import Tracer
+from eagerops._typing import TensorLike
 
 State = TypeVar("State")
 Result = TypeVar("Result")
+Operands = TypeVarTuple("Operands")
 
 
 def cond(
-    pred: Any, true_fun: Callable[..., Result], false_fun: Callable[..., Result], *operands: Any
+    pred: TensorLike,
+    true_fun: Callable[[*Operands], Result],
+    false_fun: Callable[[*Operands], Result],
+    *operands: *Operands,
 ) -> Result:
     """`true_fun(*operands) if pred else false_fun(*operands)`, in a form that can be traced.
 
-    Both must give the same structure, dtypes and ranks. Only the one that is chosen runs.
+    Only the function that is chosen runs, unlike the two sides of `where`.
+
+    Args:
+        pred: A bool, or a tensor of one element.
+        true_fun: What to call if it is true.
+        false_fun: What to call otherwise. Both must give the same structure, dtypes and ranks.
+        *operands: The arguments of either function.
+
+    Examples:
+        >>> @eo.fuse
+        ... def at_most_one(x):
+        ...     return eo.cond(x.max() > 1, lambda x: x / x.max(), lambda x: x, x)
+        >>> at_most_one(eo.asarray([1.0, 4.0]))
+        Tensor([0.25, 1.  ], dtype=float64)
     """
     _require_functions(true_fun, false_fun)
     truth = truth_of(pred)
@@ -41,16 +59,31 @@ def cond(
 
 
 def while_loop(
-    cond_fun: Callable[[State], Any], body_fun: Callable[[State], State], init_val: State
+    cond_fun: Callable[[State], TensorLike], body_fun: Callable[[State], State], init_val: State
 ) -> State:
-    """This loop, in a form that can be traced:
+    """A `while` loop in a form that can be traced.
 
-        state = init_val
-        while cond_fun(state):
-            state = body_fun(state)
-        return state
+    ```python
+    state = init_val
+    while cond_fun(state):
+        state = body_fun(state)
+    return state
+    ```
 
-    The state keeps its structure, dtypes and ranks. Its lengths may change.
+    The state keeps its structure, dtypes and ranks. Unlike in JAX, its lengths may change.
+
+    Args:
+        cond_fun: Gives whether to go on, as a bool or a tensor of one element.
+        body_fun: Gives the next state.
+        init_val: The first state: tensors and numbers, in any nesting of tuples, lists, dicts and
+            dataclasses.
+
+    Examples:
+        >>> @eo.fuse
+        ... def powers(x):
+        ...     return eo.while_loop(lambda x: x[-1] < 8, lambda x: eo.append(x, x[-1] * 2), x)
+        >>> powers(eo.asarray([1]))
+        Tensor([1, 2, 4, 8], dtype=int64)
     """
     _require_functions(cond_fun, body_fun)
     if (tracer := _current_tracer(init_val)) is None:
@@ -74,16 +107,30 @@ def while_loop(
 
 
 def fori_loop(
-    lower: Any, upper: Any, body_fun: Callable[[int, State], State], init_val: State
+    lower: SupportsIndex,
+    upper: SupportsIndex,
+    body_fun: Callable[[int, State], State],
+    init_val: State,
 ) -> State:
-    """This loop, in a form that can be traced:
+    """A `for` loop over a range, in a form that is traced once and not for each turn.
 
-        state = init_val
-        for i in range(lower, upper):
-            state = body_fun(i, state)
-        return state
+    ```python
+    state = init_val
+    for i in range(lower, upper):
+        state = body_fun(i, state)
+    return state
+    ```
 
-    The bounds may be lengths or 0-d tensors. In a trace `i` acts as a length does.
+    Args:
+        lower: The first `i`: an integer, a length or a tensor of no dimensions.
+        upper: The bound, which is left out.
+        body_fun: Gives the next state. In a trace, `i` acts as a length does.
+        init_val: The first state: tensors and numbers, in any nesting of tuples, lists, dicts and
+            dataclasses.
+
+    Examples:
+        >>> eo.fori_loop(1, 5, lambda i, x: x * i, eo.asarray(1))
+        Tensor(24, dtype=int64)
     """
     _require_functions(body_fun)
     lower, upper = size(lower, "lower"), size(upper, "upper")
@@ -110,21 +157,36 @@ def scan(
     f: Callable[[State, Any], tuple[State, Any]],
     init: State,
     xs: Any = None,
-    length: Any = None,
+    length: SupportsIndex | None = None,
     reverse: bool = False,
 ) -> tuple[State, Any]:
-    """This loop, in a form that can be traced:
+    """A loop that carries a state and stacks a result of each turn, in a form that can be traced.
 
-        state, ys = init, []
-        for x in xs:
-            state, y = f(state, x)
-            ys.append(y)
-        return state, stack(ys)
+    ```python
+    state, ys = init, []
+    for x in xs:
+        state, y = f(state, x)
+        ys.append(y)
+    return state, stack(ys)
+    ```
 
-    `xs` and `y` may be nested, and are then cut and stacked leaf by leaf. With no `xs`, `length`
-    says how often to call `f`. `reverse` goes from the end, and keeps `ys` in the order of `xs`.
     With no turns, `f` is called once on zeros, unless each `y` is a single number, to learn the
     shapes of `ys`.
+
+    Args:
+        f: Gives the next state and a `y`, which may be nested and is stacked leaf by leaf.
+        init: The first state.
+        xs: A tensor, or nested tensors, to cut along the first axis.
+        length: How often to call `f`, if there are no `xs`.
+        reverse: Whether to go from the end. The `ys` stay in the order of `xs`.
+
+    Examples:
+        >>> def smooth(level, x):
+        ...     level = (level + x) / 2
+        ...     return level, level
+        >>> last, levels = eo.scan(smooth, eo.asarray(0.0), eo.asarray([4.0, 4.0, 0.0]))
+        >>> levels
+        Tensor([2. , 3. , 1.5], dtype=float64)
     """
     _require_functions(f)
     columns = state_of(xs)

@@ -17,7 +17,13 @@ from eagerops._compiler.target import Target
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
 from eagerops._dtypes import Array
-from eagerops._errors import ExportWarning, InvalidTypeError, InvalidValueError, UnsupportedError
+from eagerops._errors import (
+    ExportWarning,
+    HabitWarning,
+    InvalidTypeError,
+    InvalidValueError,
+    UnsupportedError,
+)
 from eagerops._model import Model, ModelCall
 from eagerops._runtime.device import CPU
 from eagerops._trace import saving, trees
@@ -54,19 +60,46 @@ def export(
     verify: bool = _NOT_GIVEN,
     **kwargs: Any,
 ) -> onnx.ModelProto:
-    """`function` as a standard model, traced on these example arguments.
+    """A function as one standard ONNX model, traced on example arguments.
 
-    Inputs are named after its parameters, and their dimensions are dynamic. Models that it calls
-    are inlined. With `path` the model is saved too; weights of more than 2 GB then go to
-    `path` + ".data". Unless `verify` is false, a stock session runs the model on the examples.
-    An `ExportWarning` says if that differs, or if the model is less general than the function.
+    Inputs are named after the function's parameters, and their lengths are dynamic. Outputs are
+    named after the keys or fields of its result. Models that it calls are inlined. A keyword that
+    the function still needs is its own, even if it is `path`, `opset` or `verify`.
 
-    A keyword that the function still needs is its own, even if it is `path`, `opset` or `verify`.
+    Args:
+        function: A function that `fuse` could trace.
+        *args: Example arguments, one by one. Unlike in `torch.onnx.export`, they are not in a tuple
+            and the path is not among them.
+        path: Where to save the model too. Weights of more than 2 GB go to `path` + ".data".
+        opset: The version of ONNX's operator set to write, from 13 on.
+        verify: Whether a stock session runs the model on the examples, to compare the results.
+        **kwargs: Example arguments by name.
+
+    Warns:
+        ExportWarning: If the results differ, or the model is less general than the function.
+
+    Examples:
+        >>> def classify(logits):
+        ...     return {"label": logits.argmax(-1)}
+        >>> proto = eo.export(classify, eo.zeros((1, 3)), path="classify.onnx")
+        >>> eo.load("classify.onnx")(logits=[[0.1, 0.9], [0.8, 0.2]])["label"]
+        Tensor([1, 0], dtype=int64)
     """
     given: dict[str, Any] = {"path": path, "opset": opset, "verify": verify}
     given = {name: x for name, x in given.items() if x is not None and x is not _NOT_GIVEN}
     own = {name: given.pop(name) for name in [*_meant_for(function, args, given)]}
+    if path is None and args and _is_new_model_file(args[-1]):
+        warn(
+            f"{os.fspath(args[-1])!r} is an argument of the function here, so nothing is saved; "
+            "export saves to the keyword path=",
+            HabitWarning,
+        )
     return exported(function, args, {**kwargs, **own}, **given)
+
+
+def _is_new_model_file(value: object) -> bool:
+    is_path = isinstance(value, str | os.PathLike)
+    return is_path and str(value).endswith(".onnx") and not os.path.exists(str(value))
 
 
 def _meant_for(

@@ -148,8 +148,25 @@ def as_tensors(leaves: Sequence[Any]) -> Sequence[Tensor]:
 def fuse(function: Callable[Parameters, Result], /) -> Callable[Parameters, Result]:
     """Trace a function of tensors once, and from then on run it as one graph.
 
-    Arguments and results may be nested tuples, lists, dicts and dataclasses. Arguments that are
-    not tensors or arrays are constants of the trace, and so is whatever else the function reads.
+    A trace serves any lengths of the same dtypes and ranks. Arguments that are not tensors or
+    arrays are constants of the trace, and so is whatever else the function reads. Its side effects,
+    such as a `print` or a draw from NumPy's `random`, happen only while it is traced.
+
+    Args:
+        function: Its arguments and results may be nested tuples, lists, dicts and dataclasses. It
+            may call models, and may not read a tensor's value in Python.
+
+    Returns:
+        A function with the same signature. It raises `TraceError` for what cannot be traced.
+
+    Examples:
+        >>> @eo.fuse
+        ... def centred(x):
+        ...     return x - x.mean()
+        >>> centred(eo.asarray([1.0, 3.0]))
+        Tensor([-1.,  1.], dtype=float64)
+        >>> centred(eo.asarray([1.0, 2.0, 6.0]))
+        Tensor([-2., -1.,  3.], dtype=float64)
     """
     if not callable(function):
         raise InvalidTypeError(f"fuse takes a function, not {type(function).__name__}")

@@ -14,6 +14,7 @@ import numpy as np
 from eagerops._core.stateful import Stateful
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidValueError
+from eagerops._outputs import Outputs
 from eagerops._runtime.exchange import OrtValue
 from eagerops._trace.lengths import Length
 
@@ -96,7 +97,7 @@ class Flattened:
 
     def _is_leaf(self, value: Any) -> bool:
         kind = type(value)
-        if kind in (tuple, list, dict, str) or value is None:
+        if kind in (tuple, list, dict, str, Outputs) or value is None:
             return False
         if kind is Length:
             return value.is_live  # type: ignore[no-any-return]

@@ -60,7 +60,7 @@ class Stage:
         if not is_traced(tokens):
             check_context(tokens.shape[1], context)
 
-    def run(self, values: Mapping[str, object], outputs: Collection[str]) -> list[Tensor]:
+    def run(self, values: Mapping[str, Any], outputs: Collection[str]) -> list[Tensor]:
         """Feed those of `values` that the model takes."""
         if self.model._origin:
             self.model._origin.require_weights()

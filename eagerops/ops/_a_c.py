@@ -3,14 +3,13 @@
 """Ops of ai.onnx."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
 import onnx
-from numpy.typing import DTypeLike
 
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, DTypeLike, TensorLike
 
 
 def Abs(
@@ -289,14 +288,58 @@ def Atanh(
     return invoke("Atanh", (input,), device)
 
 
+@overload
 def Attention(
     Q: TensorLike,
     K: TensorLike,
     V: TensorLike,
-    attn_mask: TensorLike = None,
-    past_key: TensorLike = None,
-    past_value: TensorLike = None,
-    nonpad_kv_seqlen: TensorLike = None,
+    attn_mask: TensorLike | None = None,
+    past_key: TensorLike | None = None,
+    past_value: TensorLike | None = None,
+    nonpad_kv_seqlen: TensorLike | None = None,
+    *,
+    is_causal: int = 0,
+    kv_num_heads: int | None = None,
+    left_window_size: int = -1,
+    q_num_heads: int | None = None,
+    qk_matmul_output_mode: int = 0,
+    right_window_size: int = -1,
+    scale: float | None = None,
+    softcap: float = 0.0,
+    softmax_precision: DTypeLike | int | None = None,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def Attention(
+    Q: TensorLike,
+    K: TensorLike,
+    V: TensorLike,
+    attn_mask: TensorLike | None = None,
+    past_key: TensorLike | None = None,
+    past_value: TensorLike | None = None,
+    nonpad_kv_seqlen: TensorLike | None = None,
+    *,
+    is_causal: int = 0,
+    kv_num_heads: int | None = None,
+    left_window_size: int = -1,
+    q_num_heads: int | None = None,
+    qk_matmul_output_mode: int = 0,
+    right_window_size: int = -1,
+    scale: float | None = None,
+    softcap: float = 0.0,
+    softmax_precision: DTypeLike | int | None = None,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
+def Attention(
+    Q: TensorLike,
+    K: TensorLike,
+    V: TensorLike,
+    attn_mask: TensorLike | None = None,
+    past_key: TensorLike | None = None,
+    past_value: TensorLike | None = None,
+    nonpad_kv_seqlen: TensorLike | None = None,
     *,
     is_causal: int = 0,
     kv_num_heads: int | None = None,
@@ -464,6 +507,34 @@ def AveragePool(
     return invoke("AveragePool", (X,), device, {"auto_pad": auto_pad, "ceil_mode": ceil_mode, "count_include_pad": count_include_pad, "dilations": dilations, "kernel_shape": kernel_shape, "pads": pads, "strides": strides})
 
 
+@overload
+def BatchNormalization(
+    X: TensorLike,
+    scale: TensorLike,
+    B: TensorLike,
+    input_mean: TensorLike,
+    input_var: TensorLike,
+    *,
+    epsilon: float = 1e-05,
+    momentum: float = 0.9,
+    training_mode: int = 0,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def BatchNormalization(
+    X: TensorLike,
+    scale: TensorLike,
+    B: TensorLike,
+    input_mean: TensorLike,
+    input_var: TensorLike,
+    *,
+    epsilon: float = 1e-05,
+    momentum: float = 0.9,
+    training_mode: int = 0,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
 def BatchNormalization(
     X: TensorLike,
     scale: TensorLike,
@@ -784,8 +855,8 @@ def CastLike(
 def CausalConvWithState(
     input: TensorLike,
     weight: TensorLike,
-    bias: TensorLike = None,
-    past_state: TensorLike = None,
+    bias: TensorLike | None = None,
+    past_state: TensorLike | None = None,
     *,
     activation: str = "none",
     dilation: int = 1,
@@ -884,8 +955,8 @@ def CenterCropPad(
 
 def Clip(
     input: TensorLike,
-    min: TensorLike = None,
-    max: TensorLike = None,
+    min: TensorLike | None = None,
+    max: TensorLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
@@ -1098,7 +1169,7 @@ def ConstantOfShape(
 def Conv(
     X: TensorLike,
     W: TensorLike,
-    B: TensorLike = None,
+    B: TensorLike | None = None,
     *,
     auto_pad: str = "NOTSET",
     dilations: Sequence[int] | None = None,
@@ -1164,8 +1235,8 @@ def Conv(
 def ConvInteger(
     x: TensorLike,
     w: TensorLike,
-    x_zero_point: TensorLike = None,
-    w_zero_point: TensorLike = None,
+    x_zero_point: TensorLike | None = None,
+    w_zero_point: TensorLike | None = None,
     *,
     auto_pad: str = "NOTSET",
     dilations: Sequence[int] | None = None,
@@ -1234,7 +1305,7 @@ def ConvInteger(
 def ConvTranspose(
     X: TensorLike,
     W: TensorLike,
-    B: TensorLike = None,
+    B: TensorLike | None = None,
     *,
     auto_pad: str = "NOTSET",
     dilations: Sequence[int] | None = None,

@@ -3,19 +3,17 @@
 """Ops of ai.onnx."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
-from numpy.typing import DTypeLike
-
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, DTypeLike, TensorLike
 
 
 def DFT(
     input: TensorLike,
-    dft_length: TensorLike = None,
-    axis: TensorLike = None,
+    dft_length: TensorLike | None = None,
+    axis: TensorLike | None = None,
     *,
     inverse: int = 0,
     onesided: int = 0,
@@ -68,8 +66,8 @@ def DeformConv(
     X: TensorLike,
     W: TensorLike,
     offset: TensorLike,
-    B: TensorLike = None,
-    mask: TensorLike = None,
+    B: TensorLike | None = None,
+    mask: TensorLike | None = None,
     *,
     dilations: Sequence[int] | None = None,
     group: int = 1,
@@ -161,7 +159,7 @@ def DepthToSpace(
 def DequantizeLinear(
     x: TensorLike,
     x_scale: TensorLike,
-    x_zero_point: TensorLike = None,
+    x_zero_point: TensorLike | None = None,
     *,
     axis: int = 1,
     block_size: int = 0,
@@ -274,10 +272,30 @@ def Div(
     return invoke("Div", (A, B), device)
 
 
+@overload
 def Dropout(
     data: TensorLike,
-    ratio: TensorLike = None,
-    training_mode: TensorLike = None,
+    ratio: TensorLike | None = None,
+    training_mode: TensorLike | None = None,
+    *,
+    seed: int | None = None,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def Dropout(
+    data: TensorLike,
+    ratio: TensorLike | None = None,
+    training_mode: TensorLike | None = None,
+    *,
+    seed: int | None = None,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
+def Dropout(
+    data: TensorLike,
+    ratio: TensorLike | None = None,
+    training_mode: TensorLike | None = None,
     *,
     seed: int | None = None,
     outputs: int | None = None,
@@ -571,13 +589,53 @@ def Floor(
     return invoke("Floor", (X,), device)
 
 
+@overload
 def GRU(
     X: TensorLike,
     W: TensorLike,
     R: TensorLike,
-    B: TensorLike = None,
-    sequence_lens: TensorLike = None,
-    initial_h: TensorLike = None,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
+    *,
+    activation_alpha: Sequence[float] | None = None,
+    activation_beta: Sequence[float] | None = None,
+    activations: Sequence[str] | None = None,
+    clip: float | None = None,
+    direction: str = "forward",
+    hidden_size: int | None = None,
+    layout: int = 0,
+    linear_before_reset: int = 0,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def GRU(
+    X: TensorLike,
+    W: TensorLike,
+    R: TensorLike,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
+    *,
+    activation_alpha: Sequence[float] | None = None,
+    activation_beta: Sequence[float] | None = None,
+    activations: Sequence[str] | None = None,
+    clip: float | None = None,
+    direction: str = "forward",
+    hidden_size: int | None = None,
+    layout: int = 0,
+    linear_before_reset: int = 0,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
+def GRU(
+    X: TensorLike,
+    W: TensorLike,
+    R: TensorLike,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
     *,
     activation_alpha: Sequence[float] | None = None,
     activation_beta: Sequence[float] | None = None,
@@ -787,7 +845,7 @@ def Gelu(
 def Gemm(
     A: TensorLike,
     B: TensorLike,
-    C: TensorLike = None,
+    C: TensorLike | None = None,
     *,
     alpha: float = 1.0,
     beta: float = 1.0,
@@ -1053,7 +1111,7 @@ def GroupedMatMul(
     input: TensorLike,
     weights: TensorLike,
     group_indices: TensorLike,
-    bias: TensorLike = None,
+    bias: TensorLike | None = None,
     *,
     transB: int = 0,
     device: DeviceLike | None = None,

@@ -3,14 +3,13 @@
 """Ops of ai.onnx."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
 import onnx
-from numpy.typing import DTypeLike
 
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, DTypeLike, Input, TensorLike
 
 
 def HammingWindow(
@@ -140,7 +139,7 @@ def Hardmax(
 
 
 def Identity(
-    input: TensorLike,
+    input: Input,
     *,
     device: DeviceLike | None = None,
 ) -> Any:
@@ -340,15 +339,59 @@ def LRN(
     return invoke("LRN", (X,), device, {"alpha": alpha, "beta": beta, "bias": bias, "size": size})
 
 
+@overload
 def LSTM(
     X: TensorLike,
     W: TensorLike,
     R: TensorLike,
-    B: TensorLike = None,
-    sequence_lens: TensorLike = None,
-    initial_h: TensorLike = None,
-    initial_c: TensorLike = None,
-    P: TensorLike = None,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
+    initial_c: TensorLike | None = None,
+    P: TensorLike | None = None,
+    *,
+    activation_alpha: Sequence[float] | None = None,
+    activation_beta: Sequence[float] | None = None,
+    activations: Sequence[str] | None = None,
+    clip: float | None = None,
+    direction: str = "forward",
+    hidden_size: int | None = None,
+    input_forget: int = 0,
+    layout: int = 0,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def LSTM(
+    X: TensorLike,
+    W: TensorLike,
+    R: TensorLike,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
+    initial_c: TensorLike | None = None,
+    P: TensorLike | None = None,
+    *,
+    activation_alpha: Sequence[float] | None = None,
+    activation_beta: Sequence[float] | None = None,
+    activations: Sequence[str] | None = None,
+    clip: float | None = None,
+    direction: str = "forward",
+    hidden_size: int | None = None,
+    input_forget: int = 0,
+    layout: int = 0,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
+def LSTM(
+    X: TensorLike,
+    W: TensorLike,
+    R: TensorLike,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
+    initial_c: TensorLike | None = None,
+    P: TensorLike | None = None,
     *,
     activation_alpha: Sequence[float] | None = None,
     activation_beta: Sequence[float] | None = None,
@@ -427,10 +470,34 @@ def LSTM(
     return invoke("LSTM", (X, W, R, B, sequence_lens, initial_h, initial_c, P), device, {"activation_alpha": activation_alpha, "activation_beta": activation_beta, "activations": activations, "clip": clip, "direction": direction, "hidden_size": hidden_size, "input_forget": input_forget, "layout": layout}, outputs=outputs)
 
 
+@overload
 def LayerNormalization(
     X: TensorLike,
     Scale: TensorLike,
-    B: TensorLike = None,
+    B: TensorLike | None = None,
+    *,
+    axis: int = -1,
+    epsilon: float = 1e-05,
+    stash_type: DTypeLike | int = 1,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def LayerNormalization(
+    X: TensorLike,
+    Scale: TensorLike,
+    B: TensorLike | None = None,
+    *,
+    axis: int = -1,
+    epsilon: float = 1e-05,
+    stash_type: DTypeLike | int = 1,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
+def LayerNormalization(
+    X: TensorLike,
+    Scale: TensorLike,
+    B: TensorLike | None = None,
     *,
     axis: int = -1,
     epsilon: float = 1e-05,
@@ -553,9 +620,9 @@ def LinearAttention(
     query: TensorLike,
     key: TensorLike,
     value: TensorLike,
-    past_state: TensorLike = None,
-    decay: TensorLike = None,
-    beta: TensorLike = None,
+    past_state: TensorLike | None = None,
+    decay: TensorLike | None = None,
+    beta: TensorLike | None = None,
     *,
     chunk_size: int = 64,
     kv_num_heads: int,
@@ -696,9 +763,9 @@ def LogSoftmax(
 
 
 def Loop(
-    M: TensorLike = None,
-    cond: TensorLike = None,
-    *v_initial: TensorLike,
+    M: TensorLike | None = None,
+    cond: TensorLike | None = None,
+    *v_initial: Input,
     body: onnx.GraphProto,
     outputs: int | None = None,
     device: DeviceLike | None = None,

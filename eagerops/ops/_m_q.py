@@ -3,14 +3,13 @@
 """Ops of ai.onnx."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
 import onnx
-from numpy.typing import DTypeLike
 
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, DTypeLike, Input, TensorLike
 
 
 def MatMul(
@@ -40,8 +39,8 @@ def MatMul(
 def MatMulInteger(
     A: TensorLike,
     B: TensorLike,
-    a_zero_point: TensorLike = None,
-    b_zero_point: TensorLike = None,
+    a_zero_point: TensorLike | None = None,
+    b_zero_point: TensorLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
@@ -92,6 +91,34 @@ def Max(
     return invoke("Max", data_0, device)
 
 
+@overload
+def MaxPool(
+    X: TensorLike,
+    *,
+    auto_pad: str = "NOTSET",
+    ceil_mode: int = 0,
+    dilations: Sequence[int] | None = None,
+    kernel_shape: Sequence[int],
+    pads: Sequence[int] | None = None,
+    storage_order: int = 0,
+    strides: Sequence[int] | None = None,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def MaxPool(
+    X: TensorLike,
+    *,
+    auto_pad: str = "NOTSET",
+    ceil_mode: int = 0,
+    dilations: Sequence[int] | None = None,
+    kernel_shape: Sequence[int],
+    pads: Sequence[int] | None = None,
+    storage_order: int = 0,
+    strides: Sequence[int] | None = None,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
 def MaxPool(
     X: TensorLike,
     *,
@@ -198,7 +225,7 @@ def MaxRoiPool(
 def MaxUnpool(
     X: TensorLike,
     I: TensorLike,
-    output_shape: TensorLike = None,
+    output_shape: TensorLike | None = None,
     *,
     kernel_shape: Sequence[int],
     pads: Sequence[int] | None = None,
@@ -479,7 +506,7 @@ def Neg(
 def NegativeLogLikelihoodLoss(
     input: TensorLike,
     target: TensorLike,
-    weight: TensorLike = None,
+    weight: TensorLike | None = None,
     *,
     ignore_index: int | None = None,
     reduction: str = "mean",
@@ -519,9 +546,9 @@ def NegativeLogLikelihoodLoss(
 def NonMaxSuppression(
     boxes: TensorLike,
     scores: TensorLike,
-    max_output_boxes_per_class: TensorLike = None,
-    iou_threshold: TensorLike = None,
-    score_threshold: TensorLike = None,
+    max_output_boxes_per_class: TensorLike | None = None,
+    iou_threshold: TensorLike | None = None,
+    score_threshold: TensorLike | None = None,
     *,
     center_point_box: int = 0,
     device: DeviceLike | None = None,
@@ -657,7 +684,7 @@ def OneHot(
 
 
 def Optional(
-    input: TensorLike = None,
+    input: TensorLike | None = None,
     *,
     type: onnx.TypeProto | None = None,
     device: DeviceLike | None = None,
@@ -678,7 +705,7 @@ def Optional(
 
 
 def OptionalGetElement(
-    input: TensorLike,
+    input: Input,
     *,
     device: DeviceLike | None = None,
 ) -> Any:
@@ -698,7 +725,7 @@ def OptionalGetElement(
 
 
 def OptionalHasElement(
-    input: TensorLike = None,
+    input: Input = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
@@ -803,8 +830,8 @@ def Pack(
 def Pad(
     data: TensorLike,
     pads: TensorLike,
-    constant_value: TensorLike = None,
-    axes: TensorLike = None,
+    constant_value: TensorLike | None = None,
+    axes: TensorLike | None = None,
     *,
     mode: str = "constant",
     device: DeviceLike | None = None,
@@ -871,7 +898,7 @@ def QLinearConv(
     w_zero_point: TensorLike,
     y_scale: TensorLike,
     y_zero_point: TensorLike,
-    B: TensorLike = None,
+    B: TensorLike | None = None,
     *,
     auto_pad: str = "NOTSET",
     dilations: Sequence[int] | None = None,
@@ -1004,7 +1031,7 @@ def QLinearMatMul(
 def QuantizeLinear(
     x: TensorLike,
     y_scale: TensorLike,
-    y_zero_point: TensorLike = None,
+    y_zero_point: TensorLike | None = None,
     *,
     axis: int = 1,
     block_size: int = 0,

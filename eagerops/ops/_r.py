@@ -3,13 +3,11 @@
 """Ops of ai.onnx."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
-from numpy.typing import DTypeLike
-
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, DTypeLike, TensorLike
 
 
 def RMSNormalization(
@@ -59,13 +57,51 @@ def RMSNormalization(
     return invoke("RMSNormalization", (X, scale), device, {"axis": axis, "epsilon": epsilon, "stash_type": stash_type})
 
 
+@overload
 def RNN(
     X: TensorLike,
     W: TensorLike,
     R: TensorLike,
-    B: TensorLike = None,
-    sequence_lens: TensorLike = None,
-    initial_h: TensorLike = None,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
+    *,
+    activation_alpha: Sequence[float] | None = None,
+    activation_beta: Sequence[float] | None = None,
+    activations: Sequence[str] | None = None,
+    clip: float | None = None,
+    direction: str = "forward",
+    hidden_size: int | None = None,
+    layout: int = 0,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def RNN(
+    X: TensorLike,
+    W: TensorLike,
+    R: TensorLike,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
+    *,
+    activation_alpha: Sequence[float] | None = None,
+    activation_beta: Sequence[float] | None = None,
+    activations: Sequence[str] | None = None,
+    clip: float | None = None,
+    direction: str = "forward",
+    hidden_size: int | None = None,
+    layout: int = 0,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
+def RNN(
+    X: TensorLike,
+    W: TensorLike,
+    R: TensorLike,
+    B: TensorLike | None = None,
+    sequence_lens: TensorLike | None = None,
+    initial_h: TensorLike | None = None,
     *,
     activation_alpha: Sequence[float] | None = None,
     activation_beta: Sequence[float] | None = None,
@@ -302,7 +338,7 @@ def Reciprocal(
 
 def ReduceL1(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -341,7 +377,7 @@ def ReduceL1(
 
 def ReduceL2(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -380,7 +416,7 @@ def ReduceL2(
 
 def ReduceLogSum(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -419,7 +455,7 @@ def ReduceLogSum(
 
 def ReduceLogSumExp(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -458,7 +494,7 @@ def ReduceLogSumExp(
 
 def ReduceMax(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -499,7 +535,7 @@ def ReduceMax(
 
 def ReduceMean(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -538,7 +574,7 @@ def ReduceMean(
 
 def ReduceMin(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -579,7 +615,7 @@ def ReduceMin(
 
 def ReduceProd(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -618,7 +654,7 @@ def ReduceProd(
 
 def ReduceSum(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -657,7 +693,7 @@ def ReduceSum(
 
 def ReduceSumSquare(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     keepdims: int = 1,
     noop_with_empty_axes: int = 0,
@@ -772,9 +808,9 @@ def Reshape(
 
 def Resize(
     X: TensorLike,
-    roi: TensorLike = None,
-    scales: TensorLike = None,
-    sizes: TensorLike = None,
+    roi: TensorLike | None = None,
+    scales: TensorLike | None = None,
+    sizes: TensorLike | None = None,
     *,
     antialias: int = 0,
     axes: Sequence[int] | None = None,
@@ -964,7 +1000,7 @@ def RotaryEmbedding(
     X: TensorLike,
     cos_cache: TensorLike,
     sin_cache: TensorLike,
-    position_ids: TensorLike = None,
+    position_ids: TensorLike | None = None,
     *,
     interleaved: int = 0,
     num_heads: int | None = None,

@@ -3,21 +3,20 @@
 """Ops of ai.onnx."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
 import onnx
-from numpy.typing import DTypeLike
 
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, DTypeLike, TensorLike
 
 
 def STFT(
     signal: TensorLike,
     frame_step: TensorLike,
-    window: TensorLike = None,
-    frame_length: TensorLike = None,
+    window: TensorLike | None = None,
+    frame_length: TensorLike | None = None,
     *,
     onesided: int = 1,
     device: DeviceLike | None = None,
@@ -313,7 +312,7 @@ def SequenceEmpty(
 
 def SequenceErase(
     input_sequence: TensorLike,
-    position: TensorLike = None,
+    position: TensorLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> list[Tensor]:
@@ -340,7 +339,7 @@ def SequenceErase(
 def SequenceInsert(
     input_sequence: TensorLike,
     tensor: TensorLike,
-    position: TensorLike = None,
+    position: TensorLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> list[Tensor]:
@@ -571,8 +570,8 @@ def Slice(
     data: TensorLike,
     starts: TensorLike,
     ends: TensorLike,
-    axes: TensorLike = None,
-    steps: TensorLike = None,
+    axes: TensorLike | None = None,
+    steps: TensorLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:
@@ -620,10 +619,32 @@ def Softmax(
     return invoke("Softmax", (input,), device, {"axis": axis})
 
 
+@overload
 def SoftmaxCrossEntropyLoss(
     scores: TensorLike,
     labels: TensorLike,
-    weights: TensorLike = None,
+    weights: TensorLike | None = None,
+    *,
+    ignore_index: int | None = None,
+    reduction: str = "mean",
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def SoftmaxCrossEntropyLoss(
+    scores: TensorLike,
+    labels: TensorLike,
+    weights: TensorLike | None = None,
+    *,
+    ignore_index: int | None = None,
+    reduction: str = "mean",
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
+def SoftmaxCrossEntropyLoss(
+    scores: TensorLike,
+    labels: TensorLike,
+    weights: TensorLike | None = None,
     *,
     ignore_index: int | None = None,
     reduction: str = "mean",
@@ -734,7 +755,7 @@ def SpaceToDepth(
 
 def Split(
     input: TensorLike,
-    split: TensorLike = None,
+    split: TensorLike | None = None,
     *,
     axis: int = 0,
     num_outputs: int | None = None,
@@ -766,7 +787,7 @@ def Split(
 
 def SplitToSequence(
     input: TensorLike,
-    split: TensorLike = None,
+    split: TensorLike | None = None,
     *,
     axis: int = 0,
     keepdims: int = 1,
@@ -822,7 +843,7 @@ def Sqrt(
 
 def Squeeze(
     data: TensorLike,
-    axes: TensorLike = None,
+    axes: TensorLike | None = None,
     *,
     device: DeviceLike | None = None,
 ) -> Tensor:

@@ -3,11 +3,11 @@
 """Ops of ai.onnx."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, TensorLike
 
 
 def Tan(
@@ -51,7 +51,7 @@ def Tanh(
 def TensorScatter(
     past_cache: TensorLike,
     update: TensorLike,
-    write_indices: TensorLike = None,
+    write_indices: TensorLike | None = None,
     *,
     axis: int = -2,
     mode: str = "linear",
@@ -253,7 +253,7 @@ def Transpose(
 
 def Trilu(
     input: TensorLike,
-    k: TensorLike = None,
+    k: TensorLike | None = None,
     *,
     upper: int = 1,
     device: DeviceLike | None = None,
@@ -288,6 +288,24 @@ def Trilu(
     return invoke("Trilu", (input, k), device, {"upper": upper})
 
 
+@overload
+def Unique(
+    X: TensorLike,
+    *,
+    axis: int | None = None,
+    sorted: int = 1,
+    outputs: Literal[1] | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor: ...
+@overload
+def Unique(
+    X: TensorLike,
+    *,
+    axis: int | None = None,
+    sorted: int = 1,
+    outputs: int,
+    device: DeviceLike | None = None,
+) -> Any: ...
 def Unique(
     X: TensorLike,
     *,

@@ -5,9 +5,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from eagerops._core.call import TensorLike, invoke
+from eagerops._core.call import invoke
 from eagerops._core.tensor import Tensor
-from eagerops._runtime.device import DeviceLike
+from eagerops._typing import DeviceLike, Input, TensorLike
 
 __all__ = [
     "ArrayFeatureExtractor",
@@ -75,7 +75,7 @@ def Binarizer(
 
 
 def CastMap(
-    X: TensorLike,
+    X: Input,
     *,
     cast_to: str = "TO_FLOAT",
     map_form: str = "DENSE",
@@ -142,7 +142,7 @@ def CategoryMapper(
 
 
 def DictVectorizer(
-    X: TensorLike,
+    X: Input,
     *,
     int64_vocabulary: Sequence[int] | None = None,
     string_vocabulary: Sequence[str] | None = None,

@@ -94,7 +94,9 @@ class ufunc:  # noqa: N801
         """Combine the elements along these axes."""
         self._require_two_operands("reduce")
         out = _single(out)
-        x = self._in_own_dtype(tensor(array), dtype if out is None else dtype or out.dtype)
+        x = self._in_own_dtype(
+            tensor(array), dtype if out is None else dtype or destination(out).dtype
+        )
         axis = () if not x.ndim and axis in (0, -1) else axis
         initial = None if initial is NO_VALUE else initial
         if is_listed(initial):
