@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import tomllib
 import venv
 import zipfile
 
@@ -92,3 +93,11 @@ def test_maven_coordinates_have_the_versions_that_are_tested(file):
     named = dict(re.findall(pattern, (ROOT / file).read_text("utf-8")))
     assert "eagerops" in named
     assert named.items() <= tested.items()
+
+
+def test_the_recipe_for_the_cpu_installs_each_dependency():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needed = {re.match(r"[\w-]+", each)[0] for each in project["dependencies"]}
+    manual = (ROOT / "docs" / "java-deployment.md").read_text("utf-8")
+    listed = re.search(r"pip install (onnxruntime .*)", manual)[1].split()
+    assert set(listed) == needed - {"onnxruntime-gpu"}

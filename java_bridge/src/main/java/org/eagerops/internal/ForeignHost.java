@@ -7,8 +7,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.LongConsumer;
 import org.eagerops.SetupException;
 
@@ -51,12 +49,7 @@ final class ForeignHost implements Host {
                     + " `eagerops java` in place of `java`");
         }
         ForeignHost host = new ForeignHost();
-        try {
-            // Python's lock is tied to a thread of the system, which a virtual thread may leave between two calls.
-            CompletableFuture.runAsync(host::startPython, task -> new Thread(task, "eagerops-start").start()).join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof SetupException cause ? new SetupException(cause.getMessage()) : e;
-        }
+        host.startPython();
         try {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> Backdoor.get().call("guard_exit"), "eagerops-exit"));
         } catch (IllegalStateException alreadyShuttingDown) {

@@ -36,8 +36,8 @@ interface NativeAccess {
             return new JnaAccess();
         } catch (ClassNotFoundException e) {
             throw new SetupException("on JDK " + jdk + ", plain `java` needs JNA to start Python; add the dependency"
-                    + " net.java.dev.jna:jna, 5.13 or later (on the module path, also --add-modules com.sun.jna). Or else use JDK "
-                    + FOREIGN_JDK + " or later, or run the program with `eagerops java` in place of `java`");
+                    + " net.java.dev.jna:jna, 5.13 or later. Or else use JDK " + FOREIGN_JDK
+                    + " or later, or run the program with `eagerops java` in place of `java`");
         } catch (LinkageError e) {
             throw new SetupException("JNA could not load its native library, which it unpacks into the folder that"
                     + " -Djna.tmpdir names: " + e);
