@@ -6,13 +6,16 @@ strict: true
 hooks:
   - tools/site/hooks.py
 
+extra_css:
+  - style.css
+
 validation:
   omitted_files: warn
   absolute_links: warn
   unrecognized_links: warn
   anchors: warn
 
-# The hooks add index.md, which is the README, and all that is under reference/, javadoc/ and source/.
+# The hooks add index.md, which is the README, style.css, and the folders reference/, javadoc/ and source/.
 not_in_nav: /source/
 nav:
   - Overview: index.md
@@ -84,6 +87,7 @@ theme:
 markdown_extensions:
   - admonition
   - pymdownx.highlight
+  - pymdownx.magiclink
   - pymdownx.superfences
   - toc:
       permalink: true
@@ -95,12 +99,19 @@ plugins:
       handlers:
         python:
           options:
+            annotations_path: source
             docstring_section_style: list
             extensions: [tools.site.docstrings]
+            filters: ["!^_", "^__(init|call)__$"]
+            group_by_category: false
+            inherited_members: true
+            merge_init_into_class: true
             separate_signature: true
+            show_attribute_values: false
             show_bases: false
             show_if_no_docstring: true
             show_signature_annotations: true
+            show_labels: false
             show_root_full_path: false
             show_root_heading: true
             show_source: false

@@ -10,7 +10,9 @@ from tools.site.reference import MODULES
 
 _ONNX_DOCS = "https://github.com/onnx/onnx/blob/main/docs/"
 _ONNX_MARKUP = re.compile(
-    r"(?P<code>(`+).+?\2)|(?P<text>\[[\w\s]+\])\((?P<url>[^)\s]+)\)|(?P<sign>[\[\]*<>#])", re.S
+    r"(?P<kept>(`+).+?\2|\*\*\w[^*]*\*\*)|(?P<text>\[[\w\s]+\])\((?P<url>[^)\s]+)\)"
+    r"|(?P<sign>[\[\]*<>#])",
+    re.S,
 )
 
 
@@ -40,7 +42,7 @@ class Docstrings(griffe.Extension):
 def _escaped(match: re.Match[str]) -> str:
     if url := match["url"]:
         return f"{match['text']}({url if '://' in url else _ONNX_DOCS + url})"
-    return match["code"] or f"&#{ord(match['sign'])};"
+    return match["kept"] or f"&#{ord(match['sign'])};"
 
 
 def _library_of(member: griffe.Object | griffe.Alias) -> str | None:

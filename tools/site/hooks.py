@@ -30,7 +30,8 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
                 pages[_address(target)] = _source_page(target)
     for name, text in pages.items():
         files.append(File.generated(config, name, content=text))
-    for name, data in _javadoc():
+    style = Path(__file__).with_name("style.css")
+    for name, data in [(style.name, style.read_bytes()), *_javadoc()]:
         files.append(File.generated(config, name, content=data))
     return files
 

@@ -18,7 +18,7 @@ def reference_pages() -> dict[str, str]:
     rest = sorted({*eagerops.__all__} - {*functions, *MODULES, "Tensor"}, key=str.lower)
     pages = {
         "eagerops": _page("eagerops", "eagerops", rest),
-        "tensor": _page("Tensor", "eagerops", ["Tensor"]),
+        "tensor": _page("The Tensor class", "eagerops", ["Tensor"]),
         "array-functions": _page("Array functions", "eagerops", functions),
     }
     for name in MODULES:
