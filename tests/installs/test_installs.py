@@ -47,6 +47,13 @@ def test_the_examples_extra(new_environment, wheel):
     assert "The museum opens" in environment.python(examples / "transcribe.py")
 
 
+def test_the_docs_extra(new_environment, wheel):
+    environment = new_environment().install(f"{wheel}[docs]")
+    site = environment.folder / "site"
+    environment.python("-m", "mkdocs", "build", "-f", ROOT / "mkdocs.yml", "-d", site)
+    assert (site / "tutorial.html").is_file()
+
+
 def test_the_bench_extra(new_environment, wheel):
     environment = new_environment().install(f"{wheel}[bench]")
     for name in "benchmarks", "examples", "tests", "tools":
