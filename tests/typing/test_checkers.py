@@ -17,6 +17,19 @@ HERE = Path(__file__).resolve()
 SAMPLES = sorted({*HERE.parent.glob("*.py")} - {HERE})
 # Our settings are strict, and share their cache with `make lint`. Users need not annotate.
 ONLY_STRICT = {"import-untyped", "no-any-return", "no-untyped-call", "no-untyped-def"}
+# Glue reuses a name for a list and then its array, and does not annotate an empty dict.
+LENIENT = "# mypy: allow-redefinition, disable-error-code=var-annotated\n"
+
+
+@pytest.fixture
+def glue(tmp_path):
+    """Code that was written for NumPy, with only its import changed. All of it is right."""
+    for path in (ROOT / "tests" / "numpy" / "glue").glob("*.py"):
+        code = path.read_text("utf-8").replace("import numpy as np", "import eagerops.numpy as np")
+        # NumPy itself makes only the inputs, and its own stubs refuse some of those.
+        code = code.replace("import numpy\n", "from typing import Any; numpy: Any = ...\n")
+        (tmp_path / f"{path.stem}_glue.py").write_text(code + LENIENT, "utf-8")
+    return sorted(tmp_path.iterdir())
 
 
 def output_of(checker, *options):
@@ -26,22 +39,25 @@ def output_of(checker, *options):
     return run.stdout
 
 
-def mypy():
-    for each in map(json.loads, filter(None, output_of("mypy", "--output=json").splitlines())):
+def mypy(others):
+    output = output_of("mypy", "--output=json", *others)
+    for each in map(json.loads, filter(None, output.splitlines())):
         if each["severity"] == "error" and each["code"] not in ONLY_STRICT:
             yield ROOT / each["file"], each["line"], each["message"]
 
 
-def pyright():
-    report = json.loads(output_of("pyright", "--outputjson", "--pythonpath", sys.executable))
+def pyright(others):
+    report = json.loads(
+        output_of("pyright", "--outputjson", "--pythonpath", sys.executable, *others)
+    )
     for each in report["generalDiagnostics"]:
         if each["severity"] == "error":
             yield Path(each["file"]), each["range"]["start"]["line"] + 1, each["message"]
 
 
 @pytest.mark.parametrize("checker", [mypy, pyright])
-def test_the_wrong_lines_are_flagged_and_no_others(checker):
-    flagged = {(path, number): message for path, number, message in checker()}
+def test_the_wrong_lines_are_flagged_and_no_others(checker, glue):
+    flagged = {(path, number): message for path, number, message in checker(glue)}
     wrong = {
         (path, number): f"not flagged: {line.strip()}"
         for path in SAMPLES
@@ -51,5 +67,5 @@ def test_the_wrong_lines_are_flagged_and_no_others(checker):
     assert wrong
     if misses := sorted(flagged.keys() ^ wrong.keys()):
         said = flagged | wrong
-        lines = (f"{path.relative_to(ROOT)}:{n}: {said[path, n]}" for path, n in misses)
+        lines = (f"{path.name}:{n}: {said[path, n]}" for path, n in misses)
         pytest.fail("\n".join(lines), pytrace=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal, SupportsIndex, TypeVar, overload
+from typing import Any, Generic, Literal, SupportsIndex, TypeVar, overload
 
 import numpy as np
 
@@ -22,8 +22,8 @@ from eagerops._array.numpy_api.arguments import (
     refuse_outside,
     require_choice,
 )
-from eagerops._array.numpy_api.creation import tri
 from eagerops._array.numpy_api.indexing import in_range
+from eagerops._array.numpy_api.matrices import tri
 from eagerops._array.sizes import entries, integer, integers, is_listed, shape_from, shapes_hold
 from eagerops._array.sizes import size as as_size
 from eagerops._compiler.graph import Graph
@@ -188,9 +188,15 @@ def _range_of(item: slice) -> Tensor:
     return xp.arange(start, item.stop, 1 if item.step is None else item.step)
 
 
-class _Grid:
+class _Grid(Generic[_Result]):
     def __init__(self, sparse: bool) -> None:
         self._sparse = sparse
+
+    @overload
+    def __getitem__(self, key: slice) -> Tensor: ...
+
+    @overload
+    def __getitem__(self, key: Sequence[slice]) -> _Result: ...
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, tuple | list):
@@ -212,8 +218,9 @@ class _Joiner:
     def __init__(self, axis: int, rank: int, place: int) -> None:
         self._settings = axis, rank, place
 
-    def __getitem__(self, key: Any) -> Tensor:
-        items, settings = [*key] if isinstance(key, tuple) else [key], self._settings
+    def __getitem__(self, key: TensorLike | slice | tuple[TensorLike | slice, ...]) -> Tensor:
+        items: list[Any] = [*key] if isinstance(key, tuple) else [key]
+        settings = self._settings
         if items and isinstance(items[0], str):
             if (text := items.pop(0)) in ("r", "c"):
                 raise UnsupportedError("there is no matrix class; leave the 'r' or 'c' out")
@@ -231,9 +238,51 @@ class _Joiner:
         return xp.concat(parts, axis)
 
 
-mgrid, ogrid = _Grid(sparse=False), _Grid(sparse=True)
-r_, c_ = _Joiner(0, 1, -1), _Joiner(-1, 2, 0)
-s_, index_exp = np.s_, np.index_exp
+mgrid: _Grid[Tensor] = _Grid(sparse=False)
+"""Index it with slices for a stack of coordinate grids, one for each slice.
+
+An imaginary step, such as `5j`, is a number of points, and then the stop is included.
+
+Examples:
+    >>> ys, xs = np.mgrid[0:2, 0:1:3j]
+    >>> xs
+    Tensor([[0. , 0.5, 1. ],
+            [0. , 0.5, 1. ]], dtype=float64)
+"""
+ogrid: _Grid[tuple[Tensor, ...]] = _Grid(sparse=True)
+"""Like `mgrid`, but it gives a tuple of grids that have one long axis each and broadcast.
+
+Examples:
+    >>> [each.shape for each in np.ogrid[0:2, 0:3]]
+    [(2, 1), (1, 3)]
+"""
+r_ = _Joiner(0, 1, -1)
+"""Index it with numbers, tensors and slices, which stand for ranges, to join them end to end.
+
+A leading string, "axis,rank,place", gives the axis to join along, the least rank of each item, and
+where an item's own axes go. NumPy's "r" and "c" are refused.
+
+Examples:
+    >>> np.r_[0, [7, 8], 1:4]
+    Tensor([0, 7, 8, 1, 2, 3], dtype=int64)
+"""
+c_ = _Joiner(-1, 2, 0)
+"""Index it with tensors to join them along their last axis, with each vector as a column.
+
+Examples:
+    >>> np.c_[[1, 2], [3, 4]]
+    Tensor([[1, 3],
+            [2, 4]], dtype=int64)
+"""
+s_ = np.s_
+"""Index it to get the index itself, to keep or to pass on. This is NumPy's own object.
+
+Examples:
+    >>> np.s_[1:3]
+    slice(1, 3, None)
+"""
+index_exp = np.index_exp
+"""Like `s_`, but it always gives a tuple."""
 
 
 def tril_indices(

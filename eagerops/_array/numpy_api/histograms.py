@@ -21,8 +21,8 @@ from eagerops._array.numpy_api.arguments import (
     require_choice,
 )
 from eagerops._array.numpy_api.averages import weights_for
-from eagerops._array.numpy_api.creation import linspace
 from eagerops._array.numpy_api.quantiles import percentile
+from eagerops._array.numpy_api.ranges import linspace
 from eagerops._array.sizes import integers, is_listed, number, shape_from, shapes_fit
 from eagerops._array.sizes import size as as_size
 from eagerops._array.sorted_search import insertion_points

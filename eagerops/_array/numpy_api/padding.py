@@ -10,8 +10,8 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import axis_in, tensor
 from eagerops._array.numpy_api.arguments import along, cast_to, positions, require_choice
-from eagerops._array.numpy_api.creation import linspace
 from eagerops._array.numpy_api.quantiles import median
+from eagerops._array.numpy_api.ranges import linspace
 from eagerops._array.numpy_api.shapes import apply_along_axis
 from eagerops._array.padding import pairs_for
 from eagerops._array.sizes import is_listed, number_table, shapes_hold

@@ -9,8 +9,8 @@ from eagerops._array.composite import composite, tensor, tensors
 from eagerops._array.data_types import in_common
 from eagerops._array.numpy_api import linalg
 from eagerops._array.numpy_api.averages import weights_for
-from eagerops._array.numpy_api.creation import vander
 from eagerops._array.numpy_api.joining import trim_zeros
+from eagerops._array.numpy_api.matrices import vander
 from eagerops._array.numpy_api.signals import convolve
 from eagerops._array.sizes import shape_from, shapes_hold
 from eagerops._compiler.graph import Graph

@@ -12,12 +12,14 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import Composite, axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import PYTHON_SCALARS, promoted, weak_tensors
+from eagerops._array.numpy_api.argument_types import Destination
 from eagerops._array.numpy_api.arguments import (
     NO_VALUE,
     along,
     as_mask,
     cast_to,
     destination,
+    given,
     in_rows,
     into,
     require_cast,
@@ -35,14 +37,26 @@ from eagerops._errors import (
     InvalidValueError,
     UnsupportedError,
 )
+from eagerops._typing import Axes, Axis, DTypeLike, Key, Operand
 
 __all__ = ["ufunc"]
 
 
 class ufunc:  # noqa: N801
-    """An elementwise function that takes `out`, `where` and `dtype`.
+    """An elementwise function, such as `np.add`, whose operands are broadcast together.
 
-    One of two operands also has `reduce`, `accumulate`, `reduceat` and `outer`.
+    After its operands, a call takes these options. `out` is a tensor to assign the result to.
+    `where` is a mask of the elements to assign; unlike in NumPy, without `out` the others are
+    zeros. `dtype` is the dtype to compute in, and `casting` says which conversions are allowed.
+    `order` and `subok` have no effect, and NumPy's `axes` and `signature` are refused.
+
+    `nin` and `nout` are the numbers of operands and of results, and `identity` is what `reduce`
+    gives for no elements, or None. The methods other than `at` need a function of two operands.
+
+    Examples:
+        >>> x = np.array([4.0, -1.0])
+        >>> np.sqrt(x, out=x, where=x > 0)
+        Tensor([ 2., -1.], dtype=float64)
     """
 
     def __init__(
@@ -52,7 +66,7 @@ class ufunc:  # noqa: N801
         nin: int,
         nout: int = 1,
         *,
-        identity: Any = None,
+        identity: float | None = None,
         is_associative: bool = False,
         reducer: Callable[..., Tensor] | None = None,
         accumulator: Callable[..., Tensor] | None = None,
@@ -74,31 +88,58 @@ class ufunc:  # noqa: N801
     def __reduce__(self) -> tuple[Any, ...]:
         return pkgutil.resolve_name, (f"eagerops.numpy:{self.__name__}",)
 
-    def outer(self, A: Any, B: Any, /, **kwargs: Any) -> Any:
-        """The function of each element of `A` with each of `B`."""
+    def outer(self, A: Operand, B: Operand, /, **kwargs: Any) -> Any:
+        """The function of each element of `A` with each of `B`.
+
+        Args:
+            A: The first operands, whose axes come first in the result.
+            B: The second operands.
+            **kwargs: The options of a call.
+
+        Examples:
+            >>> np.multiply.outer([1, 2], [10, 20, 30])
+            Tensor([[10, 20, 30],
+                    [20, 40, 60]], dtype=int64)
+        """
         self._require_two_operands("outer")
         x, y = tensors(A, B)
         return self(x[(..., *[None] * y.ndim)], y, **kwargs)
 
     def reduce(
         self,
-        array: Any,
+        array: Operand,
         /,
-        axis: Any = 0,
-        dtype: Any = None,
-        out: Any = None,
+        axis: Axes | None = 0,
+        dtype: DTypeLike | None = None,
+        out: Destination | tuple[Destination] | None = None,
         keepdims: bool = False,
-        initial: Any = NO_VALUE,
-        where: Any = True,
+        initial: Operand = NO_VALUE,
+        where: Operand = True,
     ) -> Tensor:
-        """Combine the elements along these axes."""
+        """Combine the elements along some axes, as `add` does to give a sum.
+
+        Args:
+            array: The elements to combine.
+            axis: The axes to reduce. None is all of them. A function whose order matters, such as
+                `subtract`, takes only one, and in a trace pins its length.
+            dtype: The dtype to compute in. None is the one that the function gives, but `add` and
+                `multiply` widen integers to 64 bits.
+            out: A tensor to assign the result to, which is then returned.
+            keepdims: Whether the reduced axes stay, with a length of 1.
+            initial: One more value to start from.
+            where: A mask of the elements that take part.
+
+        Examples:
+            >>> np.maximum.reduce([[1, 5], [3, 2]])
+            Tensor([3, 5], dtype=int64)
+        """
         self._require_two_operands("reduce")
         out = _single(out)
         x = self._in_own_dtype(
             tensor(array), dtype if out is None else dtype or destination(out).dtype
         )
         axis = () if not x.ndim and axis in (0, -1) else axis
-        initial = None if initial is NO_VALUE else initial
+        initial = given(initial, None)
         if is_listed(initial):
             raise InvalidValueError("initial must be a single number")
         if where is not True:
@@ -126,9 +167,26 @@ class ufunc:  # noqa: N801
         return into(out, with_axes_kept(result, x, axis, keepdims), "unsafe")
 
     def accumulate(
-        self, array: Any, /, axis: Any = 0, dtype: Any = None, out: Any = None
+        self,
+        array: Operand,
+        /,
+        axis: Axis | None = 0,
+        dtype: DTypeLike | None = None,
+        out: Destination | tuple[Destination] | None = None,
     ) -> Tensor:
-        """The running results along an axis."""
+        """The running results along an axis, as `add` gives the running sums.
+
+        Args:
+            array: The elements to combine.
+            axis: The axis to work along.
+            dtype: The dtype to compute in. None is the one that the function gives, but `add` and
+                `multiply` widen integers to 64 bits.
+            out: A tensor to assign the result to, which is then returned.
+
+        Examples:
+            >>> np.maximum.accumulate([1, 3, 2, 5])
+            Tensor([1, 3, 3, 5], dtype=int64)
+        """
         self._require_two_operands("accumulate")
         x = self._in_own_dtype(tensor(array), dtype)
         if axis is None and x.ndim > 1:
@@ -144,9 +202,29 @@ class ufunc:  # noqa: N801
         return into(_single(out), result, "unsafe")
 
     def reduceat(
-        self, array: Any, /, indices: Any, axis: Any = 0, dtype: Any = None, out: Any = None
+        self,
+        array: Operand,
+        /,
+        indices: Operand,
+        axis: Axis = 0,
+        dtype: DTypeLike | None = None,
+        out: Destination | tuple[Destination] | None = None,
     ) -> Tensor:
-        """`reduce` of the stretch from each of `indices` to the next."""
+        """`reduce` of each stretch of an axis, from one index up to the next.
+
+        Args:
+            array: The elements to combine.
+            indices: Where the stretches start. The last runs to the end, and one whose next index
+                is not greater has a single element.
+            axis: The axis to work along.
+            dtype: The dtype to compute in. None is the one that the function gives, but `add` and
+                `multiply` widen integers to 64 bits.
+            out: A tensor to assign the result to, which is then returned.
+
+        Examples:
+            >>> np.add.reduceat([1, 2, 3, 4, 5], [0, 2])
+            Tensor([ 3, 12], dtype=int64)
+        """
         x, places = tensors(array, indices)
         if places.ndim != 1:
             raise InvalidValueError(f"the indices must be a vector, not {describe(places)}")
@@ -163,8 +241,23 @@ class ufunc:  # noqa: N801
         empty = self._in_own_dtype(along(x, axis, slice(0)), dtype)
         return into(_single(out), xp.stack(parts, axis) if parts else empty, "unsafe")
 
-    def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
-        """`a[indices] = f(a[indices], b)`, but applied again for each repeated index."""
+    def at(self, a: Destination, indices: Key, b: Operand | None = None, /) -> None:
+        """`a[indices] = f(a[indices], b)`, but applied again for each repeated index.
+
+        Only `add`, `subtract`, `multiply`, `maximum` and `minimum` can do this in a fused or
+        exported function.
+
+        Args:
+            a: The tensor to change.
+            indices: Any index of `a`.
+            b: The second operand, if the function has one.
+
+        Examples:
+            >>> counts = np.zeros(3, int)
+            >>> np.add.at(counts, [0, 0, 2], 1)
+            >>> counts
+            Tensor([2, 0, 1], dtype=int64)
+        """
         if (b is None) != (self.nin == 1):
             raise InvalidValueError(f"{self.__name__}.at takes {self.nin + 1} arguments")
         x = tensor(destination(a))

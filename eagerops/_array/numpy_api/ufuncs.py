@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from eagerops import _array as xp
 from eagerops._array.numpy_api import elementwise
 from eagerops._array.numpy_api.ufunc_class import ufunc
 from eagerops._core.tensor import Tensor
+
+if TYPE_CHECKING:
+    from eagerops._array.numpy_api.ufunc_types import (
+        Binary,
+        BinaryAlongAxis,
+        BinaryToPair,
+        Unary,
+        UnaryToPair,
+    )
 
 __all__ = [
     "abs",
@@ -119,107 +128,508 @@ __all__ = [
     "vecmat",
 ]
 
-abs = absolute = ufunc("absolute", xp.abs, 1)
-acos = arccos = ufunc("arccos", xp.acos, 1)
-acosh = arccosh = ufunc("arccosh", xp.acosh, 1)
-asin = arcsin = ufunc("arcsin", xp.asin, 1)
-asinh = arcsinh = ufunc("arcsinh", xp.asinh, 1)
-atan = arctan = ufunc("arctan", xp.atan, 1)
-atanh = arctanh = ufunc("arctanh", xp.atanh, 1)
-bitwise_invert = bitwise_not = invert = ufunc("invert", xp.bitwise_invert, 1)
-ceil = ufunc("ceil", xp.ceil, 1)
-conj = conjugate = ufunc("conjugate", xp.conj, 1)
-cos = ufunc("cos", xp.cos, 1)
-cosh = ufunc("cosh", xp.cosh, 1)
-exp = ufunc("exp", xp.exp, 1)
-expm1 = ufunc("expm1", xp.expm1, 1)
-floor = ufunc("floor", xp.floor, 1)
-isfinite = ufunc("isfinite", xp.isfinite, 1)
-isinf = ufunc("isinf", xp.isinf, 1)
-isnan = ufunc("isnan", xp.isnan, 1)
-log = ufunc("log", xp.log, 1)
-log10 = ufunc("log10", xp.log10, 1)
-log1p = ufunc("log1p", xp.log1p, 1)
-log2 = ufunc("log2", xp.log2, 1)
-logical_not = ufunc("logical_not", xp.logical_not, 1)
-negative = ufunc("negative", xp.negative, 1)
-positive = ufunc("positive", xp.positive, 1)
-reciprocal = ufunc("reciprocal", xp.reciprocal, 1)
-sign = ufunc("sign", xp.sign, 1)
-signbit = ufunc("signbit", xp.signbit, 1)
-sin = ufunc("sin", xp.sin, 1)
-sinh = ufunc("sinh", xp.sinh, 1)
-sqrt = ufunc("sqrt", xp.sqrt, 1)
-square = ufunc("square", xp.square, 1)
-tan = ufunc("tan", xp.tan, 1)
-tanh = ufunc("tanh", xp.tanh, 1)
-trunc = ufunc("trunc", xp.trunc, 1)
-bitwise_count = ufunc("bitwise_count", elementwise.bitwise_count, 1)
-cbrt = ufunc("cbrt", elementwise.cbrt, 1)
-deg2rad = ufunc("deg2rad", elementwise.deg2rad, 1)
-exp2 = ufunc("exp2", elementwise.exp2, 1)
-fabs = ufunc("fabs", elementwise.fabs, 1)
-rad2deg = ufunc("rad2deg", elementwise.rad2deg, 1)
-rint = ufunc("rint", elementwise.rint, 1)
-spacing = ufunc("spacing", elementwise.spacing, 1)
-frexp = ufunc("frexp", elementwise.frexp, 1, 2)
-modf = ufunc("modf", elementwise.modf, 1, 2)
-degrees = ufunc("degrees", elementwise.rad2deg, 1)
-radians = ufunc("radians", elementwise.deg2rad, 1)
 
-atan2 = arctan2 = ufunc("arctan2", xp.atan2, 2)
-bitwise_left_shift = left_shift = ufunc("left_shift", xp.bitwise_left_shift, 2)
-bitwise_right_shift = right_shift = ufunc("right_shift", xp.bitwise_right_shift, 2)
-copysign = ufunc("copysign", xp.copysign, 2)
-true_divide = divide = ufunc("divide", xp.divide, 2)
-equal = ufunc("equal", xp.equal, 2)
-floor_divide = ufunc("floor_divide", xp.floor_divide, 2)
-greater = ufunc("greater", xp.greater, 2)
-greater_equal = ufunc("greater_equal", xp.greater_equal, 2)
-less = ufunc("less", xp.less, 2)
-less_equal = ufunc("less_equal", xp.less_equal, 2)
-matmul = ufunc("matmul", xp.matmul, 2)
-nextafter = ufunc("nextafter", xp.nextafter, 2)
-not_equal = ufunc("not_equal", xp.not_equal, 2)
-pow = power = ufunc("power", xp.pow, 2)
-mod = remainder = ufunc("remainder", xp.remainder, 2)
-vecdot = ufunc("vecdot", xp.vecdot, 2)
-float_power = ufunc("float_power", elementwise.float_power, 2)
-fmod = ufunc("fmod", elementwise.fmod, 2)
-heaviside = ufunc("heaviside", elementwise.heaviside, 2)
-ldexp = ufunc("ldexp", elementwise.ldexp, 2)
-matvec = ufunc("matvec", elementwise.matvec, 2)
-vecmat = ufunc("vecmat", elementwise.vecmat, 2)
-divmod = ufunc("divmod", elementwise.divmod, 2, 2)
-subtract = ufunc("subtract", xp.subtract, 2, scatters_by="add")
+def _unary(name: str, function: Callable[..., Tensor]) -> Unary:
+    return cast("Unary", ufunc(name, function, 1))
 
 
-def _associative(function: Any, identity: Any = None, **ways: Any) -> ufunc:
-    return ufunc(function.__name__, function, 2, identity=identity, is_associative=True, **ways)
+def _binary(name: str, function: Callable[..., Tensor], **ways: Any) -> Binary:
+    return cast("Binary", ufunc(name, function, 2, **ways))
+
+
+def _associative(function: Any, identity: Any = None, **ways: Any) -> Binary:
+    return _binary(function.__name__, function, identity=identity, is_associative=True, **ways)
 
 
 def _in_own_dtype(reduction: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return lambda x, axis, **options: reduction(x, axis, dtype=x.dtype, **options)
 
 
+absolute = _unary("absolute", xp.abs)
+"""The magnitude of each element, which is real for a complex one.
+
+Examples:
+    >>> np.absolute([-2, 3])
+    Tensor([2, 3], dtype=int64)
+"""
+abs = absolute
+"""Another name for `absolute`."""
+arccos = _unary("arccos", xp.acos)
+"""The angle from 0 to pi, in radians, whose cosine each element is.
+
+Examples:
+    >>> np.arccos([1.0, 0.0]).round(4)
+    Tensor([0.    , 1.5708], dtype=float64)
+"""
+acos = arccos
+"""Another name for `arccos`."""
+arccosh = _unary("arccosh", xp.acosh)
+"""The inverse of `cosh`. It is NaN for real values below 1."""
+acosh = arccosh
+"""Another name for `arccosh`."""
+arcsin = _unary("arcsin", xp.asin)
+"""The angle from -pi/2 to pi/2, in radians, whose sine each element is.
+
+Examples:
+    >>> np.arcsin([0.0, 1.0]).round(4)
+    Tensor([0.    , 1.5708], dtype=float64)
+"""
+asin = arcsin
+"""Another name for `arcsin`."""
+arcsinh = _unary("arcsinh", xp.asinh)
+"""The inverse of `sinh`."""
+asinh = arcsinh
+"""Another name for `arcsinh`."""
+arctan = _unary("arctan", xp.atan)
+"""The angle from -pi/2 to pi/2, in radians, whose tangent each element is.
+
+Examples:
+    >>> np.arctan([0.0, 1.0]).round(4)
+    Tensor([0.    , 0.7854], dtype=float64)
+"""
+atan = arctan
+"""Another name for `arctan`."""
+arctanh = _unary("arctanh", xp.atanh)
+"""The inverse of `tanh`. It is NaN for real values outside [-1, 1]."""
+atanh = arctanh
+"""Another name for `arctanh`."""
+invert = _unary("invert", xp.bitwise_invert)
+"""`~x`: each integer with every bit flipped, or the opposite of each bool.
+
+Examples:
+    >>> np.invert(np.array([0, 15], np.uint8))
+    Tensor([255, 240], dtype=uint8)
+"""
+bitwise_invert = invert
+"""Another name for `invert`."""
+bitwise_not = invert
+"""Another name for `invert`."""
+ceil = _unary("ceil", xp.ceil)
+"""Each element rounded up to a whole number.
+
+Examples:
+    >>> np.ceil([-1.5, 1.2])
+    Tensor([-1.,  2.], dtype=float64)
+"""
+conjugate = _unary("conjugate", xp.conj)
+"""Each element with the sign of its imaginary part flipped.
+
+Examples:
+    >>> np.conjugate([1 + 2j])
+    Tensor([1.-2.j], dtype=complex128)
+"""
+conj = conjugate
+"""Another name for `conjugate`."""
+cos = _unary("cos", xp.cos)
+"""The cosine of each angle in radians."""
+cosh = _unary("cosh", xp.cosh)
+"""The hyperbolic cosine of each element."""
+exp = _unary("exp", xp.exp)
+"""`e` to the power of each element.
+
+Examples:
+    >>> np.exp([0.0, 1.0]).round(4)
+    Tensor([1.    , 2.7183], dtype=float64)
+"""
+expm1 = _unary("expm1", xp.expm1)
+"""`exp(x) - 1`, without the loss of precision that this has near zero."""
+floor = _unary("floor", xp.floor)
+"""Each element rounded down to a whole number.
+
+Examples:
+    >>> np.floor([-1.5, 1.7])
+    Tensor([-2.,  1.], dtype=float64)
+"""
+isfinite = _unary("isfinite", xp.isfinite)
+"""Whether each element is neither NaN nor infinite.
+
+Examples:
+    >>> np.isfinite([1.0, np.inf, np.nan])
+    Tensor([ True, False, False], dtype=bool)
+"""
+isinf = _unary("isinf", xp.isinf)
+"""Whether each element is infinite, with either sign."""
+isnan = _unary("isnan", xp.isnan)
+"""Whether each element is NaN."""
+log = _unary("log", xp.log)
+"""The natural logarithm of each element. It is -inf at 0 and NaN below, with no warning.
+
+Examples:
+    >>> np.log([1.0, 0.0, -1.0])
+    Tensor([  0., -inf,  nan], dtype=float64)
+"""
+log10 = _unary("log10", xp.log10)
+"""The logarithm of each element to the base 10."""
+log1p = _unary("log1p", xp.log1p)
+"""`log(1 + x)`, without the loss of precision that this has near zero."""
+log2 = _unary("log2", xp.log2)
+"""The logarithm of each element to the base 2."""
+logical_not = _unary("logical_not", xp.logical_not)
+"""Whether each element is false, or zero.
+
+Examples:
+    >>> np.logical_not([0, 2])
+    Tensor([ True, False], dtype=bool)
+"""
+negative = _unary("negative", xp.negative)
+"""`-x`: each element with the other sign. Unsigned integers wrap around."""
+positive = _unary("positive", xp.positive)
+"""`+x`: a tensor with the same values."""
+reciprocal = _unary("reciprocal", xp.reciprocal)
+"""`1 / x` in the dtype of `x`, so for integers the fraction is dropped.
+
+Examples:
+    >>> np.reciprocal([2.0, 0.25])
+    Tensor([0.5, 4. ], dtype=float64)
+"""
+sign = _unary("sign", xp.sign)
+"""-1, 0 or 1 for each real element, and `x / abs(x)` for a complex one.
+
+Examples:
+    >>> np.sign([-3.0, 0.0, 2.0])
+    Tensor([-1.,  0.,  1.], dtype=float64)
+"""
+signbit = _unary("signbit", xp.signbit)
+"""Whether each element's sign bit is set, as it is for negative numbers and for -0.0.
+
+Examples:
+    >>> np.signbit([-0.0, 0.0, -2.0])
+    Tensor([ True, False,  True], dtype=bool)
+"""
+sin = _unary("sin", xp.sin)
+"""The sine of each angle in radians."""
+sinh = _unary("sinh", xp.sinh)
+"""The hyperbolic sine of each element."""
+sqrt = _unary("sqrt", xp.sqrt)
+"""The square root of each element. It is NaN for a negative real one.
+
+Examples:
+    >>> np.sqrt([4, 9])
+    Tensor([2., 3.], dtype=float64)
+"""
+square = _unary("square", xp.square)
+"""Each element times itself."""
+tan = _unary("tan", xp.tan)
+"""The tangent of each angle in radians."""
+tanh = _unary("tanh", xp.tanh)
+"""The hyperbolic tangent of each element, which lies between -1 and 1 for a real one."""
+trunc = _unary("trunc", xp.trunc)
+"""Each element rounded towards zero.
+
+Examples:
+    >>> np.trunc([-1.7, 1.7])
+    Tensor([-1.,  1.], dtype=float64)
+"""
+bitwise_count = _unary("bitwise_count", elementwise.bitwise_count)
+"""How many bits are set in the magnitude of each integer, as uint8.
+
+Examples:
+    >>> np.bitwise_count([7, -8])
+    Tensor([3, 1], dtype=uint8)
+"""
+cbrt = _unary("cbrt", elementwise.cbrt)
+"""The real cube root of each element, negative ones included.
+
+Examples:
+    >>> np.cbrt([-8.0, 27.0]).round(6)
+    Tensor([-2.,  3.], dtype=float64)
+"""
+deg2rad = _unary("deg2rad", elementwise.deg2rad)
+"""Each angle converted from degrees to radians."""
+exp2 = _unary("exp2", elementwise.exp2)
+"""2 to the power of each element."""
+fabs = _unary("fabs", elementwise.fabs)
+"""The magnitude of each real element, as a float."""
+rad2deg = _unary("rad2deg", elementwise.rad2deg)
+"""Each angle converted from radians to degrees."""
+rint = _unary("rint", elementwise.rint)
+"""Each element rounded to the nearest whole float, with ties going to the even one.
+
+Examples:
+    >>> np.rint([0.5, 1.5, 2.6])
+    Tensor([0., 2., 3.], dtype=float64)
+"""
+spacing = _unary("spacing", elementwise.spacing)
+"""The step from each float to the next one that is further from zero.
+
+Examples:
+    >>> np.spacing(np.float32([2**23, 2**25]))
+    Tensor([1., 4.], dtype=float32)
+"""
+frexp = cast("UnaryToPair", ufunc("frexp", elementwise.frexp, 1, 2))
+"""Each float as a fraction and an exponent, with `x == fraction * 2**exponent`.
+
+Examples:
+    >>> [each.tolist() for each in np.frexp([8.0, 3.0])]
+    [[0.5, 0.75], [4, 2]]
+"""
+modf = cast("UnaryToPair", ufunc("modf", elementwise.modf, 1, 2))
+"""The fraction and the whole part of each element, both with its sign.
+
+Examples:
+    >>> [each.tolist() for each in np.modf([2.5, -1.25])]
+    [[0.5, -0.25], [2.0, -1.0]]
+"""
+degrees = _unary("degrees", elementwise.rad2deg)
+"""The same as `rad2deg`."""
+radians = _unary("radians", elementwise.deg2rad)
+"""The same as `deg2rad`."""
+
+arctan2 = _binary("arctan2", xp.atan2)
+"""The angle of each point from the x axis, from -pi to pi. It takes y first, and then x.
+
+Examples:
+    >>> np.arctan2([1.0, 1.0], [1.0, -1.0]).round(4)
+    Tensor([0.7854, 2.3562], dtype=float64)
+"""
+atan2 = arctan2
+"""Another name for `arctan2`."""
+left_shift = _binary("left_shift", xp.bitwise_left_shift)
+"""`x1 << x2`: each integer with its bits moved up by `x2` places.
+
+Examples:
+    >>> np.left_shift(1, [1, 4])
+    Tensor([ 2, 16], dtype=int64)
+"""
+bitwise_left_shift = left_shift
+"""Another name for `left_shift`."""
+right_shift = _binary("right_shift", xp.bitwise_right_shift)
+"""`x1 >> x2`: each integer with its bits moved down by `x2` places. It keeps its sign.
+
+Examples:
+    >>> np.right_shift([16, -16], 2)
+    Tensor([ 4, -4], dtype=int64)
+"""
+bitwise_right_shift = right_shift
+"""Another name for `right_shift`."""
+copysign = _binary("copysign", xp.copysign)
+"""The magnitudes of `x1` with the signs of `x2`.
+
+Examples:
+    >>> np.copysign([1.0, -2.0], [-5.0, 5.0])
+    Tensor([-1.,  2.], dtype=float64)
+"""
+divide = _binary("divide", xp.divide)
+"""`x1 / x2`, which is a float for integers too. Division by zero gives no warning.
+
+Examples:
+    >>> np.divide([1, 3], 2)
+    Tensor([0.5, 1.5], dtype=float64)
+"""
+true_divide = divide
+"""Another name for `divide`."""
+equal = _binary("equal", xp.equal)
+"""`x1 == x2`, element by element. NaN equals nothing."""
+floor_divide = _binary("floor_divide", xp.floor_divide)
+"""`x1 // x2`: each quotient rounded down.
+
+Examples:
+    >>> np.floor_divide([7, -7], 2)
+    Tensor([ 3, -4], dtype=int64)
+"""
+greater = _binary("greater", xp.greater)
+"""`x1 > x2`, element by element."""
+greater_equal = _binary("greater_equal", xp.greater_equal)
+"""`x1 >= x2`, element by element."""
+less = _binary("less", xp.less)
+"""`x1 < x2`, element by element."""
+less_equal = _binary("less_equal", xp.less_equal)
+"""`x1 <= x2`, element by element."""
+matmul = _binary("matmul", xp.matmul)
+"""`x1 @ x2`: the matrix product of the last two axes, with the leading ones broadcast.
+
+Examples:
+    >>> np.matmul(np.ones((5, 2, 3)), np.ones((3, 4))).shape
+    (5, 2, 4)
+"""
+nextafter = _binary("nextafter", xp.nextafter)
+"""The float that is next to each of `x1`, in the direction of `x2`.
+
+Examples:
+    >>> np.nextafter(np.float32(2**24), np.inf).item()
+    16777218.0
+"""
+not_equal = _binary("not_equal", xp.not_equal)
+"""`x1 != x2`, element by element."""
+power = _binary("power", xp.pow)
+"""`x1 ** x2`, element by element.
+
+Examples:
+    >>> np.power(2, [1, 3])
+    Tensor([2, 8], dtype=int64)
+"""
+pow = power
+"""Another name for `power`."""
+remainder = _binary("remainder", xp.remainder)
+"""`x1 % x2`: what `floor_divide` leaves over, which has the sign of `x2`.
+
+Examples:
+    >>> np.remainder([7, -7], 3)
+    Tensor([1, 2], dtype=int64)
+"""
+mod = remainder
+"""Another name for `remainder`."""
+vecdot = cast("BinaryAlongAxis", ufunc("vecdot", xp.vecdot, 2))
+"""Dot products of `conj(x1)` and `x2` along the last axis, or along the keyword `axis`.
+
+Examples:
+    >>> np.vecdot([[1, 2], [3, 4]], [10, 1])
+    Tensor([12, 34], dtype=int64)
+"""
+float_power = _binary("float_power", elementwise.float_power)
+"""`x1 ** x2` in at least float64, so that integers can have negative powers.
+
+Examples:
+    >>> np.float_power(2, [-1, 3])
+    Tensor([0.5, 8. ], dtype=float64)
+"""
+fmod = _binary("fmod", elementwise.fmod)
+"""What a division that rounds towards zero leaves over, which has the sign of `x1`.
+
+Examples:
+    >>> np.fmod([7, -7], 3)
+    Tensor([ 1, -1], dtype=int64)
+"""
+heaviside = _binary("heaviside", elementwise.heaviside)
+"""The step function: 0 where `x1` is negative, 1 where it is positive, and `x2` at zero.
+
+Examples:
+    >>> np.heaviside([-2.0, 0.0, 2.0], 0.5)
+    Tensor([0. , 0.5, 1. ], dtype=float64)
+"""
+ldexp = _binary("ldexp", elementwise.ldexp)
+"""`x1 * 2**x2` for integers `x2`, which undoes `frexp`.
+
+Examples:
+    >>> np.ldexp([0.5, 0.75], [4, 2])
+    Tensor([8., 3.], dtype=float64)
+"""
+matvec = _binary("matvec", elementwise.matvec)
+"""Each matrix in the last two axes of `x1` times each vector in the last axis of `x2`.
+
+Examples:
+    >>> np.matvec([[1, 2], [3, 4]], [10, 1])
+    Tensor([12, 34], dtype=int64)
+"""
+vecmat = _binary("vecmat", elementwise.vecmat)
+"""The conjugate of each vector of `x1` times each matrix of `x2`.
+
+Examples:
+    >>> np.vecmat([10, 1], [[1, 2], [3, 4]])
+    Tensor([13, 24], dtype=int64)
+"""
+divmod = cast("BinaryToPair", ufunc("divmod", elementwise.divmod, 2, 2))
+"""The pair of `floor_divide` and `remainder`.
+
+Examples:
+    >>> [each.tolist() for each in np.divmod([7, -7], 3)]
+    [[2, -3], [1, 2]]
+"""
+subtract = _binary("subtract", xp.subtract, scatters_by="add")
+"""`x1 - x2`, element by element.
+
+Examples:
+    >>> np.subtract.outer([10, 20], [1, 2])
+    Tensor([[ 9,  8],
+            [19, 18]], dtype=int64)
+"""
+
+
 add = _associative(
     xp.add, 0, reducer=_in_own_dtype(xp.sum), accumulator=xp.cumsum, scatters_by="add"
 )
+"""`x1 + x2`, element by element. For bools it is `logical_or`.
+
+Examples:
+    >>> np.add([1, 2], 10)
+    Tensor([11, 12], dtype=int64)
+"""
 multiply = _associative(
     xp.multiply, 1, reducer=_in_own_dtype(xp.prod), accumulator=xp.cumprod, scatters_by="mul"
 )
+"""`x1 * x2`, element by element. For bools it is `logical_and`."""
 maximum = _associative(xp.maximum, reducer=xp.max, scatters_by="max")
+"""The greater of each pair of elements, or NaN if either is NaN.
+
+Examples:
+    >>> np.maximum([-1.0, 2.0, np.nan], 0)
+    Tensor([ 0.,  2., nan], dtype=float64)
+"""
 minimum = _associative(xp.minimum, reducer=xp.min, scatters_by="min")
+"""The lesser of each pair of elements, or NaN if either is NaN.
+
+Examples:
+    >>> np.minimum([-1.0, 2.0], 0)
+    Tensor([-1.,  0.], dtype=float64)
+"""
 logical_and = _associative(xp.logical_and, True, reducer=xp.all)
+"""Whether both elements of each pair are true, or not zero.
+
+Examples:
+    >>> np.logical_and([0, 2], [1, 1])
+    Tensor([False,  True], dtype=bool)
+"""
 logical_or = _associative(xp.logical_or, False, reducer=xp.any)
+"""Whether either element of each pair is true, or not zero."""
 logical_xor = _associative(xp.logical_xor, False)
+"""Whether just one element of each pair is true, or not zero."""
 bitwise_and = _associative(xp.bitwise_and, -1)
+"""`x1 & x2`: the bits that are set in both integers or bools.
+
+Examples:
+    >>> np.bitwise_and([12, 7], 10)
+    Tensor([8, 2], dtype=int64)
+"""
 bitwise_or = _associative(xp.bitwise_or, 0)
+"""`x1 | x2`: the bits that are set in either integer or bool."""
 bitwise_xor = _associative(xp.bitwise_xor, 0)
+"""`x1 ^ x2`: the bits that are set in just one of the integers or bools."""
 fmax = _associative(elementwise.fmax)
+"""The greater of each pair of elements. If one is NaN, it gives the other.
+
+Examples:
+    >>> np.fmax([-1.0, np.nan], 0)
+    Tensor([0., 0.], dtype=float64)
+"""
 fmin = _associative(elementwise.fmin)
+"""The lesser of each pair of elements. If one is NaN, it gives the other.
+
+Examples:
+    >>> np.fmin([-1.0, np.nan], 0)
+    Tensor([-1.,  0.], dtype=float64)
+"""
 gcd = _associative(elementwise.gcd, 0)
+"""The greatest common divisor of each pair of integers.
+
+Examples:
+    >>> np.gcd([12, 7], 18)
+    Tensor([6, 1], dtype=int64)
+"""
 lcm = _associative(elementwise.lcm)
+"""The least common multiple of each pair of integers.
+
+Examples:
+    >>> np.lcm([4, 5], 6)
+    Tensor([12, 30], dtype=int64)
+"""
 hypot = _associative(xp.hypot, 0)
+"""`sqrt(x1**2 + x2**2)`, without overflow in the squares.
+
+Examples:
+    >>> np.hypot([3, 5], [4, 12])
+    Tensor([ 5., 13.], dtype=float64)
+"""
 logaddexp = _associative(xp.logaddexp, -math.inf)
+"""`log(exp(x1) + exp(x2))` without overflow, which adds probabilities given as logarithms.
+
+Examples:
+    >>> np.logaddexp(1000.0, 1000.0).round(3).item()
+    1000.693
+"""
 logaddexp2 = _associative(elementwise.logaddexp2, -math.inf)
+"""`log2(2**x1 + 2**x2)`, without overflow.
+
+Examples:
+    >>> np.logaddexp2(3.0, 3.0).item()
+    4.0
+"""
