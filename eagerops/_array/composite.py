@@ -25,7 +25,6 @@ from eagerops._runtime.device import Device
 
 Build: TypeAlias = Callable[..., Value | Sequence[Value]]
 Explain: TypeAlias = Callable[[Sequence[Any]], Error | None]
-Axes: TypeAlias = int | Sequence[int] | None
 
 _MOST_DIMENSIONS = 64  # NumPy's limit.
 _TENSOR = frozenset([Tensor])

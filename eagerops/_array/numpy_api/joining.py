@@ -327,7 +327,7 @@ def delete(arr: TensorLike, obj: Operand | slice, axis: Axis | None = None) -> T
     if isinstance(obj, EllipsisType | bool | None):
         raise InvalidIndexError(f"delete takes indices, a slice or a mask, not {obj}")
     stays = xp.ones(x.shape[axis], bool, device=x.device)
-    stays[[*obj] if isinstance(obj, tuple) else obj] = False
+    stays[[*obj] if isinstance(obj, tuple) else obj] = False  # type: ignore[index]
     return along(x, axis, stays)
 
 

@@ -11,7 +11,7 @@ from eagerops._typing import (
     Axis,
     Casting,
     DTypeLike,
-    TensorLike,
+    Operand,
 )
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class ClipOptions(TypedDict, total=False):
     dtype: DTypeLike | None
     casting: Casting
-    where: TensorLike
+    where: Operand
 
 
 class ArithmeticMethods:
@@ -38,7 +38,7 @@ class ArithmeticMethods:
         return np.real(self)
 
     @real.setter
-    def real(self: Any, value: TensorLike) -> None:
+    def real(self: Any, value: Operand) -> None:
         _assign_part(self, 0, value)
 
     @property
@@ -52,13 +52,13 @@ class ArithmeticMethods:
         return np.imag(self)
 
     @imag.setter
-    def imag(self: Any, value: TensorLike) -> None:
+    def imag(self: Any, value: Operand) -> None:
         _assign_part(self, 1, value)
 
     def clip(
         self: Any,
-        min: TensorLike | None = None,
-        max: TensorLike | None = None,
+        min: Operand | None = None,
+        max: Operand | None = None,
         out: Tensor | dt.Array | None = None,
         **kwargs: Unpack[ClipOptions],
     ) -> Tensor:
@@ -98,7 +98,7 @@ class ArithmeticMethods:
     conjugate = conj
     """NumPy's other name for `conj`."""
 
-    def dot(self: Any, other: TensorLike, /, out: Tensor | dt.Array | None = None) -> Tensor:
+    def dot(self: Any, other: Operand, /, out: Tensor | dt.Array | None = None) -> Tensor:
         """The inner product of vectors, or the matrix product of matrices, as by `eo.dot`.
 
         Args:

@@ -10,7 +10,7 @@ from eagerops._typing import (
     Axes,
     Axis,
     DTypeLike,
-    TensorLike,
+    Operand,
 )
 
 if TYPE_CHECKING:
@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 
 
 class Masked(TypedDict, total=False):
-    where: TensorLike
+    where: Operand
 
 
 class MaskedWithInitial(Masked, total=False):
-    initial: TensorLike | None
+    initial: Operand
 
 
 class MaskedWithMean(Masked, total=False):
-    mean: TensorLike
+    mean: Operand
     correction: float
 
 
@@ -39,7 +39,7 @@ class ReductionMethods:
         dtype: DTypeLike | None = None,
         out: Tensor | dt.Array | None = None,
         keepdims: bool = False,
-        *args: TensorLike,
+        *args: Operand,
         **kwargs: Unpack[MaskedWithInitial],
     ) -> Tensor:
         """The sum of the elements. Over all axes it is a tensor of no dimensions.
@@ -70,7 +70,7 @@ class ReductionMethods:
         dtype: DTypeLike | None = None,
         out: Tensor | dt.Array | None = None,
         keepdims: bool = False,
-        *args: TensorLike,
+        *args: Operand,
         **kwargs: Unpack[MaskedWithInitial],
     ) -> Tensor:
         """The product of the elements.
@@ -173,7 +173,7 @@ class ReductionMethods:
         axis: Axes | None = None,
         out: Tensor | dt.Array | None = None,
         keepdims: bool = False,
-        *args: TensorLike,
+        *args: Operand,
         **kwargs: Unpack[MaskedWithInitial],
     ) -> Tensor:
         """The greatest element, or NaN if there is one.
@@ -200,7 +200,7 @@ class ReductionMethods:
         axis: Axes | None = None,
         out: Tensor | dt.Array | None = None,
         keepdims: bool = False,
-        *args: TensorLike,
+        *args: Operand,
         **kwargs: Unpack[MaskedWithInitial],
     ) -> Tensor:
         """The least element, or NaN if there is one.

@@ -12,6 +12,7 @@ from eagerops._errors import InvalidValueError
 from eagerops._typing import (
     Axis,
     IndexMode,
+    Operand,
     Side,
     SortKind,
     TensorLike,
@@ -43,7 +44,7 @@ class SelectionMethods:
 
     def take(
         self: Any,
-        indices: TensorLike,
+        indices: Operand,
         axis: Axis | None = None,
         out: Tensor | dt.Array | None = None,
         mode: IndexMode = "raise",
@@ -65,7 +66,7 @@ class SelectionMethods:
 
     def choose(
         self: Any,
-        choices: TensorLike,
+        choices: Operand,
         out: Tensor | dt.Array | None = None,
         mode: IndexMode = "raise",
     ) -> Tensor:
@@ -85,7 +86,7 @@ class SelectionMethods:
 
     def compress(
         self: Any,
-        condition: TensorLike,
+        condition: Operand,
         axis: Axis | None = None,
         out: Tensor | dt.Array | None = None,
     ) -> Tensor:
@@ -114,7 +115,7 @@ class SelectionMethods:
         return np.nonzero(self)
 
     def searchsorted(
-        self: Any, v: TensorLike, /, side: Side = "left", sorter: TensorLike | None = None
+        self: Any, v: TensorLike, /, side: Side = "left", sorter: Operand | None = None
     ) -> Tensor:
         """The positions at which values would go into this sorted vector, to keep it sorted.
 
@@ -191,9 +192,7 @@ class SelectionMethods:
             raise InvalidValueError("fill takes a single number; write x[...] = values")
         self[...] = value
 
-    def put(
-        self: Any, indices: TensorLike, values: TensorLike, /, mode: IndexMode = "raise"
-    ) -> None:
+    def put(self: Any, indices: Operand, values: TensorLike, /, mode: IndexMode = "raise") -> None:
         """Set the elements at some positions of this tensor, taken as flattened.
 
         Args:

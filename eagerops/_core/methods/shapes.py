@@ -11,9 +11,9 @@ from eagerops._errors import HabitWarning
 from eagerops._typing import (
     Axes,
     Axis,
+    Operand,
     Order,
     ShapeLike,
-    TensorLike,
 )
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class ShapeMethods:
             Tensor([[0, 1, 2],
                     [3, 4, 5]], dtype=int64)
         """
-        return np.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
+        return np.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)  # type: ignore[arg-type]
 
     def transpose(self: Any, *axes: Axes | None) -> Tensor:
         """The tensor with its axes in another order, as by PyTorch's `permute`.
@@ -76,7 +76,7 @@ class ShapeMethods:
             (3, 480, 640)
         """
         is_whole = len(axes) == 1 and not isinstance(axes[0], Integral)
-        result = np.transpose(self, axes[0] if is_whole else axes or None)
+        result = np.transpose(self, axes[0] if is_whole else axes or None)  # type: ignore[arg-type]
         if len(axes) == 2 and axes in ((0, 1), (-2, -1)) and not is_called_by_eagerops():
             warn(
                 f"transpose{axes} gives the axes in the order that they have, as in NumPy; write "
@@ -151,7 +151,7 @@ class ShapeMethods:
         """
         return np.diagonal(self, offset, axis1, axis2)
 
-    def repeat(self: Any, repeats: TensorLike, axis: Axis | None = None) -> Tensor:
+    def repeat(self: Any, repeats: Operand, axis: Axis | None = None) -> Tensor:
         """Each element repeated, as by PyTorch's `repeat_interleave`.
 
         PyTorch's `x.repeat(2, 1)` is `eo.tile(x, (2, 1))`. Here it doubles each column.
