@@ -41,6 +41,7 @@ nav:
           - batching.md
       - Java:
           - java.md
+          - java-arrays.md
           - java-export.md
           - java-generation.md
           - java-onnxruntime.md

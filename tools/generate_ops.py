@@ -1,16 +1,16 @@
-"""Writes the typed op wrappers from the ONNX schemas: `python -m tools.generate_ops`."""
+"""Writes the op wrappers from the ONNX schemas, and Java's array functions from Python's."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from tools import java_ops, python_ops
+from tools import java_functions, java_ops, python_ops
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 def generated_files() -> dict[Path, str]:
-    files = {**python_ops.files(), **java_ops.files()}
+    files = {**python_ops.files(), **java_ops.files(), **java_functions.files()}
     return {ROOT / path: text for path, text in files.items()}
 
 

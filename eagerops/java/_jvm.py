@@ -13,7 +13,6 @@ import jpype.config
 import numpy as np
 
 import eagerops as eo
-from eagerops import _dtypes as dt
 from eagerops._core.access import alias
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError
@@ -44,7 +43,7 @@ def to_java(tensor: Any, /) -> Any:
     """An `org.eagerops.Tensor` over the same data. Close it, or use it in a `with` block."""
     host, x = _started(), eo.asarray(tensor)
     # A tensor of its own, since `x[i] = v` changes a Python tensor and Java's never change.
-    return host.toJava(_wire.hold(alias(x)), dt.TO_ONNX[x.dtype], x.size)
+    return host.toJava(_wire.hold(alias(x)), _wire.CODES[x.dtype], x.size)
 
 
 def from_java(tensor: Any, /) -> Tensor:

@@ -9,6 +9,7 @@ import onnxruntime_extensions
 import pytest
 import scipy.special
 
+import eagerops as eo
 from tests.helpers import model_from
 from tests.java.hosts import JPYPE_NEW, PLAIN, PROGRAMS, on_every_host
 
@@ -16,6 +17,7 @@ pytestmark = pytest.mark.cpu_only
 
 # What the expressions in OracleChecks.java may name.
 NAMESPACE = {
+    "eo": eo,
     "np": np,
     "special": scipy.special,
     "x": np.array([[1, -3, 2.5], [6, 5, -4]], np.float32),

@@ -70,7 +70,7 @@ def test_the_jar_is_built_once_for_each_content(tmp_path, monkeypatch):
 
 def test_the_examples_and_the_manual_compile(tmp_path):
     """And the manual's first program prints what it says."""
-    pages = "java.md", "java-export.md", "java-generation.md"
+    pages = "java.md", "java-arrays.md", "java-export.md", "java-generation.md"
     manual = "".join((ROOT / "docs" / page).read_text() for page in pages)
     program, *snippets = re.findall(r"```java\n(.*?)```", manual, re.S)
     (tmp_path / "Hello.java").write_text(program)
