@@ -34,6 +34,7 @@ public final class Fused extends Resource {
     private final List<String> outputNames;
     private final Function<List<Tensor>, List<Tensor>> body;
     private final Lock tracing = new ReentrantLock();
+    private volatile long traces;
 
     private Fused(List<String> inputNames, List<String> outputNames, Function<List<Tensor>, List<Tensor>> body) {
         super(Bridge.call("make_fused", Conversation.usersLine().getMethodName()), 0);
@@ -97,8 +98,15 @@ public final class Fused extends Resource {
         for (int i = 0; i < inputs.size(); i++) {
             arguments[i + 1] = inputs.get(i);
         }
-        List<Tensor> outputs = Bridge.call("call_fused", arguments);
-        return outputs != null ? outputs : trace(arguments);
+        List<Tensor> outputs = null;
+        while (outputs == null) {
+            long seen = traces;
+            outputs = Bridge.call("call_fused", arguments);
+            if (outputs == null) {
+                outputs = traceUnlessChanged(seen, arguments);
+            }
+        }
+        return outputs;
     }
 
     /**
@@ -150,11 +158,16 @@ public final class Fused extends Resource {
         Conversation.call("export_lambda", List.of(this::answer), file, opset, named(inputNames, inputs), outputNames);
     }
 
-    private List<Tensor> trace(Object[] arguments) {
-        // Threads that arrive together wait for the first one's trace, and then find it.
+    /** Gives null if another thread has made a trace meanwhile, which may fit. */
+    private List<Tensor> traceUnlessChanged(long seen, Object[] arguments) {
         tracing.lock();
         try {
-            return Conversation.call("call_fused", List.of(this::answer), arguments);
+            if (traces != seen) {
+                return null;
+            }
+            List<Tensor> outputs = Conversation.call("call_fused", List.of(this::answer), arguments);
+            traces++;
+            return outputs;
         } finally {
             tracing.unlock();
         }

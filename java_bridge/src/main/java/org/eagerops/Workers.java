@@ -3,6 +3,7 @@ package org.eagerops;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -11,6 +12,10 @@ import java.util.concurrent.TimeUnit;
 final class Workers {
     private static final Executor POOL =
             new ThreadPoolExecutor(0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), Workers::newThread);
+    // Hundreds of threads that ask for Python's lock at once spend their time waking each other. So only
+    // a few tasks start at a time. One that outlasts its start is likely to be in ORT, or waiting.
+    private static final Semaphore STARTS_LEFT = new Semaphore(2 * Runtime.getRuntime().availableProcessors(), true);
+    private static final long MILLIS_OF_A_START = 20;
 
     private Workers() {}
 
@@ -20,8 +25,16 @@ final class Workers {
 
     /** Waits for the task even when interrupted, since it may be using the caller's memory. */
     static void run(Runnable task) {
+        CompletableFuture<Void> done;
+        STARTS_LEFT.acquireUninterruptibly();
         try {
-            CompletableFuture.runAsync(task, POOL).join();
+            done = CompletableFuture.runAsync(task, POOL);
+            done.handle((result, failure) -> result).completeOnTimeout(null, MILLIS_OF_A_START, TimeUnit.MILLISECONDS).join();
+        } finally {
+            STARTS_LEFT.release();
+        }
+        try {
+            done.join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;
