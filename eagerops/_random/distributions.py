@@ -38,6 +38,11 @@ def _real(value: Any) -> Tensor:
     return xp.asarray(value, dt.float64)
 
 
+def _scale(value: Any) -> Tensor:
+    refuse_any((scale := _real(value)) < 0, "scale cannot be negative")
+    return scale
+
+
 def _bounded(trials: Any) -> int:
     if not shapes_fit(lambda n: 0 <= n <= _MOST_TRIALS, count := as_size(trials)):
         raise InvalidValueError(f"this needs from 0 to {_MOST_TRIALS} trials, not {count}")
@@ -112,7 +117,7 @@ class Generator(generator.Generator):
         """Draw from an exponential distribution.
 
         Args:
-            scale: The mean, which is the inverse of the rate.
+            scale: The mean. For a rate, pass `1 / rate`.
             size: The shape of the result. None is that of the parameters, or a 0-d tensor if they
                 are numbers.
 
@@ -120,7 +125,7 @@ class Generator(generator.Generator):
             >>> np.random.default_rng(0).exponential(5.0, 10_000).mean().round().item()
             5.0
         """
-        return _real(scale) * self.standard_exponential(_shape_for(size, scale))
+        return _scale(scale) * self.standard_exponential(_shape_for(size, scale))
 
     def laplace(
         self, loc: Operand = 0.0, scale: Operand = 1.0, size: ShapeLike | None = None
@@ -191,7 +196,9 @@ class Generator(generator.Generator):
             size: The shape of the result. None is that of the parameters, or a 0-d tensor if they
                 are numbers.
         """
-        trials = self.standard_exponential(_shape_for(size, p)) / -xp.log1p(-_real(p))
+        chance = _real(p)
+        refuse_any(~((chance > 0) & (chance <= 1)), "p must be above 0 and at most 1")
+        trials = self.standard_exponential(_shape_for(size, p)) / -xp.log1p(-chance)
         return cast_to(xp.floor(trials), dt.int64) + 1
 
     def standard_gamma(
@@ -227,7 +234,7 @@ class Generator(generator.Generator):
             >>> np.random.default_rng(0).gamma(2.0, 3.0, 10_000).mean().round().item()
             6.0
         """
-        return _real(scale) * self.standard_gamma(shape, _shape_for(size, shape, scale))
+        return _scale(scale) * self.standard_gamma(shape, _shape_for(size, shape, scale))
 
     def chisquare(self, df: Operand, size: ShapeLike | None = None) -> Tensor:
         """Draw from the chi-squared distribution, that of a sum of `df` squared standard normals.
@@ -237,6 +244,7 @@ class Generator(generator.Generator):
             size: The shape of the result. None is that of the parameters, or a 0-d tensor if they
                 are numbers.
         """
+        refuse_any(_real(df) <= 0, "df must be above 0")
         return self.gamma(_real(df) / 2, 2.0, size)
 
     def standard_t(self, df: Operand, size: ShapeLike | None = None) -> Tensor:

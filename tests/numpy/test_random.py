@@ -72,3 +72,21 @@ def test_the_shared_generator_repeats_for_a_seed():
 def test_too_many_trials_are_refused():
     with pytest.raises(ValueError, match="100000 trials"):
         np.random.binomial(10**12, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "named"),
+    [
+        ("exponential", [-1.0], "scale"),
+        ("laplace", [0.0, [1.0, -1.0]], "scale"),
+        ("gamma", [1.0, -1.0], "scale"),
+        ("geometric", [0.0], "p"),
+        ("geometric", [[0.5, 2.0]], "p"),
+        ("chisquare", [0], "df"),
+        ("standard_t", [0], "df"),
+    ],
+)
+def test_a_parameter_outside_its_range_is_refused_as_in_numpy(method, arguments, named):
+    for module in numpy, np:
+        with pytest.raises(ValueError, match=f"^{named} "):
+            getattr(module.random.default_rng(0), method)(*arguments)

@@ -21,7 +21,12 @@ _LEAST_GAP = 1e-280
 
 
 class EigResult(NamedTuple):
-    """The eigenvalues, and the eigenvector of each as a column of a matrix."""
+    """The eigenvalues, and the eigenvector of each as a column of a matrix.
+
+    Attributes:
+        eigenvalues: [..., n], in no particular order.
+        eigenvectors: [..., n, n], with a column of length 1 for each eigenvalue.
+    """
 
     eigenvalues: Tensor
     eigenvectors: Tensor

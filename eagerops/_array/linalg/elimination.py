@@ -25,7 +25,12 @@ _MOST_ROUNDINGS = 4
 
 
 class SlogdetResult(NamedTuple):
-    """A determinant as `sign * exp(logabsdet)`."""
+    """A determinant as `sign * exp(logabsdet)`.
+
+    Attributes:
+        sign: 1, -1 or 0, or for a complex matrix a number of magnitude 1.
+        logabsdet: The natural logarithm of the determinant's magnitude.
+    """
 
     sign: Tensor
     logabsdet: Tensor

@@ -17,7 +17,12 @@ from eagerops._typing import Operand
 
 
 class QRResult(NamedTuple):
-    """A matrix as `Q @ R`, where Q has orthonormal columns and R is upper triangular."""
+    """A matrix as `Q @ R`, where Q has orthonormal columns and R is upper triangular.
+
+    Attributes:
+        Q: [..., m, k], with orthonormal columns.
+        R: [..., k, n], upper triangular.
+    """
 
     Q: Tensor
     R: Tensor

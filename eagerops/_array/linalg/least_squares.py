@@ -20,7 +20,14 @@ from eagerops._typing import Operand
 
 
 class LstsqResult(NamedTuple):
-    """The solution, its sums of squared residuals, and the matrix's rank and singular values."""
+    """The solution, its sums of squared residuals, and the matrix's rank and singular values.
+
+    Attributes:
+        solution: The x that fits best.
+        residuals: The sum of squared errors for each target, or an empty tensor.
+        rank: How many singular values counted.
+        singular_values: Those of the matrix, the greatest first.
+    """
 
     solution: Tensor
     residuals: Tensor

@@ -20,7 +20,13 @@ from eagerops._typing import Operand
 
 
 class SVDResult(NamedTuple):
-    """A matrix as `U @ diag(S) @ Vh`, with the singular values S in falling order."""
+    """A matrix as `U @ diag(S) @ Vh`, with the singular values S in falling order.
+
+    Attributes:
+        U: The left singular vectors, as columns.
+        S: The singular values, the greatest first.
+        Vh: The conjugates of the right singular vectors, as rows.
+    """
 
     U: Tensor
     S: Tensor

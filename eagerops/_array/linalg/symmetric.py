@@ -16,7 +16,12 @@ from eagerops._typing import Operand
 
 
 class EighResult(NamedTuple):
-    """The rising eigenvalues, and the eigenvector of each as a column of a matrix."""
+    """The rising eigenvalues, and the eigenvector of each as a column of a matrix.
+
+    Attributes:
+        eigenvalues: [..., n], real and rising.
+        eigenvectors: [..., n, n], with an orthonormal column for each eigenvalue.
+    """
 
     eigenvalues: Tensor
     eigenvectors: Tensor

@@ -30,7 +30,7 @@ __all__ = ["cross", "dot", "einsum", "inner", "kron", "outer", "tensordot", "tra
 def dot(a: Operand, b: Operand, out: Destination | None = None) -> Tensor:
     """The inner product of vectors, or the product of matrices.
 
-    With more axes, it sums over the last axis of `a` and the second to last of `b`. For stacks of
+    With more axes, each row of `a` meets each column of every matrix of `b`. For stacks of
     matrices, use `matmul`.
 
     Args:
