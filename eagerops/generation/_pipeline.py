@@ -255,11 +255,6 @@ class Pipeline:
 
         Raises:
             UnsupportedError: If an option needs Python or the tokenizer, as `stop_strings` does.
-
-        Examples:
-            >>> model = generation.load("t5-small").export(verify=False)
-            >>> [each.name for each in model.graph.input]
-            ['input_ids', 'attention_mask', 'max_new_tokens']
         """
         _export.check_keywords(options)
         given, chosen = self._parsed(None, _export.with_examples(self._specs(), options))
