@@ -21,6 +21,11 @@ def wheel(distributions):
     return next(distributions.glob("*.whl"))
 
 
+@pytest.fixture(scope="session")
+def sdist(distributions):
+    return next(distributions.glob("*.tar.gz"))
+
+
 @pytest.fixture
 def new_environment(tmp_path):
     """Makes the test's one environment. It goes afterwards, since it takes up to gigabytes."""

@@ -16,8 +16,8 @@ def check_everything(environment):
     assert environment.python("chat.py") in ("yes\n", "no\n")
 
 
-def test_the_sdist(new_environment, distributions):
-    check_everything(new_environment().install(f"{next(distributions.glob('*.tar.gz'))}[text]"))
+def test_the_sdist(new_environment, sdist):
+    check_everything(new_environment().install(f"{sdist}[text]"))
 
 
 def test_a_git_url(new_environment):
@@ -47,11 +47,11 @@ def test_the_examples_extra(new_environment, wheel):
     assert "The museum opens" in environment.python(examples / "transcribe.py")
 
 
-def test_the_docs_extra(new_environment, wheel):
-    environment = new_environment().install(f"{wheel}[docs]")
-    site = environment.folder / "site"
-    environment.python("-m", "mkdocs", "build", "-f", ROOT / "mkdocs.yml", "-d", site)
-    assert (site / "tutorial.html").is_file()
+def test_the_docs_extra(new_environment, sdist):
+    environment = new_environment()
+    environment.run("tar", "--extract", "--strip-components=1", "--file", sdist)
+    environment.install(".[docs]").python("-m", "mkdocs", "build")
+    assert (environment.folder / "build" / "site" / "tutorial.html").is_file()
 
 
 def test_the_bench_extra(new_environment, wheel):
