@@ -1,4 +1,4 @@
-"""A program starts and ends as it would under `java`, on either host."""
+"""A program starts and ends as it would under `java`, on every host."""
 
 import shutil
 import signal
@@ -11,7 +11,7 @@ import eagerops as eo
 from eagerops.java import _launcher
 from tests.helpers import run_python
 from tests.java import hosts
-from tests.java.hosts import JPYPE, JPYPE_NEW, PLAIN, PLAIN_OLD, on_every_host
+from tests.java.hosts import JNA, JPYPE, JPYPE_NEW, PLAIN, PLAIN_OLD, on_every_host
 
 pytestmark = pytest.mark.cpu_only
 
@@ -51,7 +51,7 @@ def test_exit_with_ops_in_flight_lets_hooks_use_ops(host, classes):
     assert (done.returncode, done.stdout, done.stderr) == (7, "busy\nhook 6\n", "")
 
 
-@pytest.mark.parametrize("host", [JPYPE_NEW, PLAIN], ids=["jpype", "foreign"])
+@pytest.mark.parametrize("host", [JPYPE_NEW, PLAIN, JNA], ids=["jpype", "foreign", "jna"])
 def test_ctrl_c_runs_hooks_and_gives_130(host, classes):
     with subprocess.Popen(
         host.command(classes, "Busy", "wait"),

@@ -25,6 +25,7 @@ def maven(project, *words):
     command = ["mvn", "--batch-mode", "--no-transfer-progress", PYTHON, *words]
     done = hosts.run(command, env, cwd=project)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert re.findall(r"\[WARNING].*", done.stdout) == []
     assert re.search(r"Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0\n", done.stdout)
     return project / "target"
 
