@@ -3,12 +3,13 @@
 import argparse
 import contextlib
 from pathlib import Path
+from typing import Any
 
 import eagerops as eo
 from eagerops import generation
 
 
-def reply_to(llm: generation.Pipeline, messages: list[dict[str, str]], **options: object) -> str:
+def reply_to(llm: generation.Pipeline, messages: list[dict[str, str]], **options: Any) -> str:
     pieces = []
     with contextlib.suppress(KeyboardInterrupt):
         for piece in llm.stream_chat(messages, **options):
@@ -18,7 +19,7 @@ def reply_to(llm: generation.Pipeline, messages: list[dict[str, str]], **options
     return "".join(pieces)
 
 
-def converse(llm: generation.Pipeline, system: str | None, **options: object) -> None:
+def converse(llm: generation.Pipeline, system: str | None, **options: Any) -> None:
     messages = [{"role": "system", "content": system}] if system else []
     with contextlib.suppress(EOFError, KeyboardInterrupt):
         while True:

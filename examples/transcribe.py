@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 import soundfile
 import soxr
@@ -24,7 +25,7 @@ def read_mono(path: Path) -> eo.Tensor:
     return eo.asarray(soxr.resample(channels, rate, SAMPLE_RATE)).mean(axis=1)
 
 
-def transcribe(samples: eo.Tensor, folder: Path, **options: object) -> list[tuple[float, str]]:
+def transcribe(samples: eo.Tensor, folder: Path, **options: Any) -> list[tuple[float, str]]:
     """Each segment's start in seconds, and its text."""
     whisper = generation.load(folder)
     bins = json.loads((folder / "config.json").read_bytes())["num_mel_bins"]

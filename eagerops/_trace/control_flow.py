@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, SupportsIndex, TypeVar, TypeVarTuple
+from typing import Any, SupportsIndex, TypeVar, TypeVarTuple, Unpack
 
 from eagerops._array import asarray, expand_dims, flip, stack, zeros
 from eagerops._array.sizes import shapes_hold, size
@@ -29,7 +29,7 @@ def cond(
     pred: TensorLike,
     true_fun: Callable[[*Operands], Result],
     false_fun: Callable[[*Operands], Result],
-    *operands: *Operands,
+    *operands: Unpack[Operands],  # noqa: UP044 (Jedi cannot parse the star.)
 ) -> Result:
     """`true_fun(*operands) if pred else false_fun(*operands)`, in a form that can be traced.
 

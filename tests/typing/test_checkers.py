@@ -40,7 +40,9 @@ def output_of(checker, *options):
 
 
 def mypy(others):
-    output = output_of("mypy", "--output=json", *others)
+    # Not for pyright, which guesses types for Dask and ORT, and then flags their right use.
+    examples = (ROOT / "examples").glob("*.py")
+    output = output_of("mypy", "--output=json", *others, *examples)
     for each in map(json.loads, filter(None, output.splitlines())):
         if each["severity"] == "error" and each["code"] not in ONLY_STRICT:
             yield ROOT / each["file"], each["line"], each["message"]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 
 from eagerops._core.tensor import Tensor
-from eagerops._typing import DTypeLike, Operand, TensorLike
+from eagerops._typing import Casting, DTypeLike, Operand, Order, TensorLike
 
 Destination: TypeAlias = Tensor | np.ndarray[Any, Any]
 """What a function can write into."""
@@ -18,10 +18,6 @@ Number: TypeAlias = float | np.integer[Any] | np.floating[Any] | Tensor
 
 Several: TypeAlias = Sequence[TensorLike] | Tensor | np.ndarray[Any, Any]
 """A list of tensors, or one tensor, which stands for the list of its rows."""
-
-Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
-Order: TypeAlias = Literal["C", "F", "A", "K"] | None
-IndexMode: TypeAlias = Literal["raise", "wrap", "clip"]
 
 
 class Options(TypedDict, total=False):

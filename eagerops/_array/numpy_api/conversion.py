@@ -7,14 +7,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from eagerops import _array as xp
-from eagerops._array.numpy_api.argument_types import Order
 from eagerops._array.numpy_api.arguments import refuse_any
 from eagerops._core import views
 from eagerops._core.access import unwatched
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import DeviceLike
-from eagerops._typing import DTypeLike, SupportsDLPack, TensorLike
+from eagerops._typing import DTypeLike, Order, SupportsDLPack, TensorLike
 
 __all__ = [
     "array",

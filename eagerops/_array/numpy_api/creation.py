@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from eagerops import _array as xp
 from eagerops._array.composite import tensor
-from eagerops._array.numpy_api.argument_types import Order
 from eagerops._array.sizes import is_listed
 from eagerops._core.access import unwatched
 from eagerops._core.tensor import Tensor
 from eagerops._runtime.device import DeviceLike
-from eagerops._typing import DTypeLike, ShapeLike, TensorLike
+from eagerops._typing import DTypeLike, Order, ShapeLike, TensorLike
 
 __all__ = ["empty", "empty_like", "full", "full_like", "ones", "ones_like", "zeros", "zeros_like"]
 

@@ -14,7 +14,6 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import composite, tensor, tensors
 from eagerops._array.data_types import weak_tensors
 from eagerops._array.manipulation import repeated_to_common_shape
-from eagerops._array.numpy_api.argument_types import IndexMode
 from eagerops._array.numpy_api.arguments import (
     cast_to,
     laid_along,
@@ -32,7 +31,7 @@ from eagerops._core.access import element_count
 from eagerops._core.symbolic import larger
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedError
-from eagerops._typing import DTypeLike, Operand, ShapeLike, TensorLike
+from eagerops._typing import DTypeLike, IndexMode, Operand, ShapeLike, TensorLike
 
 __all__ = [
     "c_",

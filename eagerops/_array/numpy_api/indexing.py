@@ -10,7 +10,7 @@ from eagerops import _dtypes as dt
 from eagerops._array.composite import axes_in, axis_in, composite, tensor, tensors
 from eagerops._array.data_types import weak_tensors
 from eagerops._array.manipulation import as_view
-from eagerops._array.numpy_api.argument_types import Casting, Destination, IndexMode, Several
+from eagerops._array.numpy_api.argument_types import Destination, Several
 from eagerops._array.numpy_api.arguments import (
     as_mask,
     cast_to,
@@ -29,7 +29,7 @@ from eagerops._core.access import alias, element_count
 from eagerops._core.symbolic import larger, smaller
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidTypeError, InvalidValueError
-from eagerops._typing import Axis, Operand, TensorLike
+from eagerops._typing import Axis, Casting, IndexMode, Operand, TensorLike
 
 __all__ = [
     "choose",

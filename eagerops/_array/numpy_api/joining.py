@@ -10,7 +10,7 @@ from typing import Any, Literal
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import axes_in, axis_in, tensor, tensors
-from eagerops._array.numpy_api.argument_types import Casting, Destination, Several
+from eagerops._array.numpy_api.argument_types import Destination, Several
 from eagerops._array.numpy_api.arguments import (
     along,
     as_count,
@@ -23,7 +23,7 @@ from eagerops._array.numpy_api.shapes import atleast_3d
 from eagerops._core.access import element_count
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidIndexError, InvalidTypeError, InvalidValueError
-from eagerops._typing import Axes, Axis, DTypeLike, Operand, ShapeLike, TensorLike
+from eagerops._typing import Axes, Axis, Casting, DTypeLike, Operand, ShapeLike, TensorLike
 
 __all__ = [
     "append",

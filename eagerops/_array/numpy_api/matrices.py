@@ -8,13 +8,12 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import tensor
 from eagerops._array.data_types import promoted
-from eagerops._array.numpy_api.argument_types import Order
 from eagerops._array.numpy_api.arguments import cast_to
 from eagerops._array.sizes import size as as_size
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.device import DeviceLike
-from eagerops._typing import DTypeLike, Operand, TensorLike
+from eagerops._typing import DTypeLike, Operand, Order, TensorLike
 
 __all__ = ["eye", "identity", "tri", "tril", "triu", "vander"]
 

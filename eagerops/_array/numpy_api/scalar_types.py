@@ -12,12 +12,12 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.creation import from_parts
 from eagerops._array.data_types import averaged, promoted
-from eagerops._array.numpy_api.argument_types import Casting, Destination, Number
+from eagerops._array.numpy_api.argument_types import Destination, Number
 from eagerops._core.access import alias, is_scalar
 from eagerops._core.tensor import Tensor
 from eagerops._dtypes import DType
 from eagerops._errors import InvalidTypeError
-from eagerops._typing import DTypeLike, Operand, SupportsArray, TensorLike
+from eagerops._typing import Casting, DTypeLike, Operand, SupportsArray, TensorLike
 
 __all__ = [
     "bool",

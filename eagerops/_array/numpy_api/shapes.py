@@ -8,12 +8,11 @@ from typing import Any, SupportsIndex, overload
 
 from eagerops import _array as xp
 from eagerops._array.composite import axes_in, axis_in, tensor, tensors
-from eagerops._array.numpy_api.argument_types import Order
 from eagerops._array.numpy_api.arguments import cast_to, require_choice
 from eagerops._array.sizes import integer, is_listed, shape_from
 from eagerops._core.tensor import Tensor, describe
 from eagerops._errors import InvalidValueError
-from eagerops._typing import Axes, Axis, Operand, ShapeLike, TensorLike
+from eagerops._typing import Axes, Axis, Operand, Order, ShapeLike, TensorLike
 
 __all__ = [
     "apply_along_axis",

@@ -66,7 +66,7 @@ class SelectionMethods:
 
     def choose(
         self: Any,
-        choices: Operand,
+        choices: Sequence[TensorLike] | Tensor | dt.Array,
         out: Tensor | dt.Array | None = None,
         mode: IndexMode = "raise",
     ) -> Tensor:
