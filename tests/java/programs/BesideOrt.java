@@ -186,6 +186,9 @@ public class BesideOrt extends Check {
         Tensor closed = Tensor.scalar(1);
         closed.close();
         fails("this Tensor was closed", () -> toOnnxTensor(closed));
+        try (Fused fused = Fused.of(List.of("x"), List.of("y"), in -> List.of(toTensor(toOnnxTensor(in.get(0)))))) {
+            fails("the function is traced once", () -> fused.call(Tensor.scalar(1f)));
+        }
 
         try (OrtSession session = session("unreadable"); OnnxTensor x = toOnnxTensor(Tensor.of(floats(1, 2)))) {
             OrtSession.Result result = session.run(Map.of("x", x));
