@@ -48,7 +48,7 @@ def definitions(module):
     """Its functions and classes, and the methods and properties of those."""
     for name in module.__all__:
         value = getattr(module, name)
-        if is_ours(value) and (name == value.__name__ or name not in ASSIGNED):
+        if is_ours(value):
             yield value
             members = vars(value).items() if inspect.isclass(value) else ()
             for member in (x for key, x in members if not key.startswith("_")):
@@ -63,6 +63,7 @@ def test_every_name_has_a_docstring(module):
     assert [x.__qualname__ for x in definitions(module) if not x.__doc__] == []
     values = {name: getattr(module, name) for name in module.__all__ if name != "__version__"}
     others = {name for name, x in values.items() if not (is_ours(x) or inspect.ismodule(x))}
+    others |= {name for name, x in values.items() if inspect.ismethod(x)}
     assert others - ASSIGNED == set()
 
 

@@ -79,7 +79,7 @@ __all__ = [
 class _ScalarType(type):
     """It stands for NumPy's type of the same name, but makes tensors."""
 
-    original: Any
+    _numpy_type: Any
 
     def __init__(cls, *args: Any) -> None:
         super().__init__(*args)
@@ -87,7 +87,7 @@ class _ScalarType(type):
 
     @property
     def dtype(cls) -> DType:
-        return dt.as_dtype(cls.original)
+        return dt.as_dtype(cls._numpy_type)
 
     def __call__(cls, value: Any = 0, imag: Any = None, /) -> Tensor:
         if imag is not None:
@@ -103,21 +103,21 @@ class _ScalarType(type):
 
     def __instancecheck__(cls, value: Any) -> builtins.bool:
         if type(value) is Tensor:
-            return is_scalar(value) and issubclass(value.dtype.type, cls.original)
-        return isinstance(value, cls.original)
+            return is_scalar(value) and issubclass(value.dtype.type, cls._numpy_type)
+        return isinstance(value, cls._numpy_type)
 
     def __subclasscheck__(cls, other: Any) -> builtins.bool:
-        return issubclass(_original(other), cls.original)
+        return issubclass(_original(other), cls._numpy_type)
 
     def __eq__(cls, other: Any) -> builtins.bool:
-        return builtins.bool(_original(other) == cls.original)
+        return builtins.bool(_original(other) == cls._numpy_type)
 
     def __hash__(cls) -> int:
-        return hash(cls.original)
+        return hash(cls._numpy_type)
 
 
 def _original(kind: Any) -> Any:
-    return kind.original if isinstance(kind, _ScalarType) else kind
+    return kind._numpy_type if isinstance(kind, _ScalarType) else kind
 
 
 if TYPE_CHECKING:  # What `isinstance` finds to be a scalar has the methods of a tensor.
@@ -139,7 +139,7 @@ class generic(_Scalar, metaclass=_ScalarType):
         True
     """
 
-    original: Any = np.generic
+    _numpy_type: Any = np.generic
 
     if TYPE_CHECKING:
 
@@ -149,127 +149,127 @@ class generic(_Scalar, metaclass=_ScalarType):
 class number(generic):
     """Any scalar type but bool."""
 
-    original: Any = np.number
+    _numpy_type: Any = np.number
 
 
 class integer(number):
     """Any integer type."""
 
-    original: Any = np.integer
+    _numpy_type: Any = np.integer
 
 
 class signedinteger(integer):
     """Any integer type that has negative values."""
 
-    original: Any = np.signedinteger
+    _numpy_type: Any = np.signedinteger
 
 
 class unsignedinteger(integer):
     """Any integer type that has no negative values."""
 
-    original: Any = np.unsignedinteger
+    _numpy_type: Any = np.unsignedinteger
 
 
 class inexact(number):
     """Any real or complex floating-point type."""
 
-    original: Any = np.inexact
+    _numpy_type: Any = np.inexact
 
 
 class floating(inexact):
     """Any real floating-point type."""
 
-    original: Any = np.floating
+    _numpy_type: Any = np.floating
 
 
 class complexfloating(inexact):
     """Any complex type."""
 
-    original: Any = np.complexfloating
+    _numpy_type: Any = np.complexfloating
 
 
 class bool(generic):
     """True or False."""
 
-    original: Any = np.bool
+    _numpy_type: Any = np.bool
 
 
 class int8(signedinteger):
     """Integers of 8 bits, from -128 to 127."""
 
-    original: Any = np.int8
+    _numpy_type: Any = np.int8
 
 
 class int16(signedinteger):
     """Integers of 16 bits, from -32,768 to 32,767."""
 
-    original: Any = np.int16
+    _numpy_type: Any = np.int16
 
 
 class int32(signedinteger):
     """Integers of 32 bits, from -2**31 to 2**31 - 1."""
 
-    original: Any = np.int32
+    _numpy_type: Any = np.int32
 
 
 class int64(signedinteger):
     """Integers of 64 bits, from -2**63 to 2**63 - 1."""
 
-    original: Any = np.int64
+    _numpy_type: Any = np.int64
 
 
 class uint8(unsignedinteger):
     """Integers of 8 bits, from 0 to 255."""
 
-    original: Any = np.uint8
+    _numpy_type: Any = np.uint8
 
 
 class uint16(unsignedinteger):
     """Integers of 16 bits, from 0 to 65,535."""
 
-    original: Any = np.uint16
+    _numpy_type: Any = np.uint16
 
 
 class uint32(unsignedinteger):
     """Integers of 32 bits, from 0 to 2**32 - 1."""
 
-    original: Any = np.uint32
+    _numpy_type: Any = np.uint32
 
 
 class uint64(unsignedinteger):
     """Integers of 64 bits, from 0 to 2**64 - 1."""
 
-    original: Any = np.uint64
+    _numpy_type: Any = np.uint64
 
 
 class float16(floating):
     """Floats of 16 bits, with about 3 decimal digits."""
 
-    original: Any = np.float16
+    _numpy_type: Any = np.float16
 
 
 class float32(floating):
     """Floats of 32 bits, with about 7 decimal digits."""
 
-    original: Any = np.float32
+    _numpy_type: Any = np.float32
 
 
 class float64(floating):
     """Floats of 64 bits, with about 16 decimal digits. Unlike NumPy's, they are not `float`s."""
 
-    original: Any = np.float64
+    _numpy_type: Any = np.float64
 
 
 class complex64(complexfloating):
     """Complex numbers whose two parts are float32."""
 
-    original: Any = np.complex64
+    _numpy_type: Any = np.complex64
 
 
 class complex128(complexfloating):
     """Complex numbers whose two parts are float64."""
 
-    original: Any = np.complex128
+    _numpy_type: Any = np.complex128
 
 
 bool_ = bool

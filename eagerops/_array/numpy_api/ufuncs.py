@@ -148,6 +148,8 @@ def _in_own_dtype(reduction: Callable[..., Tensor]) -> Callable[..., Tensor]:
 absolute = _unary("absolute", xp.abs)
 """The magnitude of each element, which is real for a complex one.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.absolute([-2, 3])
     Tensor([2, 3], dtype=int64)
@@ -157,6 +159,8 @@ abs = absolute
 arccos = _unary("arccos", xp.acos)
 """The angle from 0 to pi, in radians, whose cosine each element is.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.arccos([1.0, 0.0]).round(4)
     Tensor([0.    , 1.5708], dtype=float64)
@@ -164,11 +168,16 @@ Examples:
 acos = arccos
 """Another name for `arccos`."""
 arccosh = _unary("arccosh", xp.acosh)
-"""The inverse of `cosh`. It is NaN for real values below 1."""
+"""The inverse of `cosh`. It is NaN for real values below 1.
+
+This is a `ufunc` of one operand, `x`.
+"""
 acosh = arccosh
 """Another name for `arccosh`."""
 arcsin = _unary("arcsin", xp.asin)
 """The angle from -pi/2 to pi/2, in radians, whose sine each element is.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.arcsin([0.0, 1.0]).round(4)
@@ -177,11 +186,16 @@ Examples:
 asin = arcsin
 """Another name for `arcsin`."""
 arcsinh = _unary("arcsinh", xp.asinh)
-"""The inverse of `sinh`."""
+"""The inverse of `sinh`.
+
+This is a `ufunc` of one operand, `x`.
+"""
 asinh = arcsinh
 """Another name for `arcsinh`."""
 arctan = _unary("arctan", xp.atan)
 """The angle from -pi/2 to pi/2, in radians, whose tangent each element is.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.arctan([0.0, 1.0]).round(4)
@@ -190,11 +204,16 @@ Examples:
 atan = arctan
 """Another name for `arctan`."""
 arctanh = _unary("arctanh", xp.atanh)
-"""The inverse of `tanh`. It is NaN for real values outside [-1, 1]."""
+"""The inverse of `tanh`. It is NaN for real values outside [-1, 1].
+
+This is a `ufunc` of one operand, `x`.
+"""
 atanh = arctanh
 """Another name for `arctanh`."""
 invert = _unary("invert", xp.bitwise_invert)
 """`~x`: each integer with every bit flipped, or the opposite of each bool.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.invert(np.array([0, 15], np.uint8))
@@ -207,12 +226,16 @@ bitwise_not = invert
 ceil = _unary("ceil", xp.ceil)
 """Each element rounded up to a whole number.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.ceil([-1.5, 1.2])
     Tensor([-1.,  2.], dtype=float64)
 """
 conjugate = _unary("conjugate", xp.conj)
 """Each element with the sign of its imaginary part flipped.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.conjugate([1 + 2j])
@@ -221,20 +244,33 @@ Examples:
 conj = conjugate
 """Another name for `conjugate`."""
 cos = _unary("cos", xp.cos)
-"""The cosine of each angle in radians."""
+"""The cosine of each angle in radians.
+
+This is a `ufunc` of one operand, `x`.
+"""
 cosh = _unary("cosh", xp.cosh)
-"""The hyperbolic cosine of each element."""
+"""The hyperbolic cosine of each element.
+
+This is a `ufunc` of one operand, `x`.
+"""
 exp = _unary("exp", xp.exp)
 """`e` to the power of each element.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.exp([0.0, 1.0]).round(4)
     Tensor([1.    , 2.7183], dtype=float64)
 """
 expm1 = _unary("expm1", xp.expm1)
-"""`exp(x) - 1`, without the loss of precision that this has near zero."""
+"""`exp(x) - 1`, without the loss of precision that this has near zero.
+
+This is a `ufunc` of one operand, `x`.
+"""
 floor = _unary("floor", xp.floor)
 """Each element rounded down to a whole number.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.floor([-1.5, 1.7])
@@ -243,40 +279,69 @@ Examples:
 isfinite = _unary("isfinite", xp.isfinite)
 """Whether each element is neither NaN nor infinite.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.isfinite([1.0, np.inf, np.nan])
     Tensor([ True, False, False], dtype=bool)
 """
 isinf = _unary("isinf", xp.isinf)
-"""Whether each element is infinite, with either sign."""
+"""Whether each element is infinite, with either sign.
+
+This is a `ufunc` of one operand, `x`.
+"""
 isnan = _unary("isnan", xp.isnan)
-"""Whether each element is NaN."""
+"""Whether each element is NaN.
+
+This is a `ufunc` of one operand, `x`.
+"""
 log = _unary("log", xp.log)
 """The natural logarithm of each element. It is -inf at 0 and NaN below, with no warning.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.log([1.0, 0.0, -1.0])
     Tensor([  0., -inf,  nan], dtype=float64)
 """
 log10 = _unary("log10", xp.log10)
-"""The logarithm of each element to the base 10."""
+"""The logarithm of each element to the base 10.
+
+This is a `ufunc` of one operand, `x`.
+"""
 log1p = _unary("log1p", xp.log1p)
-"""`log(1 + x)`, without the loss of precision that this has near zero."""
+"""`log(1 + x)`, without the loss of precision that this has near zero.
+
+This is a `ufunc` of one operand, `x`.
+"""
 log2 = _unary("log2", xp.log2)
-"""The logarithm of each element to the base 2."""
+"""The logarithm of each element to the base 2.
+
+This is a `ufunc` of one operand, `x`.
+"""
 logical_not = _unary("logical_not", xp.logical_not)
 """Whether each element is false, or zero.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.logical_not([0, 2])
     Tensor([ True, False], dtype=bool)
 """
 negative = _unary("negative", xp.negative)
-"""`-x`: each element with the other sign. Unsigned integers wrap around."""
+"""`-x`: each element with the other sign. Unsigned integers wrap around.
+
+This is a `ufunc` of one operand, `x`.
+"""
 positive = _unary("positive", xp.positive)
-"""`+x`: a tensor with the same values."""
+"""`+x`: a tensor with the same values.
+
+This is a `ufunc` of one operand, `x`.
+"""
 reciprocal = _unary("reciprocal", xp.reciprocal)
 """`1 / x` in the dtype of `x`, so for integers the fraction is dropped.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.reciprocal([2.0, 0.25])
@@ -285,6 +350,8 @@ Examples:
 sign = _unary("sign", xp.sign)
 """-1, 0 or 1 for each real element, and `x / abs(x)` for a complex one.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.sign([-3.0, 0.0, 2.0])
     Tensor([-1.,  0.,  1.], dtype=float64)
@@ -292,29 +359,50 @@ Examples:
 signbit = _unary("signbit", xp.signbit)
 """Whether each element's sign bit is set, as it is for negative numbers and for -0.0.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.signbit([-0.0, 0.0, -2.0])
     Tensor([ True, False,  True], dtype=bool)
 """
 sin = _unary("sin", xp.sin)
-"""The sine of each angle in radians."""
+"""The sine of each angle in radians.
+
+This is a `ufunc` of one operand, `x`.
+"""
 sinh = _unary("sinh", xp.sinh)
-"""The hyperbolic sine of each element."""
+"""The hyperbolic sine of each element.
+
+This is a `ufunc` of one operand, `x`.
+"""
 sqrt = _unary("sqrt", xp.sqrt)
 """The square root of each element. It is NaN for a negative real one.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.sqrt([4, 9])
     Tensor([2., 3.], dtype=float64)
 """
 square = _unary("square", xp.square)
-"""Each element times itself."""
+"""Each element times itself.
+
+This is a `ufunc` of one operand, `x`.
+"""
 tan = _unary("tan", xp.tan)
-"""The tangent of each angle in radians."""
+"""The tangent of each angle in radians.
+
+This is a `ufunc` of one operand, `x`.
+"""
 tanh = _unary("tanh", xp.tanh)
-"""The hyperbolic tangent of each element, which lies between -1 and 1 for a real one."""
+"""The hyperbolic tangent of each element, which lies between -1 and 1 for a real one.
+
+This is a `ufunc` of one operand, `x`.
+"""
 trunc = _unary("trunc", xp.trunc)
 """Each element rounded towards zero.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.trunc([-1.7, 1.7])
@@ -323,6 +411,8 @@ Examples:
 bitwise_count = _unary("bitwise_count", elementwise.bitwise_count)
 """How many bits are set in the magnitude of each integer, as uint8.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.bitwise_count([7, -8])
     Tensor([3, 1], dtype=uint8)
@@ -330,20 +420,36 @@ Examples:
 cbrt = _unary("cbrt", elementwise.cbrt)
 """The real cube root of each element, negative ones included.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.cbrt([-8.0, 27.0]).round(6)
     Tensor([-2.,  3.], dtype=float64)
 """
 deg2rad = _unary("deg2rad", elementwise.deg2rad)
-"""Each angle converted from degrees to radians."""
+"""Each angle converted from degrees to radians.
+
+This is a `ufunc` of one operand, `x`.
+"""
 exp2 = _unary("exp2", elementwise.exp2)
-"""2 to the power of each element."""
+"""2 to the power of each element.
+
+This is a `ufunc` of one operand, `x`.
+"""
 fabs = _unary("fabs", elementwise.fabs)
-"""The magnitude of each real element, as a float."""
+"""The magnitude of each real element, as a float.
+
+This is a `ufunc` of one operand, `x`.
+"""
 rad2deg = _unary("rad2deg", elementwise.rad2deg)
-"""Each angle converted from radians to degrees."""
+"""Each angle converted from radians to degrees.
+
+This is a `ufunc` of one operand, `x`.
+"""
 rint = _unary("rint", elementwise.rint)
 """Each element rounded to the nearest whole float, with ties going to the even one.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> np.rint([0.5, 1.5, 2.6])
@@ -352,12 +458,16 @@ Examples:
 spacing = _unary("spacing", elementwise.spacing)
 """The step from each float to the next one that is further from zero.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> np.spacing(np.float32([2**23, 2**25]))
     Tensor([1., 4.], dtype=float32)
 """
 frexp = cast("UnaryToPair", ufunc("frexp", elementwise.frexp, 1, 2))
 """Each float as a fraction and an exponent, with `x == fraction * 2**exponent`.
+
+This is a `ufunc` of one operand, `x`.
 
 Examples:
     >>> [each.tolist() for each in np.frexp([8.0, 3.0])]
@@ -366,17 +476,27 @@ Examples:
 modf = cast("UnaryToPair", ufunc("modf", elementwise.modf, 1, 2))
 """The fraction and the whole part of each element, both with its sign.
 
+This is a `ufunc` of one operand, `x`.
+
 Examples:
     >>> [each.tolist() for each in np.modf([2.5, -1.25])]
     [[0.5, -0.25], [2.0, -1.0]]
 """
 degrees = _unary("degrees", elementwise.rad2deg)
-"""The same as `rad2deg`."""
+"""The same as `rad2deg`.
+
+This is a `ufunc` of one operand, `x`.
+"""
 radians = _unary("radians", elementwise.deg2rad)
-"""The same as `deg2rad`."""
+"""The same as `deg2rad`.
+
+This is a `ufunc` of one operand, `x`.
+"""
 
 arctan2 = _binary("arctan2", xp.atan2)
 """The angle of each point from the x axis, from -pi to pi. It takes y first, and then x.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.arctan2([1.0, 1.0], [1.0, -1.0]).round(4)
@@ -387,6 +507,8 @@ atan2 = arctan2
 left_shift = _binary("left_shift", xp.bitwise_left_shift)
 """`x1 << x2`: each integer with its bits moved up by `x2` places.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.left_shift(1, [1, 4])
     Tensor([ 2, 16], dtype=int64)
@@ -395,6 +517,8 @@ bitwise_left_shift = left_shift
 """Another name for `left_shift`."""
 right_shift = _binary("right_shift", xp.bitwise_right_shift)
 """`x1 >> x2`: each integer with its bits moved down by `x2` places. It keeps its sign.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.right_shift([16, -16], 2)
@@ -405,12 +529,16 @@ bitwise_right_shift = right_shift
 copysign = _binary("copysign", xp.copysign)
 """The magnitudes of `x1` with the signs of `x2`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.copysign([1.0, -2.0], [-5.0, 5.0])
     Tensor([-1.,  2.], dtype=float64)
 """
 divide = _binary("divide", xp.divide)
 """`x1 / x2`, which is a float for integers too. Division by zero gives no warning.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.divide([1, 3], 2)
@@ -419,24 +547,43 @@ Examples:
 true_divide = divide
 """Another name for `divide`."""
 equal = _binary("equal", xp.equal)
-"""`x1 == x2`, element by element. NaN equals nothing."""
+"""`x1 == x2`, element by element. NaN equals nothing.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 floor_divide = _binary("floor_divide", xp.floor_divide)
 """`x1 // x2`: each quotient rounded down.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.floor_divide([7, -7], 2)
     Tensor([ 3, -4], dtype=int64)
 """
 greater = _binary("greater", xp.greater)
-"""`x1 > x2`, element by element."""
+"""`x1 > x2`, element by element.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 greater_equal = _binary("greater_equal", xp.greater_equal)
-"""`x1 >= x2`, element by element."""
+"""`x1 >= x2`, element by element.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 less = _binary("less", xp.less)
-"""`x1 < x2`, element by element."""
+"""`x1 < x2`, element by element.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 less_equal = _binary("less_equal", xp.less_equal)
-"""`x1 <= x2`, element by element."""
+"""`x1 <= x2`, element by element.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 matmul = _binary("matmul", xp.matmul)
 """`x1 @ x2`: the matrix product of the last two axes, with the leading ones broadcast.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.matmul(np.ones((5, 2, 3)), np.ones((3, 4))).shape
@@ -445,14 +592,21 @@ Examples:
 nextafter = _binary("nextafter", xp.nextafter)
 """The float that is next to each of `x1`, in the direction of `x2`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.nextafter(np.float32(2**24), np.inf).item()
     16777218.0
 """
 not_equal = _binary("not_equal", xp.not_equal)
-"""`x1 != x2`, element by element."""
+"""`x1 != x2`, element by element.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 power = _binary("power", xp.pow)
 """`x1 ** x2`, element by element.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.power(2, [1, 3])
@@ -463,6 +617,8 @@ pow = power
 remainder = _binary("remainder", xp.remainder)
 """`x1 % x2`: what `floor_divide` leaves over, which has the sign of `x2`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.remainder([7, -7], 3)
     Tensor([1, 2], dtype=int64)
@@ -472,12 +628,16 @@ mod = remainder
 vecdot = cast("BinaryAlongAxis", ufunc("vecdot", xp.vecdot, 2))
 """Dot products of `conj(x1)` and `x2` along the last axis, or along the keyword `axis`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.vecdot([[1, 2], [3, 4]], [10, 1])
     Tensor([12, 34], dtype=int64)
 """
 float_power = _binary("float_power", elementwise.float_power)
 """`x1 ** x2` in at least float64, so that integers can have negative powers.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.float_power(2, [-1, 3])
@@ -486,12 +646,16 @@ Examples:
 fmod = _binary("fmod", elementwise.fmod)
 """What a division that rounds towards zero leaves over, which has the sign of `x1`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.fmod([7, -7], 3)
     Tensor([ 1, -1], dtype=int64)
 """
 heaviside = _binary("heaviside", elementwise.heaviside)
 """The step function: 0 where `x1` is negative, 1 where it is positive, and `x2` at zero.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.heaviside([-2.0, 0.0, 2.0], 0.5)
@@ -500,12 +664,16 @@ Examples:
 ldexp = _binary("ldexp", elementwise.ldexp)
 """`x1 * 2**x2` for integers `x2`, which undoes `frexp`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.ldexp([0.5, 0.75], [4, 2])
     Tensor([8., 3.], dtype=float64)
 """
 matvec = _binary("matvec", elementwise.matvec)
 """Each matrix in the last two axes of `x1` times each vector in the last axis of `x2`.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.matvec([[1, 2], [3, 4]], [10, 1])
@@ -514,6 +682,8 @@ Examples:
 vecmat = _binary("vecmat", elementwise.vecmat)
 """The conjugate of each vector of `x1` times each matrix of `x2`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.vecmat([10, 1], [[1, 2], [3, 4]])
     Tensor([13, 24], dtype=int64)
@@ -521,12 +691,16 @@ Examples:
 divmod = cast("BinaryToPair", ufunc("divmod", elementwise.divmod, 2, 2))
 """The pair of `floor_divide` and `remainder`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> [each.tolist() for each in np.divmod([7, -7], 3)]
     [[2, -3], [1, 2]]
 """
 subtract = _binary("subtract", xp.subtract, scatters_by="add")
 """`x1 - x2`, element by element.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.subtract.outer([10, 20], [1, 2])
@@ -540,6 +714,8 @@ add = _associative(
 )
 """`x1 + x2`, element by element. For bools it is `logical_or`.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.add([1, 2], 10)
     Tensor([11, 12], dtype=int64)
@@ -547,9 +723,14 @@ Examples:
 multiply = _associative(
     xp.multiply, 1, reducer=_in_own_dtype(xp.prod), accumulator=xp.cumprod, scatters_by="mul"
 )
-"""`x1 * x2`, element by element. For bools it is `logical_and`."""
+"""`x1 * x2`, element by element. For bools it is `logical_and`.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 maximum = _associative(xp.maximum, reducer=xp.max, scatters_by="max")
 """The greater of each pair of elements, or NaN if either is NaN.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.maximum([-1.0, 2.0, np.nan], 0)
@@ -558,6 +739,8 @@ Examples:
 minimum = _associative(xp.minimum, reducer=xp.min, scatters_by="min")
 """The lesser of each pair of elements, or NaN if either is NaN.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.minimum([-1.0, 2.0], 0)
     Tensor([-1.,  0.], dtype=float64)
@@ -565,27 +748,45 @@ Examples:
 logical_and = _associative(xp.logical_and, True, reducer=xp.all)
 """Whether both elements of each pair are true, or not zero.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.logical_and([0, 2], [1, 1])
     Tensor([False,  True], dtype=bool)
 """
 logical_or = _associative(xp.logical_or, False, reducer=xp.any)
-"""Whether either element of each pair is true, or not zero."""
+"""Whether either element of each pair is true, or not zero.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 logical_xor = _associative(xp.logical_xor, False)
-"""Whether just one element of each pair is true, or not zero."""
+"""Whether just one element of each pair is true, or not zero.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 bitwise_and = _associative(xp.bitwise_and, -1)
 """`x1 & x2`: the bits that are set in both integers or bools.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.bitwise_and([12, 7], 10)
     Tensor([8, 2], dtype=int64)
 """
 bitwise_or = _associative(xp.bitwise_or, 0)
-"""`x1 | x2`: the bits that are set in either integer or bool."""
+"""`x1 | x2`: the bits that are set in either integer or bool.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 bitwise_xor = _associative(xp.bitwise_xor, 0)
-"""`x1 ^ x2`: the bits that are set in just one of the integers or bools."""
+"""`x1 ^ x2`: the bits that are set in just one of the integers or bools.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
+"""
 fmax = _associative(elementwise.fmax)
 """The greater of each pair of elements. If one is NaN, it gives the other.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.fmax([-1.0, np.nan], 0)
@@ -594,12 +795,16 @@ Examples:
 fmin = _associative(elementwise.fmin)
 """The lesser of each pair of elements. If one is NaN, it gives the other.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.fmin([-1.0, np.nan], 0)
     Tensor([-1.,  0.], dtype=float64)
 """
 gcd = _associative(elementwise.gcd, 0)
 """The greatest common divisor of each pair of integers.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.gcd([12, 7], 18)
@@ -608,12 +813,16 @@ Examples:
 lcm = _associative(elementwise.lcm)
 """The least common multiple of each pair of integers.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.lcm([4, 5], 6)
     Tensor([12, 30], dtype=int64)
 """
 hypot = _associative(xp.hypot, 0)
 """`sqrt(x1**2 + x2**2)`, without overflow in the squares.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.hypot([3, 5], [4, 12])
@@ -622,12 +831,16 @@ Examples:
 logaddexp = _associative(xp.logaddexp, -math.inf)
 """`log(exp(x1) + exp(x2))` without overflow, which adds probabilities given as logarithms.
 
+This is a `ufunc` of two operands, `x1` and `x2`.
+
 Examples:
     >>> np.logaddexp(1000.0, 1000.0).round(3).item()
     1000.693
 """
 logaddexp2 = _associative(elementwise.logaddexp2, -math.inf)
 """`log2(2**x1 + 2**x2)`, without overflow.
+
+This is a `ufunc` of two operands, `x1` and `x2`.
 
 Examples:
     >>> np.logaddexp2(3.0, 3.0).item()
