@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from eagerops._array.numpy_api import (
     averages,
+    binary_ufuncs,
     bits,
     conversion,
     creation,
@@ -30,10 +31,11 @@ from eagerops._array.numpy_api import (
     signals,
     sorting,
     ufunc_class,
-    ufuncs,
+    unary_ufuncs,
     vectorizing,
 )
 from eagerops._array.numpy_api.averages import *
+from eagerops._array.numpy_api.binary_ufuncs import *
 from eagerops._array.numpy_api.bits import *
 from eagerops._array.numpy_api.conversion import *
 from eagerops._array.numpy_api.creation import *
@@ -60,12 +62,13 @@ from eagerops._array.numpy_api.shapes import *
 from eagerops._array.numpy_api.signals import *
 from eagerops._array.numpy_api.sorting import *
 from eagerops._array.numpy_api.ufunc_class import *
-from eagerops._array.numpy_api.ufuncs import *
+from eagerops._array.numpy_api.unary_ufuncs import *
 from eagerops._array.numpy_api.vectorizing import *
 
 if not TYPE_CHECKING:  # mypy cannot add these lists up, and would export nothing.
     __all__: list[str] = []
     __all__ += averages.__all__
+    __all__ += binary_ufuncs.__all__
     __all__ += bits.__all__
     __all__ += conversion.__all__
     __all__ += creation.__all__
@@ -92,5 +95,5 @@ if not TYPE_CHECKING:  # mypy cannot add these lists up, and would export nothin
     __all__ += signals.__all__
     __all__ += sorting.__all__
     __all__ += ufunc_class.__all__
-    __all__ += ufuncs.__all__
+    __all__ += unary_ufuncs.__all__
     __all__ += vectorizing.__all__

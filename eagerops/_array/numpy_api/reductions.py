@@ -9,7 +9,7 @@ from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import tensor, tensors
 from eagerops._array.data_types import averaged, working
-from eagerops._array.numpy_api import ufuncs
+from eagerops._array.numpy_api import binary_ufuncs
 from eagerops._array.numpy_api.argument_types import Destination
 from eagerops._array.numpy_api.arguments import NO_VALUE, cast_to, given, into
 from eagerops._core.tensor import Tensor
@@ -70,7 +70,7 @@ def sum(
     """
     if _is_plain(out, initial, where):
         return xp.sum(tensor(a), axis, dtype=dtype, keepdims=given(keepdims, False))
-    return ufuncs.add.reduce(
+    return binary_ufuncs.add.reduce(
         a, axis, dtype, out, given(keepdims, False), initial, given(where, True)
     )
 
@@ -102,7 +102,7 @@ def prod(
     """
     if _is_plain(out, initial, where):
         return xp.prod(tensor(a), axis, dtype=dtype, keepdims=given(keepdims, False))
-    return ufuncs.multiply.reduce(
+    return binary_ufuncs.multiply.reduce(
         a, axis, dtype, out, given(keepdims, False), initial, given(where, True)
     )
 
@@ -132,7 +132,7 @@ def max(
     """
     if _is_plain(out, initial, where):
         return xp.max(tensor(a), axis, keepdims=given(keepdims, False))
-    return ufuncs.maximum.reduce(
+    return binary_ufuncs.maximum.reduce(
         a, axis, None, out, given(keepdims, False), initial, given(where, True)
     )
 
@@ -161,7 +161,7 @@ def min(
     """
     if _is_plain(out, initial, where):
         return xp.min(tensor(a), axis, keepdims=given(keepdims, False))
-    return ufuncs.minimum.reduce(
+    return binary_ufuncs.minimum.reduce(
         a, axis, None, out, given(keepdims, False), initial, given(where, True)
     )
 

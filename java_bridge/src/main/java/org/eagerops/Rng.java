@@ -455,7 +455,7 @@ public final class Rng extends Resource {
     /**
      * Draw from an exponential distribution.
      *
-     * @param scale The mean, which is the inverse of the rate.
+     * @param scale The mean. For a rate, pass <code>1 / rate</code>.
      * @return The result.
      */
     public Tensor exponential(double scale) {
@@ -465,7 +465,7 @@ public final class Rng extends Resource {
     /**
      * Draw from an exponential distribution.
      *
-     * @param scale The mean, which is the inverse of the rate.
+     * @param scale The mean. For a rate, pass <code>1 / rate</code>.
      * @param size The shape of the result. By default it is that of the parameters, or a 0-d tensor if they are
      * numbers.
      * @return The result.
@@ -477,7 +477,7 @@ public final class Rng extends Resource {
     /**
      * Draw from an exponential distribution.
      *
-     * @param scale The mean, which is the inverse of the rate.
+     * @param scale The mean. For a rate, pass <code>1 / rate</code>.
      * @param size The shape of the result. By default it is that of the parameters, or a 0-d tensor if they are
      * numbers.
      * @return The result.
@@ -489,7 +489,7 @@ public final class Rng extends Resource {
     /**
      * Draw from an exponential distribution.
      *
-     * @param scale The mean, which is the inverse of the rate.
+     * @param scale The mean. For a rate, pass <code>1 / rate</code>.
      * @return The result.
      */
     public Tensor exponential(Tensor scale) {
@@ -499,7 +499,7 @@ public final class Rng extends Resource {
     /**
      * Draw from an exponential distribution.
      *
-     * @param scale The mean, which is the inverse of the rate.
+     * @param scale The mean. For a rate, pass <code>1 / rate</code>.
      * @param size The shape of the result. By default it is that of the parameters, or a 0-d tensor if they are
      * numbers.
      * @return The result.
@@ -511,7 +511,7 @@ public final class Rng extends Resource {
     /**
      * Draw from an exponential distribution.
      *
-     * @param scale The mean, which is the inverse of the rate.
+     * @param scale The mean. For a rate, pass <code>1 / rate</code>.
      * @param size The shape of the result. By default it is that of the parameters, or a 0-d tensor if they are
      * numbers.
      * @return The result.
