@@ -29,7 +29,20 @@ def from_bytes(data: bytes, dtype: DType, shape: tuple[int, ...]) -> Tensor:
 
 @adapter
 def from_strings(texts: Sequence[str], shape: tuple[int, ...]) -> Tensor:
-    return eo.asarray(np.array(texts, object).reshape(shape))
+    try:
+        return eo.asarray(np.array(texts, object).reshape(shape))
+    except InvalidTypeError as error:
+        raise error._within(f"values[{texts.index(None)}] is null") from None
+
+
+@adapter
+def from_parts(real: Tensor, imaginary: Tensor) -> Tensor:
+    # Not `real + 1j * imaginary`, which makes NaN of an infinite part.
+    pairs = eo.stack(eo.broadcast_arrays(real, imaginary), axis=-1)
+    if pairs.dtype in dt.COMPLEX:
+        raise InvalidTypeError("the parts of a complex number must be real")
+    dtype = eo.result_type(pairs.dtype, dt.complex64)
+    return pairs.astype(np.finfo(dtype).dtype).view(dtype)[..., 0]
 
 
 @adapter
@@ -84,6 +97,10 @@ def to_strings(x: Tensor) -> Any:
 
 def _values(x: Tensor, dtype: DType) -> Array:
     """The values in `dtype`, if that changes none of them."""
+    if x.dtype in dt.COMPLEX:
+        raise InvalidTypeError(
+            f"Java has no complex type; read Tensors.real and imag of {describe(x)}"
+        )
     array = x.numpy()
     if x.dtype == dtype:
         return array

@@ -28,9 +28,12 @@ UNKNOWN_SIZE = -1
 
 WORD, TWO_WORDS, FOUR_WORDS = struct.Struct("q"), struct.Struct("2q"), struct.Struct("4q")
 _DOUBLE = struct.Struct("d")
-# A dtype travels as its number in ONNX, which has numbers for the complex ones too.
-CODES = {**dt.TO_ONNX, dt.complex64: 14, dt.complex128: 15}
-_DTYPES = {code: dtype for dtype, code in CODES.items()}
+# A tensor's dtype travels as its number in ONNX, and a complex one as that of its parts, negated.
+CODES = {
+    **dt.TO_ONNX,
+    dt.complex64: -dt.TO_ONNX[dt.float32],
+    dt.complex128: -dt.TO_ONNX[dt.float64],
+}
 _GROUPS: dict[int, Callable[[list[Any]], Any]] = {
     LIST: list,
     TUPLE: tuple,
@@ -80,7 +83,7 @@ def read(words: memoryview, at: int) -> tuple[Any, int]:
     if tag == BOOL:
         return bool(word), at
     if tag == DTYPE:
-        return _DTYPES[word], at
+        return dt.FROM_ONNX[word], at
     if tag in (TEXT, BYTES):
         # Words fill a request from its start, and bytes from its end.
         start = words.nbytes - word
@@ -118,7 +121,7 @@ def write(value: Any, reply: bytearray) -> None:
             write(key, reply)
             write(item, reply)
     elif isinstance(value, np.dtype):
-        reply += TWO_WORDS.pack(DTYPE, CODES[value])
+        reply += TWO_WORDS.pack(DTYPE, dt.TO_ONNX[value])
     else:
         reply += TWO_WORDS.pack(OBJECT, hold(value))
 

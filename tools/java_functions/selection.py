@@ -53,7 +53,7 @@ ELSEWHERE = {
         Tensors: arctanh=atanh conjugate=conj degrees=rad2deg radians=deg2rad row_stack=vstack
         Tensors: left_shift=bitwiseLeftShift right_shift=bitwiseRightShift empty_like=zerosLike
         Tensors: unique=uniqueValues rollaxis=moveaxis
-        DType: bfloat16=BFLOAT16 bool=BOOL bool_=BOOL complex64=COMPLEX64 complex128=COMPLEX128
+        DType: bfloat16=BFLOAT16 bool=BOOL bool_=BOOL
         DType: float16=FLOAT16 float32=FLOAT32 float64=FLOAT64 int8=INT8 int16=INT16 int32=INT32
         DType: int64=INT64 uint8=UINT8 uint16=UINT16 uint32=UINT32 uint64=UINT64 dtype=
         EagerOps: cache_info=cacheInfo clear_cache=clearCache configure=setThreads
@@ -104,6 +104,9 @@ LEFT_OUT = {
         byte cdouble complexfloating csingle double floating generic half inexact int_ intc integer
         intp long longlong number short signedinteger single ubyte uint uintc uintp ulong ulonglong
         unsignedinteger ushort
+    """,
+    "A complex tensor has the DType of its parts, and Tensor.complex makes one": """
+        complex64 complex128
     """,
     "It asks about dtypes or shapes, and computes no tensor": """
         broadcast_shapes can_cast common_type finfo iinfo iscomplexobj isdtype isrealobj issubdtype

@@ -18,13 +18,6 @@ from tests.java.hosts import JNA, JPYPE, PLAIN
 from tests.java.test_api import models  # noqa: F401
 
 RELEASE = "59aa140be4402e43d5b5b5950278eedfd5a7ee5f"
-# The checks that fail now, and with what.
-OUTDATED = {
-    # It makes a tensor of each of DType.values() from 8 bytes, and there are more of those now.
-    "DataChecks.everyDTypeIsPythons": "8 bytes cannot be read as complex128",
-    # It expects Python's words for a null, which Java now refuses by name.
-    "DataChecks.wrongDataIsExplained": "expected a message with: found NoneType",
-}
 
 
 class Release:
@@ -73,8 +66,7 @@ def test_its_programs_print_on_the_new_jar_what_they_printed_on_its_own(release,
     before = release.run(*JPYPE.command(release.classes, *words))
     done = JNA.run(release.classes, *words)
     passed = [{name for (name,) in lines_of("passed", text)} for text in (before, done.stdout)]
-    assert passed[1] == passed[0] - OUTDATED.keys(), done.stderr
-    assert all(failure in done.stderr for failure in OUTDATED.values()), done.stderr
+    assert passed[1] == passed[0], done.stderr
 
     values = lines_of("value", before)
     assert len(values) > 100

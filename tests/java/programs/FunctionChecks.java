@@ -1,4 +1,3 @@
-import java.nio.*;
 import java.util.*;
 import org.eagerops.*;
 
@@ -31,13 +30,14 @@ public class FunctionChecks extends Check {
 
     public static void complexNumbers() {
         Tensor spectrum = Fft.rfft(x, 4);
-        same(spectrum.dtype(), DType.COMPLEX64);
+        same(List.of(spectrum.dtype(), spectrum.isComplex(), spectrum.abs().isComplex()), List.of(DType.FLOAT32, true, false));
         is("abs(np.fft.rfft(x, 4))", spectrum.abs());
         is("np.fft.rfft(x, 4).imag", Tensors.imag(spectrum));
-        is("np.fft.rfft(x, 4).view(np.float32)", Tensor.of(spectrum.asByteBuffer(), DType.FLOAT32, 2, 6));
-        Tensor given = Tensor.of(ByteBuffer.allocate(16).order(ByteOrder.BIG_ENDIAN).putDouble(3).putDouble(4).flip(), DType.COMPLEX128);
-        is("np.angle([3 + 4j])", Tensors.angle(given));
-        fails("cannot be read as float32", spectrum::toFloatArray);
+        Tensor given = Tensor.complex(Tensor.of(new double[] {3, 1}), Tensor.of(floats(4, Float.POSITIVE_INFINITY)));
+        is("np.angle([3 + 4j, complex(1, np.inf)])", Tensors.angle(given));
+        is("np.fft.irfft(x + 1j * y)", Fft.irfft(Tensor.complex(x, y)));
+        fails("Java has no complex type", spectrum::toFloatArray);
+        fails("Java has no complex type", spectrum::asByteBuffer);
     }
 
     public static void randomNumbers() {

@@ -9,7 +9,8 @@ import org.eagerops.*;
  */
 public class Surface {
     static final List<String> IMPORTED_BESIDE = List.of("java.lang", "java.util", "java.util.function", "ai.onnxruntime");
-    static final Set<String> TAKE_NULL_ELEMENTS = Set.of("Op.invoke(inputs)", "Op.invokeValues(inputs)");
+    // An op takes null for an input that is left out, and Python looks through a tensor's strings.
+    static final Set<String> TAKE_NULL_ELEMENTS = Set.of("Op.invoke(inputs)", "Op.invokeValues(inputs)", "Tensor.of(values)");
 
     /** The arguments are the parameters that may be null, such as "Model.load(device)". */
     public static void main(String[] nullable) throws Exception {

@@ -131,7 +131,7 @@ final class Bridge {
     static final class Opening extends Backdoor {
         @Override
         protected Tensor adopt(long handle, int dtype, long size) {
-            return new Tensor(new Handle(handle), DType.of(dtype), size);
+            return new Tensor(new Handle(handle), dtype, size);
         }
 
         @Override

@@ -55,11 +55,9 @@ public enum DType {
     /** A float of 8 bits, 5 of them the exponent, with no infinity or negative zero. */
     FLOAT8_E5M2FNUZ(20, 1),
     /** A power of two in 8 bits, with no sign. */
-    FLOAT8_E8M0FNU(24, 1),
-    /** A real and then an imaginary part, each a float32. */
-    COMPLEX64(14, 8),
-    /** A real and then an imaginary part, each a float64. */
-    COMPLEX128(15, 16);
+    FLOAT8_E8M0FNU(24, 1);
+
+    // Add no constant, since programs switch over these. That is why a complex tensor has the dtype of its parts.
 
     private static final DType[] BY_CODE = new DType[64];
 
@@ -84,11 +82,6 @@ public enum DType {
             throw new InvalidArgumentException("ONNX's data type " + code + " has no DType; cast it in the model");
         }
         return BY_CODE[(int) code];
-    }
-
-    /** The bytes that a byte order applies to. A complex element has two such parts. */
-    int bytesOfPart() {
-        return this == COMPLEX64 || this == COMPLEX128 ? bytes / 2 : bytes;
     }
 
     /** {@return the name that messages use, such as {@code float32}} */

@@ -123,6 +123,9 @@ public final class OnnxTensors {
     }
 
     private static OnnxTensor create(Tensor tensor, Supplier<ByteBuffer> bytes) {
+        if (tensor.isComplex()) {
+            throw new UnsupportedException("an OnnxTensor cannot be complex; convert Tensors.real and Tensors.imag of it");
+        }
         try {
             if (tensor.dtype() == DType.STRING) {
                 return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), tensor.toStringArray(), tensor.shape());

@@ -38,13 +38,20 @@ public final class Tensor extends AlongAxes {
     public record TopK(Tensor values, Tensor indices) {}
 
     private final DType dtype;
+    private final boolean isComplex;
     /** Negative in a trace, where it may differ from call to call. */
     private final long size;
     private volatile long[] shape;
 
-    Tensor(Handle handle, DType dtype, long size) {
-        super(handle, Math.min(Math.max(size, 0), Long.MAX_VALUE / dtype.bytes) * dtype.bytes);
+    /** The code is that of the dtype, and negated for a complex tensor. */
+    Tensor(Handle handle, long code, long size) {
+        this(handle, DType.of(Math.abs(code)), code < 0, size);
+    }
+
+    private Tensor(Handle handle, DType dtype, boolean isComplex, long size) {
+        super(handle, Math.min(Math.max(size, 0), Long.MAX_VALUE / 2 / dtype.bytes) * dtype.bytes * (isComplex ? 2 : 1));
         this.dtype = dtype;
+        this.isComplex = isComplex;
         this.size = size;
     }
 
@@ -157,7 +164,7 @@ public final class Tensor extends AlongAxes {
      * @return a new tensor
      */
     public static Tensor of(String[] values, long... shape) {
-        Require.noNulls(values, "values");
+        Require.nonNull(values, "values");
         Require.nonNull(shape, "shape");
         Transfer.checkShape(values.length, orVector(shape, values.length));
         return Bridge.call("from_strings", values, orVector(shape, values.length));
@@ -312,6 +319,19 @@ public final class Tensor extends AlongAxes {
     public static Tensor scalar(String value) {
         Require.nonNull(value, "value");
         return Bridge.call("asarray", value);
+    }
+
+    /**
+     * Complex numbers from their parts, which are broadcast together.
+     *
+     * @param real the real parts
+     * @param imaginary the imaginary parts
+     * @return a tensor that {@link #isComplex}, with parts of float32 or, if that cannot hold them, float64
+     */
+    public static Tensor complex(Tensor real, Tensor imaginary) {
+        Require.nonNull(real, "real");
+        Require.nonNull(imaginary, "imaginary");
+        return Bridge.call("from_parts", real, imaginary);
     }
 
     /**
@@ -566,9 +586,14 @@ public final class Tensor extends AlongAxes {
         return Bridge.call("einsum", OpBuilder.joined(operands, subscripts));
     }
 
-    /** {@return the type of its elements} */
+    /** {@return the type of its elements, or of each of their two parts if they are complex} */
     public DType dtype() {
         return dtype;
+    }
+
+    /** {@return whether its elements are complex numbers} Read those with {@link Tensors#real} and {@link Tensors#imag}. */
+    public boolean isComplex() {
+        return isComplex;
     }
 
     /** {@return the number of its elements} */

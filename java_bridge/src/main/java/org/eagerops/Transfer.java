@@ -90,7 +90,7 @@ final class Transfer {
     /** Bytes in the order of {@code source}, copied into the machine's. */
     static void copyRaw(ByteBuffer target, ByteBuffer source, int start, int count, DType dtype) {
         ByteBuffer part = source.slice(start * dtype.bytes, count * dtype.bytes).order(source.order());
-        switch (dtype.bytesOfPart()) {
+        switch (dtype.bytes) {
             case Short.BYTES -> target.asShortBuffer().put(part.asShortBuffer());
             case Integer.BYTES -> target.asIntBuffer().put(part.asIntBuffer());
             case Long.BYTES -> target.asLongBuffer().put(part.asLongBuffer());

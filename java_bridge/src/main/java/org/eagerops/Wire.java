@@ -82,7 +82,7 @@ final class Wire {
     static Object read(ByteBuffer in) {
         int tag = (int) in.getLong();
         return switch (tag) {
-            case TENSOR -> new Tensor(new Handle(in.getLong()), DType.of(in.getLong()), in.getLong());
+            case TENSOR -> new Tensor(new Handle(in.getLong()), in.getLong(), in.getLong());
             case NONE -> null;
             case BOOL -> Boolean.valueOf(in.getLong() != 0);
             case INT -> Long.valueOf(in.getLong());
