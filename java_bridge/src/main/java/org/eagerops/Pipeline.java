@@ -192,7 +192,7 @@ public final class Pipeline extends Resource {
     /**
      * Writes {@link #generate} with these options as one ONNX model, which ONNX Runtime alone can run. The model
      * takes the prompt, then the int64 scalars {@code max_new_tokens} and, if it samples, {@code seed}. Its output
-     * is {@code sequences}.
+     * is {@code sequences}. ONNX Runtime's Java API refuses a value for an input that has a default.
      *
      * @param file where to write it
      * @param options the options of generation, among which {@code max_new_tokens} and {@code seed} become the
