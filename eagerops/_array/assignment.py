@@ -41,6 +41,7 @@ from eagerops._core import views
 from eagerops._core.access import (
     become,
     data_of,
+    element_count,
     is_on_host,
     is_traced,
     lengths_of,
@@ -205,7 +206,8 @@ def _few_rows(x: Tensor, key: Any) -> list[int] | None:
     if type(key) is Tensor:
         key = data_of(key) if is_on_host(key) else None
     is_vector = type(key) is np.ndarray and key.ndim == 1 and key.dtype.kind in "iu"
-    if not (is_vector or type(key) is list) or not 0 < len(key) * _BYTES_FOR_A_ROW <= x.nbytes:
+    most = element_count(x) * x.dtype.itemsize // _BYTES_FOR_A_ROW
+    if not (is_vector or type(key) is list) or not 0 < len(key) <= most:
         return None
     rows: list[int] = key.tolist() if is_vector else key
     return rows if {*map(type, rows)} == {int} else None

@@ -111,11 +111,11 @@ def binary(
             if type(x1) is not Tensor or type(x2) is not Tensor:
                 if type(x2) in PYTHON_SCALARS:
                     x1 = x1 if type(x1) is Tensor else tensor(x1)
-                    make = _remembered if x2 and type(x2) is not complex else _weak
+                    make = _remembered if x2 and type(x2) is not complex else _weak_or_zero
                     x2 = make(x2, signature_of(x1), promotion)
                 elif type(x1) in PYTHON_SCALARS:
                     x2 = tensor(x2)
-                    make = _remembered if x1 and type(x1) is not complex else _weak
+                    make = _remembered if x1 and type(x1) is not complex else _weak_or_zero
                     x1 = make(x1, signature_of(x2), promotion)
                 elif isinstance(x2, SymbolicNumber):
                     x1 = tensor(x1)
@@ -293,8 +293,13 @@ def _weak_symbol(
     return tensor_from(symbol, dtype, beside.device)
 
 
-# Not for zeros and complex numbers, since 0.0 and -0.0 are one key.
+# Not for -0.0 and complex numbers, since 0.0 and -0.0 are one key.
 _remembered = lru_cache(maxsize=256, typed=True)(_weak)
+
+
+def _weak_or_zero(number: Any, beside: TensorSignature, promotion: Promotion | None) -> Tensor:
+    is_plain_zero = type(number) is not complex and math.copysign(1, number) > 0
+    return (_remembered if is_plain_zero else _weak)(number, beside, promotion)
 
 
 def _name_after(function: Any, build: Callable[..., Value]) -> None:

@@ -61,6 +61,36 @@ _max = composite("max", classify=_size_class, tune=_cut_for_extreme)(partial(_ex
 _min = composite("min", classify=_size_class, tune=_cut_for_extreme)(partial(_extreme, "ReduceMin"))
 
 
+@composite(
+    "nanmax",
+    classify=_size_class,
+    tune=lambda inputs, axes, **_: cut_for_reduction(inputs[0], axes),
+)
+def _extreme_of_numbers(
+    g: Graph,
+    x: Value,
+    *,
+    axes: Positions,
+    keepdims: bool,
+    worst: float,
+    input_class: InputClass,
+    hint: Cut | None = None,
+) -> Value:
+    def reduction(g: Graph, x: Value, keepdims: bool) -> Value:
+        return extreme(g, "ReduceMax" if worst < 0 else "ReduceMin", x, axes, keepdims, input_class)
+
+    def filled(g: Graph, x: Value) -> Value:
+        return g.Where(g.IsNaN(x), worst, x)
+
+    return pieces.reduced(g, reduction, filled, [x], axes, keepdims, hint)
+
+
+def extreme_of_numbers(x: Tensor, axis: Axes | None, keepdims: bool, worst: float) -> Tensor:
+    """`max` of floats with NaN as the `worst`, -inf, or `min` if that is inf."""
+    reduction = in_any_layout(_extreme_of_numbers, x)
+    return reduction(x, axes=occupied_axes(x, axis), keepdims=keepdims, worst=worst)
+
+
 def occupied_axes(x: Tensor, axis: Axes | None) -> Positions:
     axes = reduced_axes(x, axis)
     if not none_is_empty(x, axes):

@@ -26,6 +26,7 @@ MOST_INPUTS = 4096
 WORTH_TUNING = 1 << 14
 
 Feeds = dict[str, Any]
+_ARRAY = frozenset([np.ndarray])
 
 
 class Function:
@@ -84,7 +85,7 @@ class Function:
         return None
 
     def tuned_for(self, inputs: Sequence[Any]) -> Function | None:
-        if self.tuned is None or any(type(x) is not np.ndarray for x in inputs):
+        if self.tuned is None or not _ARRAY.issuperset(map(type, inputs)):
             return None
         return self.tuned(inputs)
 

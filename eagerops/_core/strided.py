@@ -34,7 +34,10 @@ def is_transposed(view: Array) -> bool:
 
 def transposed_operands(operands: Sequence[Any]) -> list[Array] | None:
     """The transposes of operands that broadcast, if those are all in order and these are not."""
-    if not any(type(x) is np.ndarray and not x.flags.c_contiguous for x in operands):
+    for x in operands:
+        if type(x) is np.ndarray and x.ndim == 2 and not x.flags.c_contiguous:
+            break
+    else:
         return None
     if any(type(x) is not np.ndarray or x.ndim > 2 for x in operands):
         return None

@@ -317,3 +317,17 @@ def test_a_long_column_with_scalars(dtype):
         lambda xp, x: xp.maximum(x, 4) % 3,
     ):
         assert_agrees(function, *calls)
+
+
+@pytest.mark.filterwarnings("ignore:All-NaN")
+def test_extremes_without_nan_in_pieces():
+    x = np.tile(drawn((4, 1000), "float32"), 800)
+    x[1] = np.nan
+    assert_agrees(lambda xp, x: xp.nanmax(x, 1), [x], [x[:, :5]], [x[:0]])
+    assert_agrees(lambda xp, x: xp.nanmin(x, 0, keepdims=True), [x], [x[1:2, :5]])
+
+
+def test_a_remembered_zero_keeps_its_sign():
+    for zero in 0.0, -0.0, 0.0:
+        assert_same(eo.ones(2) * zero, np.ones(2) * zero)
+        assert np.signbit((zero * eo.ones(2)).numpy()).all() == np.signbit(zero)

@@ -9,6 +9,7 @@ from typing import Any
 from eagerops import _array as xp
 from eagerops import _dtypes as dt
 from eagerops._array.composite import tensor
+from eagerops._array.extremes import extreme_of_numbers
 from eagerops._array.numpy_api import reductions
 from eagerops._array.numpy_api.argument_types import Destination
 from eagerops._array.numpy_api.arguments import NO_VALUE, given, into, refuse_any
@@ -197,7 +198,10 @@ def _extreme(
     where: Any,
 ) -> Tensor:
     x = tensor(a)
-    best = reduction(_filled(x, worst), axis, None, keepdims, initial, where)
+    if x.dtype in dt.FLOATS and initial is NO_VALUE and where is NO_VALUE:
+        best = extreme_of_numbers(x, axis, bool(given(keepdims, False)), worst)
+    else:
+        best = reduction(_filled(x, worst), axis, None, keepdims, initial, where)
     if x.dtype not in dt.INEXACT or initial is not NO_VALUE:
         return best
     return xp.where(reductions.all(xp.isnan(x), axis, keepdims=keepdims), math.nan, best)
