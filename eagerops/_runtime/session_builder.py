@@ -43,8 +43,12 @@ class SessionBuilder:
             options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         # It saves an allocation for each node, but makes and keeps a plan for every shape it sees.
         options.enable_mem_pattern = whole_model if plans_memory is None else plans_memory
-        if not whole_model or isinstance(self._memory, CudaMemory):
+        if isinstance(self._memory, CudaMemory) or not (whole_model or self._memory):
             entries["session.use_env_allocators"] = "1"
+        elif not whole_model:
+            # With WebGPU's shared allocator, a value that is uploaded during a run arrives as zeros
+            # (plugin 0.5). So a plugin's sessions share nothing, and must not each keep an arena.
+            options.enable_cpu_mem_arena = False
         if whole_model or self._provider.ort_name != CPU_PROVIDER:
             entries["session.record_ep_graph_assignment_info"] = "1"
         if self._provider.configure:
