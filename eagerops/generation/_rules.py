@@ -51,7 +51,7 @@ def top_k(logits: TensorLike, k: int, /) -> Tensor:
         [[-inf, 3.0, 2.0]]
     """
     logits = as_logits(logits)
-    best, _ = ops.TopK(logits, min(whole("top_k", k, least=1), logits.shape[1]))
+    best, _ = ops.TopK(logits, smaller(whole("top_k", k, least=1), logits.shape[1]))
     return eo.where(logits < best[:, -1:], -inf, logits)
 
 

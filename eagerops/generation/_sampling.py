@@ -11,13 +11,14 @@ import eagerops as eo
 from eagerops import ops
 from eagerops._array.sizes import integers
 from eagerops._core.access import is_traced, lengths_of
+from eagerops._core.symbolic import assumed
 from eagerops._core.tensor import Tensor, wrap
-from eagerops._errors import InvalidTypeError, InvalidValueError
+from eagerops._errors import InvalidTypeError, TraceError
 from eagerops._random import bits
 from eagerops._runtime.device import CPU
 from eagerops._typing import TensorLike
 from eagerops.generation import _rules as rules
-from eagerops.generation._arguments import fraction, on_cpu, positive, whole
+from eagerops.generation._arguments import fraction, on_cpu, positive, require, whole
 
 # The filters keep a few of the likeliest tokens as a rule, so those are looked at first.
 _SHORTLIST = 64
@@ -80,7 +81,7 @@ class Sampler:
 
 def sample(
     logits: TensorLike,
-    random: np.random.Generator | None = None,
+    random: eo.random.Generator | np.random.Generator | None = None,
     /,
     *,
     temperature: float = 1.0,
@@ -95,7 +96,8 @@ def sample(
 
     Args:
         logits: Floats, [batch, vocabulary].
-        random: A generator of NumPy's, such as `numpy.random.default_rng(0)`. None draws afresh.
+        random: A generator of eagerops or of NumPy. A fused or exported function needs the former.
+            None draws afresh.
         temperature: The logits are divided by this.
         top_k: How many of the likeliest tokens to keep. 0 keeps all.
         top_p: The share of the probability to keep.
@@ -108,8 +110,8 @@ def sample(
         >>> generation.sample([[0.0, 9.0, 1.0]], np.random.default_rng(0), top_p=0.9).tolist()
         [1]
     """
-    if not isinstance(random, np.random.Generator | None):
-        raise InvalidTypeError(f"expected np.random.default_rng(seed), not {random!r}")
+    if not isinstance(random, eo.random.Generator | np.random.Generator | None):
+        raise InvalidTypeError(f"expected eo.random.default_rng(seed) or NumPy's, not {random!r}")
     distribution = Distribution(
         positive("temperature", temperature),
         whole("top_k", top_k),
@@ -117,10 +119,16 @@ def sample(
         fraction("min_p", min_p),
     )
     logits = rules.as_logits(logits).astype(eo.float32, copy=False)
-    uniform = (random or np.random.default_rng()).random((len(logits), 1))
-    tokens, possible = distribution.draw(logits, wrap(uniform, CPU))
-    if not possible.all():
-        raise InvalidValueError("cannot sample: a row of logits is all -inf, or has nan or inf")
+    # The widths of the shortlists are constants of a trace.
+    assumed(logits.shape[1] == lengths_of(logits)[1], "sample was traced for another vocabulary")
+    if isinstance(random, eo.random.Generator):
+        uniform = on_cpu(random.random((logits.shape[0], 1)))
+    elif is_traced(logits):
+        raise TraceError("in a trace, sample needs a generator from eo.random.default_rng")
+    else:
+        uniform = wrap((random or np.random.default_rng()).random((len(logits), 1)), CPU)
+    tokens, possible = distribution.draw(logits, uniform)
+    require(possible.all(), "cannot sample: a row of logits is all -inf, or has nan or inf")
     return tokens[:, 0].to(logits.device)
 
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-import numpy as np
-
 import eagerops as eo
 from eagerops import generation
 from eagerops._core.tensor import Tensor
@@ -84,12 +82,6 @@ def next_tokens(steps: Iterator[Tensor]) -> Any:
 @adapter
 def next_text(pieces: Iterator[str]) -> str | None:
     return next(pieces, None)
-
-
-@adapter
-def sample_tokens(logits: Tensor, random: eo.random.Generator, **options: Any) -> Tensor:
-    """`sample` draws with NumPy's generator, which Java's `Rng` seeds."""
-    return generation.sample(logits, np.random.default_rng(int(random.integers(2**62))), **options)
 
 
 @adapter

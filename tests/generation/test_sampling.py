@@ -106,3 +106,24 @@ def test_scores_are_the_distribution_that_was_sampled(llama):
 def test_no_distribution_is_an_error(row, filters):
     with pytest.raises(eo.Error, match="cannot sample"):
         generation.sample([[0, 1, 2.0], row], **filters)
+
+
+def test_a_generator_of_ours_draws_the_same_when_fused_and_exported():
+    def drawn(logits, seed):
+        kept = generation.top_k(logits, 150)
+        return generation.sample(kept, eo.random.default_rng(seed), top_p=0.95)
+
+    logits = np.random.default_rng(0).normal(size=(40, 200)).astype(np.float32)
+    fused, model = eo.fuse(drawn), eo.load(eo.export(drawn, logits[:2], eo.asarray(0)))
+    for rows, seed in (40, 1), (3, 2):
+        arguments = eo.asarray(logits[:rows]), eo.asarray(seed)
+        expected = drawn(*arguments).tolist()
+        assert len({*expected}) > 1
+        assert fused(*arguments).tolist() == model(*arguments)[0].tolist() == expected
+    narrow = eo.asarray(logits[:, :5]), eo.asarray(1)
+    assert fused(*narrow).tolist() == drawn(*narrow).tolist()
+
+
+def test_a_trace_refuses_numpys_generator():
+    with pytest.raises(eo.TraceError, match=r"eo\.random\.default_rng"):
+        eo.fuse(generation.sample)(eo.zeros((1, 3)))

@@ -34,8 +34,6 @@ _DOCS = {
         "time. Its methods are called like those of {@link Tensors}."
     ),
 }
-# Python's `sample` takes a generator of NumPy's, which Java does not have.
-_ADAPTERS = {"generation.sample": "sample_tokens"}
 
 
 def functions_of(owner: str) -> list[Function]:
@@ -99,7 +97,7 @@ def _method(
     tags = [f"@param {java_name(each.name)} {prose.parameter(each)}" for each, _ in form]
     keywords = "".join(f":{each.name}" for each, _ in form if each.by_keyword)
     arguments = [
-        f'"{_ADAPTERS.get(function.path, function.path)}{keywords}"',
+        f'"{function.path}{keywords}"',
         *["this"] * function.is_method,
         *(checked(kind, java_name(x.name)) + ".toArray()" * x.is_spread for x, kind in form),
     ]

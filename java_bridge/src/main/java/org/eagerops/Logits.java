@@ -93,7 +93,7 @@ public final class Logits {
      * @return The tokens, as int64 [batch].
      */
     public static Tensor sample(Tensor logits, Rng random) {
-        return Bridge.call("sample_tokens", nonNull(logits, "logits"), nonNull(random, "random"));
+        return Bridge.call("generation.sample", nonNull(logits, "logits"), nonNull(random, "random"));
     }
 
     /**
@@ -105,7 +105,7 @@ public final class Logits {
      * @return The tokens, as int64 [batch].
      */
     public static Tensor sample(Tensor logits, Rng random, Consumer<SampleOptions> options) {
-        return Keywords.set(new SampleOptions(), options).call("sample_tokens", nonNull(logits, "logits"), nonNull(random, "random"));
+        return Keywords.set(new SampleOptions(), options).call("generation.sample", nonNull(logits, "logits"), nonNull(random, "random"));
     }
 
     /** The optional arguments of {@link #sample}. */
