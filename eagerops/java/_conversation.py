@@ -7,16 +7,21 @@ hands Java a question, and goes on serving the lambda's own requests until the a
 
 from __future__ import annotations
 
+import sys
 import threading
+import traceback
 from collections.abc import Callable
 from functools import lru_cache, partial
 from queue import SimpleQueue
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from eagerops._errors import TraceError
 from eagerops._runtime.interruption import Cancellation
 
 _own = threading.local()
+# Left for a lambda's own requests. A RecursionError in this module would leave Java waiting.
+_SPARE_FRAMES = 200
 
 
 class OutsideConversationError(Exception):
@@ -76,6 +81,14 @@ def call_lambda(number: int, *arguments: Any) -> Any:
     conversation: Conversation | None = getattr(_own, "conversation", None)
     if conversation is None:
         raise OutsideConversationError
+    if (
+        sum(1 for _ in traceback.walk_stack(sys._getframe()))
+        > sys.getrecursionlimit() - _SPARE_FRAMES
+    ):
+        raise TraceError(
+            "branches and loops are nested too deeply. A trace records both branches, so a "
+            "recursion through ControlFlow.cond never ends; use ControlFlow.whileLoop"
+        )
     conversation._questions.put((number, *arguments))
     if (value := conversation._serve_until_answered()) is None:
         raise LambdaError

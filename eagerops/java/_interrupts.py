@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 import onnx
 
 import eagerops as eo
+from eagerops._errors import InvalidValueError
 from eagerops._runtime.interruption import Cancellation
-from eagerops._runtime.outline import read_outline
 from eagerops.java._functions import adapter
 
 # By the number that Java has given the call: its block, and the object that it is a call of.
@@ -46,9 +46,10 @@ def interrupt(number: int) -> bool:
 
 def _model_has_loop(model: eo.Model) -> bool:
     if model not in _models_with_loops:
-        content = model._source().content
-        assert isinstance(content, str | bytes)
-        outline = read_outline(content)
+        try:
+            outline = model._source().outline()
+        except InvalidValueError:  # Its file has gone, so it may have one.
+            return True
         _models_with_loops[model] = any(map(_has_loop, [outline.graph, *outline.functions]))
     return _models_with_loops[model]
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 _REPLACEMENTS = {
+    # Outside a conversation, Python does not know Java's line, and would name one of the bridge's.
+    rf"^{re.escape(os.path.dirname(__file__))}\W\w+\.py:\d+( \(`.*?`\))?: ": "",
     r"Python (cannot use|acts on)": r"Java \1",
     r"Choose with eo\.where .* NumPy array,": (
         "Choose with Tensor.where or ControlFlow.cond instead of `if`, and loop with "

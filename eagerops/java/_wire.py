@@ -40,6 +40,7 @@ _GROUPS: dict[int, Callable[[list[Any]], Any]] = {
     MAP: lambda items: dict(zip(items[::2], items[1::2], strict=True)),
     SLICE: lambda items: slice(*items),
 }
+_WRONG_PATH = FileNotFoundError | IsADirectoryError | NotADirectoryError | PermissionError
 # Java has a class of exception for each, by position. An error is of the first kind that it fits.
 _KINDS_OF_ERROR: tuple[Any, ...] = (
     DeviceError,
@@ -48,7 +49,7 @@ _KINDS_OF_ERROR: tuple[Any, ...] = (
     ImportError,
     QueueFullError,
     Cancelled | KeyboardInterrupt,
-    ValueError | TypeError | LookupError | ArithmeticError | FileNotFoundError,
+    ValueError | TypeError | LookupError | ArithmeticError | _WRONG_PATH,
     BaseException,
 )
 

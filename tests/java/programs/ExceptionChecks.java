@@ -1,5 +1,9 @@
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.eagerops.*;
 
 public class ExceptionChecks extends Check {
@@ -13,6 +17,17 @@ public class ExceptionChecks extends Check {
             return;
         }
         throw new AssertionError("expected " + expected);
+    }
+
+    public static void aWrongPathIsAnInvalidArgument() throws IOException {
+        try (Profile profile = Profile.start()) {
+            throwsA(InvalidArgumentException.class, () -> profile.save(model("counter")));
+            throwsA(InvalidArgumentException.class, () -> profile.save(model("pair.onnx").resolve("trace.json")));
+        }
+        try (FileSystem zip = FileSystems.newFileSystem(FusedChecks.file(), Map.of("create", "true"))) {
+            Path sameNameAsAFile = zip.getPath(model("pair.onnx").toString());
+            fails("not on the default file system", () -> Model.load(sameNameAsAFile));
+        }
     }
 
     public static void eachCauseHasItsClass() {

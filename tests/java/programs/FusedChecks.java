@@ -2,6 +2,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -139,6 +140,57 @@ public class FusedChecks extends Check {
         });
         same(count.call(Tensor.of(longs(1), 1, 1)).get(0).toLongArray(), longs(2, 3, 4, 5));
         same(count.call(Tensor.of(longs(0, 3), 1, 2)).get(0).toLongArray(), longs(4, 5));
+    }
+
+    public static void aSamplingLoopOverADecoderThatHasTakenNoStep() {
+        Pipeline counter = Pipeline.load(model("counter"));
+        Function<Tensor, Tensor> sampled = seed -> {
+            Decoder decoder = counter.start(Map.of());
+            Rng rng = Rng.create(seed);
+            return ControlFlow.foriLoop(0, 12, (i, s) -> {
+                Tensor logits = Logits.topK(decoder.step(s.get(0).get(":, -1:")).get(":, -1"), 8);
+                return List.of(s.get(0).concat(Logits.sample(logits, rng, o -> o.temperature(5).topP(0.9)).expandDims(1), 1));
+            }, List.of(Tensor.zeros(DType.INT64, 1, 1))).get(0);
+        };
+        Fused fused = fused(sampled);
+        Path file = file();
+        fused.export(file, Tensor.scalar(0L));
+        Model exported = Model.load(file);
+        for (Tensor seed : List.of(Tensor.scalar(1L), Tensor.scalar(2L))) {
+            long[] expected = sampled.apply(seed).toLongArray();
+            same(fused.call(seed).get(0).toLongArray(), expected);
+            same(exported.run(Map.of("x", seed)).get("y").toLongArray(), expected);
+        }
+        same(Tensors.arrayEqual(sampled.apply(Tensor.scalar(1L)), sampled.apply(Tensor.scalar(2L))), false);
+    }
+
+    public static void anotherThreadMayBranchAndLoopOnTracedTensors() {
+        agrees(x -> CompletableFuture.supplyAsync(() -> {
+            List<Tensor> signed = ControlFlow.cond(x.length(0).gt(2), s -> List.of(s.get(0).neg()), s -> s, List.of(x));
+            return ControlFlow.foriLoop(0, x.length(0), (i, s) -> List.of(s.get(0).add(1)), signed).get(0).sum().reshape(1);
+        }).join(), x -> floats((x.length > 2 ? -sum(x) : sum(x)) + x.length * x.length), 2, 3);
+    }
+
+    static Tensor doubledUntilLarge(Tensor x) {
+        return ControlFlow.cond(x.lt(9), s -> List.of(doubledUntilLarge(s.get(0).mul(2))), s -> s, List.of(x)).get(0);
+    }
+
+    public static void aRecursionThroughABranchIsExplained() {
+        fails("use ControlFlow.whileLoop", () -> fused(FusedChecks::doubledUntilLarge).call(Tensor.scalar(1f)));
+    }
+
+    public static void anErrorAfterATraceNamesNoLineOfTheBridge() {
+        List<Tensor> kept = new ArrayList<>();
+        fused(x -> {
+            kept.add(Scope.detach(x));
+            return x;
+        }).call(Tensor.scalar(1f));
+        try (Tensor escaped = kept.get(0)) {
+            escaped.neg();
+            throw new AssertionError("expected a failure");
+        } catch (UnsupportedException e) {
+            same(e.getMessage().substring(0, 19), "this value was made");
+        }
     }
 
     public static void aLengthThatJavaReadsIsGuarded() {

@@ -1,3 +1,5 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,48 @@ public class InterruptChecks extends Check {
                 same(call.getKey() + outcome.completeOnTimeout(false, 60, TimeUnit.SECONDS).get(), call.getKey() + true);
             }
         }
+    }
+
+    /** The call starts with its thread interrupted, and must end for that reason. */
+    static void endsAtOnce(Runnable call) {
+        Thread.currentThread().interrupt();
+        try {
+            ExceptionChecks.throwsA(InterruptedCallException.class, call);
+        } finally {
+            same(Thread.interrupted(), true);
+        }
+    }
+
+    public static void anInterruptedStreamDoesNotSeemComplete() {
+        Pipeline counter = Pipeline.load(model("counter"));
+        Map<String, Tensor> prompt = Map.of("input_ids", Tensor.of(longs(1), 1, 1));
+        for (TokenStream steps : List.of(counter.stream(prompt, Map.of()), Batcher.of(counter, 1).stream(prompt, Map.of()))) {
+            same(steps.iterator().next(), longs(2));
+            endsAtOnce(steps.iterator()::hasNext);
+            fails("this stream was cut short", steps.iterator()::hasNext);
+        }
+    }
+
+    public static void anInterruptEndsAModelWhoseFileHasGone() throws Exception {
+        Path copy = Files.copy(model("endless.onnx"), FusedChecks.file());
+        Model endless = Model.load(copy);
+        Files.delete(copy);
+        endsAtOnce(() -> endless.run(Map.of("x", Tensor.of(floats(1)))));
+    }
+
+    public static void anInterruptEndsTheWaitForAnotherThreadsTrace() {
+        CompletableFuture<Void> hasBegun = new CompletableFuture<>(), mayEnd = new CompletableFuture<>();
+        Fused slow = FusedChecks.fused(x -> {
+            hasBegun.complete(null);
+            mayEnd.completeOnTimeout(null, 60, TimeUnit.SECONDS).join();
+            return x.neg();
+        });
+        Tensor one = Tensor.scalar(1f);
+        CompletableFuture<Float> first = CompletableFuture.supplyAsync(() -> slow.call(one).get(0).floatValue());
+        hasBegun.join();
+        endsAtOnce(() -> slow.call(one));
+        mayEnd.complete(null);
+        same(first.join(), -1f);
     }
 
     public static void anInterruptedThreadStillRunsOpsAndPlainModels() {

@@ -41,12 +41,12 @@ final class Bridge {
         if (thread.conversation != null) {
             return exchange(thread, function, arguments, thread.conversation::serve);
         }
-        return isInterruptible ? Interruption.call(function, arguments) : send(thread, function, arguments);
+        return isInterruptible ? Interruption.call(function, arguments) : send(thread, function, arguments, false);
     }
 
     /** For the bridge's own bookkeeping, which may come at any point of a conversation. */
     static <T> T callDirectly(String function, Object... arguments) {
-        return send(ThreadState.current(), find(function), arguments);
+        return send(ThreadState.current(), find(function), arguments, false);
     }
 
     static <T> T exchange(ThreadState thread, Handle function, Object[] arguments, Consumer<Mailbox> server) {
@@ -76,21 +76,21 @@ final class Bridge {
         }
     }
 
-    private static Handle find(String function) {
+    static Handle find(String function) {
         Handle found = FUNCTIONS.get(function);
         if (found == null) {
-            found = send(ThreadState.current(), Handle.FIND, new Object[] {function});
+            found = send(ThreadState.current(), Handle.FIND, new Object[] {function}, false);
             FUNCTIONS.put(function, found);
         }
         return found;
     }
 
-    private static <T> T send(ThreadState thread, Handle function, Object[] arguments) {
+    static <T> T send(ThreadState thread, Handle function, Object[] arguments, boolean isInterruptible) {
         if (++thread.calls == CALLS_OF_A_BUSY_THREAD && THREAD_STATES_LEFT.getAndUpdate(n -> Math.max(n - 1, 0)) > 0) {
             exchange(thread, find("keep_thread_state"), new Object[0], Mailbox::serve);
         }
         return thread.isVirtual
-                ? VirtualThreads.call(thread, function, arguments)
+                ? VirtualThreads.call(thread, function, arguments, isInterruptible)
                 : exchange(thread, function, arguments, Mailbox::serve);
     }
 

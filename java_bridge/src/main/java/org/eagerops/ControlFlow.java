@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Branches and loops that a {@link Fused} function can trace. Outside one they are plain Java.
@@ -59,7 +60,7 @@ public final class ControlFlow {
         Require.nonNull(predicate, "predicate");
         Function<List<Tensor>, List<Tensor>> first = checked(ifTrue, "ifTrue"), second = checked(ifFalse, "ifFalse");
         List<Tensor> given = List.copyOf(Require.noNulls(operands, "operands"));
-        if (Conversation.isUnderWay()) {
+        if (isTracing(given, predicate)) {
             return Conversation.call("trace_cond", List.of(lambda(first), lambda(second)), predicate, given);
         }
         try (Scope branch = Scope.open()) {
@@ -82,7 +83,7 @@ public final class ControlFlow {
                 Require.nonNull(condition, "condition").andThen(truth -> Require.nonNull(truth, "the result of condition"));
         Function<List<Tensor>, List<Tensor>> next = checked(body, "body");
         List<Tensor> first = List.copyOf(Require.noNulls(state, "state"));
-        if (Conversation.isUnderWay()) {
+        if (isTracing(first)) {
             return Conversation.call("trace_while", List.of(lambda(goesOn), lambda(next)), first);
         }
         return repeat(first, (number, now) -> isTrue(goesOn.apply(now)) ? next.apply(now) : null);
@@ -151,7 +152,7 @@ public final class ControlFlow {
                 Require.nonNull(body, "body").andThen(result -> Require.nonNull(result, "the result of body"));
         List<Tensor> first = List.copyOf(Require.noNulls(state, "state"));
         Require.noNulls(inputs, "inputs");
-        if (!Conversation.isUnderWay() && haveTheSameRows(inputs)) {
+        if (!isTracing(first, inputs.toArray()) && haveTheSameRows(inputs)) {
             return scanInJava(step, first, inputs);
         }
         // Python also works out the shapes when there are no rows, and explains inputs that do not fit.
@@ -169,7 +170,7 @@ public final class ControlFlow {
         BiFunction<Tensor, List<Tensor>, List<Tensor>> next =
                 Require.nonNull(body, "body").andThen(result -> List.copyOf(Require.noNulls(result, "the result of body")));
         List<Tensor> first = List.copyOf(Require.noNulls(state, "state"));
-        if (Conversation.isUnderWay()) {
+        if (isTracing(first, lower, upper)) {
             Conversation.Lambda turn = question -> next.apply((Tensor) question[1], Wire.cast(question[2]));
             return Conversation.call("trace_fori", List.of(turn), lower, upper, first);
         }
@@ -220,6 +221,12 @@ public final class ControlFlow {
                 }
             }
         }
+    }
+
+    /** A lambda may hand its tensors to other threads, as a parallel stream does. */
+    private static boolean isTracing(List<Tensor> state, Object... others) {
+        return Conversation.isUnderWay()
+                || Stream.concat(state.stream(), Stream.of(others)).anyMatch(value -> value instanceof Tensor tensor && tensor.isTraced());
     }
 
     private static boolean haveTheSameRows(List<Tensor> inputs) {

@@ -160,7 +160,7 @@ public final class Fused extends Resource {
 
     /** Gives null if another thread has made a trace meanwhile, which may fit. */
     private List<Tensor> traceUnlessChanged(long seen, Object[] arguments) {
-        tracing.lock();
+        Interruption.await(tracing::tryLock, tracing::lockInterruptibly);
         try {
             if (traces != seen) {
                 return null;

@@ -4,7 +4,7 @@ import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.spi.AbstractInterruptibleChannel;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -13,7 +13,11 @@ import java.util.function.Supplier;
  * <p>It is a channel because that is how the JDK tells of an interrupt while a thread is in native code.
  */
 final class Interruption extends AbstractInterruptibleChannel {
-    private static final long NANOS_BETWEEN_TRIES = 5_000_000;
+    interface Wait {
+        void run() throws InterruptedException;
+    }
+
+    private static final long MILLIS_BETWEEN_TRIES = 5;
     // Random, since the copies of this class in other class loaders share one Python.
     private static final AtomicLong NUMBERS = new AtomicLong(ThreadLocalRandom.current().nextLong());
 
@@ -32,7 +36,7 @@ final class Interruption extends AbstractInterruptibleChannel {
     static <T> T call(Handle function, Object[] arguments) {
         long number = nextNumber();
         Object[] request = OpBuilder.joined(arguments, number, Thread.currentThread().isInterrupted(), function);
-        return during(number, () -> Bridge.callDirectly("interruptibly", request));
+        return during(number, () -> Bridge.send(ThreadState.current(), Bridge.find("interruptibly"), request, true));
     }
 
     /** Waits for work that Python knows by this number. */
@@ -53,16 +57,28 @@ final class Interruption extends AbstractInterruptibleChannel {
         }
     }
 
+    /** Waits for a lock or a permit. An interrupted thread still gets one that is free. */
+    static void await(BooleanSupplier takeIfFree, Wait wait) {
+        try {
+            wait.run();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            if (!takeIfFree.getAsBoolean()) {
+                throw new InterruptedCallException("the thread was interrupted");
+            }
+        }
+    }
+
     /** The interrupting thread calls this, and must not wait for Python. */
     @Override
     protected void implCloseChannel() {
-        Workers.start(this::tellPython);
+        Workers.schedule(this::tellPython, 0);
     }
 
     private void tellPython() {
         // The call may not have reached Python yet.
-        while (!hasReturned && !Bridge.<Boolean>callDirectly("interrupt", number)) {
-            LockSupport.parkNanos(NANOS_BETWEEN_TRIES);
+        if (!hasReturned && !Bridge.<Boolean>callDirectly("interrupt", number)) {
+            Workers.schedule(this::tellPython, MILLIS_BETWEEN_TRIES);
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 final class Lookahead<T> implements Iterator<T> {
     private final Supplier<T> source;
     private T ahead;
+    private EagerOpsException failure;
 
     Lookahead(Supplier<T> source) {
         this.source = source;
@@ -15,8 +16,18 @@ final class Lookahead<T> implements Iterator<T> {
 
     @Override
     public boolean hasNext() {
+        // Python's iterator is at its end after a failure, which would pass for a whole reply.
+        if (failure != null) {
+            InvalidArgumentException refusal = new InvalidArgumentException("this stream was cut short: " + failure.getMessage());
+            refusal.initCause(failure);
+            throw refusal;
+        }
         if (ahead == null) {
-            ahead = source.get();
+            try {
+                ahead = source.get();
+            } catch (EagerOpsException e) {
+                throw failure = e;
+            }
         }
         return ahead != null;
     }

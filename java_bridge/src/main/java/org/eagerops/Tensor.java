@@ -758,7 +758,7 @@ public final class Tensor extends AlongAxes {
         return Math.max(size, 0);
     }
 
-    private boolean isTraced() {
+    boolean isTraced() {
         return size < 0;
     }
 

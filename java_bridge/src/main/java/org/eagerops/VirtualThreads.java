@@ -32,12 +32,16 @@ final class VirtualThreads {
         }
     }
 
-    static <T> T call(ThreadState thread, Handle function, Object[] arguments) {
+    static <T> T call(ThreadState thread, Handle function, Object[] arguments, boolean isInterruptible) {
         double work = work(arguments);
         if (work < function.quickBelow) {
             return Bridge.exchange(thread, function, arguments, mailbox -> serveTimed(mailbox, function, work));
         }
-        WORKERS_LEFT.acquireUninterruptibly();
+        if (isInterruptible) {
+            Interruption.await(WORKERS_LEFT::tryAcquire, WORKERS_LEFT::acquire);
+        } else {
+            WORKERS_LEFT.acquireUninterruptibly();
+        }
         try {
             return Bridge.exchange(thread, function, arguments, mailbox -> Workers.run(() -> serveTimed(mailbox, function, work)));
         } finally {

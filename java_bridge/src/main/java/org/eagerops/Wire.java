@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,6 +39,8 @@ final class Wire {
             out.word(FLOAT).word(Double.doubleToRawLongBits(((Number) value).doubleValue()));
         } else if (value instanceof Boolean flag) {
             out.word(BOOL).word(flag ? 1 : 0);
+        } else if (value instanceof Path path && path.getFileSystem() != FileSystems.getDefault()) {
+            throw new InvalidArgumentException(path.toUri() + " is not on the default file system; use a file there and copy it");
         } else if (value instanceof CharSequence || value instanceof Path) {
             out.word(TEXT).blob(utf8(value.toString()));
         } else if (value instanceof byte[] bytes) {
