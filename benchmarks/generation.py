@@ -25,9 +25,11 @@ def growth() -> None:
         length = int(random.integers(4, 24))
         pipeline.generate(prompt, min_new_tokens=length, max_new_tokens=length, **KINDS[count % 3])
         if count in (20, 50, 100, 150, 200):
-            resident = psutil.Process().memory_info().rss
-            rows.append([count, eo.cache_info().misses, f"{resident / 1e6:.0f}"])
-    header = ["generations", "models compiled", "resident MB"]
+            # Mapped weights, such as rows of the embedding, become resident as they are first read.
+            memory = psutil.Process().memory_info()
+            megabytes = (f"{x / 1e6:.0f}" for x in (memory.rss - memory.shared, memory.shared))
+            rows.append([count, eo.cache_info().misses, *megabytes])
+    header = ["generations", "models compiled", "allocated MB", "mapped MB"]
     table("Greedy, beams and sampling in turn, at changing lengths", header, rows)
 
 
