@@ -17,10 +17,30 @@ import numpy as np
 import eagerops as eo
 from eagerops._core.access import array_of
 from eagerops._core.tensor import Tensor, wrap
+from eagerops._dtypes import Array
 from eagerops.generation._wiring import Stage
 
 _GROWTH = 64  # A capacity is a multiple of so many tokens.
 _ALIGNMENT = 64  # In bytes, as ORT's own.
+_BLOCK = 1 << 24
+
+
+class Blocks:
+    """Zeroed memory for several buffers, cut from blocks so large that they get huge pages.
+
+    Each step reads the whole cache, which takes longer through small pages.
+    """
+
+    def __init__(self, buffers: int) -> None:
+        self._wanted, self._free = buffers, np.zeros(0, np.uint8)
+
+    def take(self, size: int) -> Array:
+        step = size + _ALIGNMENT
+        if len(self._free) < step:
+            self._free = np.zeros(step * min(self._wanted, _BLOCK // step + 1), np.uint8)
+        memory, self._free, self._wanted = self._free, self._free[step:], self._wanted - 1
+        start = -memory.ctypes.data % _ALIGNMENT
+        return memory[start : start + size]
 
 
 class Buffers:
@@ -42,8 +62,9 @@ class Buffers:
     def reserve(self, used: int, needed: int) -> None:
         if needed > self.capacity:
             capacity, self.capacity, self._bound = capacity_for(needed), 0, None
-            for name in self.tensors:  # One at a time, so that the cache is never there twice.
-                self.tensors[name] = assembled([self.tensors[name][:, :, :used]], capacity)
+            blocks = Blocks(len(self.tensors))
+            for name in self.tensors:  # One at a time, so that a large cache is never there twice.
+                self.tensors[name] = assembled([self.tensors[name][:, :, :used]], capacity, blocks)
             self.capacity = capacity
 
 
@@ -79,7 +100,7 @@ def capacity_for(tokens: int) -> int:
     return ((tokens + tokens // 4) // _GROWTH + 1) * _GROWTH
 
 
-def assembled(parts: Sequence[Tensor], capacity: int) -> Tensor:
+def assembled(parts: Sequence[Tensor], capacity: int, blocks: Blocks) -> Tensor:
     """The rows of all parts in a new buffer, with zeros after their tokens."""
     first, arrays = parts[0], [*map(array_of, parts)]
     if first.device._memory or any(array is None for array in arrays):
@@ -87,9 +108,7 @@ def assembled(parts: Sequence[Tensor], capacity: int) -> Tensor:
         return eo.concat([*map(eo.pad, parts, widths)])
     shape = sum(map(len, parts)), first.shape[1], capacity, first.shape[3]
     size = math.prod(shape) * first.dtype.itemsize
-    memory = np.zeros(size + _ALIGNMENT, np.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    buffer, row = memory[start : start + size].view(first.dtype).reshape(shape), 0
+    buffer, row = blocks.take(size).view(first.dtype).reshape(shape), 0
     for part, array in zip(parts, arrays, strict=True):
         buffer[row : row + len(part), :, : part.shape[2]] = array
         row += len(part)

@@ -25,7 +25,7 @@ from eagerops._core.tensor import Tensor, wrap
 from eagerops._errors import UnsupportedError
 from eagerops._runtime.device import CPU
 from eagerops.generation import _buffers
-from eagerops.generation._buffers import Buffers, Claim
+from eagerops.generation._buffers import Blocks, Buffers, Claim
 from eagerops.generation._columns import Columns, picked
 from eagerops.generation._editing import KEPT
 from eagerops.generation._wiring import Stage, Wiring
@@ -295,7 +295,8 @@ class PackedCache(Cache):
         # On a device a slice of everything may be the buffer itself, but not one of a longer copy.
         used = max(self.claim.lengths)
         copies = {
-            name: _buffers.assembled([x], used + 1) for name, x in self._span(0, used).items()
+            name: _buffers.assembled([x], used + 1, Blocks(1))
+            for name, x in self._span(0, used).items()
         }
         return replace(self, growing={k: x[:, :, :used] for k, x in copies.items()}, claim=None)
 
@@ -320,8 +321,9 @@ class PackedCache(Cache):
         spans = [cache._span(0, max(cache.lengths(0).tolist())) for cache, _ in parts]
         lengths, shares = self.lengths(0).tolist(), self.wiring.in_place
         capacity = _buffers.capacity_for(max(lengths)) if shares else max(lengths)
+        blocks = Blocks(len(self.wiring.growing))
         growing = {
-            name: _buffers.assembled([span[name] for span in spans], capacity)
+            name: _buffers.assembled([span[name] for span in spans], capacity, blocks)
             for name in self.wiring.growing
         }
         claim = Claim(Buffers(growing), lengths) if shares else None
