@@ -13,6 +13,7 @@ from eagerops._compiler.node import Node
 from eagerops._compiler.rules import windows
 from eagerops._compiler.rules.fitting import Shape, must_be, refusing
 from eagerops._compiler.rules.inputs import has_pixels, require, size_limit
+from eagerops._compiler.rules.quantized_products import both_unsigned
 from eagerops._compiler.rules.rule import Rule, check, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
@@ -162,7 +163,7 @@ def _causal_misfit(
 
 
 _ON_INTEGERS = Rule(
-    rewrites=[_same_padding_with_dilation],
+    rewrites=[both_unsigned, _same_padding_with_dilation],
     widening=Widening.FLOATS_ONLY,
     multiplies=True,
     checks=[_has_quantized_channels],

@@ -21,6 +21,21 @@ def _for_rows(g: Graph, parameter: Value) -> Value:
     return g.Unsqueeze(parameter, [1]) if parameter.type.rank == 1 else parameter
 
 
+@rewrite(strict_only=True)
+def both_unsigned(g: Graph, node: Node) -> list[Value] | None:
+    # On x86 without VNNI, the kernel for a signed and an unsigned operand adds pairs of products
+    # in 16 bits, which saturate. Moving an operand along with its zero point changes no product.
+    places = ((0, 2), (3, 5)) if node.op_type.startswith("QLinear") else ((0, 2), (1, 3))
+    inputs = [*map(node.optional, range(max(len(node.inputs), 4)))]
+    by_dtype = {x.dtype: (x, at, zero_at) for at, zero_at in places if (x := inputs[at])}
+    if by_dtype.keys() != {dt.int8, dt.uint8}:
+        return None
+    signed, at, zero_at = by_dtype[dt.int8]
+    for position, value in (at, signed), (zero_at, inputs[zero_at] or g.constant(0, dt.int8)):
+        inputs[position] = (value.astype(dt.int32) + 128).astype(dt.uint8)
+    return g.emit(node.on(*inputs))
+
+
 @rewrite()
 def _sum_of_no_products(g: Graph, node: Node) -> Value | None:
     # With an empty inner axis the kernel leaves its result unwritten, or divides by zero.
@@ -90,14 +105,14 @@ def _q_linear_misfit(node: Node, shapes: Shapes) -> str:
 RULES = {
     "MatMulInteger": Rule(
         classify=_classify,
-        rewrites=[_sum_of_no_products, _zero_point_for_each_row],
+        rewrites=[both_unsigned, _sum_of_no_products, _zero_point_for_each_row],
         multiplies=True,
         checks=[shapes_fit(_integer_misfit)],
         shape_misfit=_integer_misfit,
     ),
     "QLinearMatMul": Rule(
         classify=_classify,
-        rewrites=[_q_linear_by_integers],
+        rewrites=[both_unsigned, _q_linear_by_integers],
         fallbacks=[fallback()(_requantized_product)],
         widening=Widening.FLOATS_ONLY,
         multiplies=True,
