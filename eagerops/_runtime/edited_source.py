@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +41,9 @@ class EditedSource(ModelSource):
         self.serialized: bytes = model.SerializeToString()
         self._data_files = {location: Path(file) for file, location in sorted(relative.items())}
         self._mapped = [x for x in self._parts if os.path.realpath(x.content) in files]
+        for part in self._mapped:
+            # ORT maps nothing for a device, and a deleted file's inode would go to its successor.
+            weakref.finalize(self, os.close, os.open(part.content, os.O_RDONLY))
 
     def outline(self) -> onnx.ModelProto:
         return onnx.load_from_string(self.serialized)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
@@ -25,6 +26,13 @@ REQUIRED_SESSION_OPTIONS: dict[str, dict[str, Any]] = {
     "DmlExecutionProvider": {
         "enable_mem_pattern": False,
         "execution_mode": ort.ExecutionMode.ORT_SEQUENTIAL,
+    }
+}
+# By the plugin's version. No rewrite can answer these, since they are in users' models too.
+_FAULTS_OF_WEBGPU = {
+    "0.5.0": {
+        "If": "version 0.5.0 of the WebGPU plugin gives zeros for what the branch of an If "
+        "computes on the host, such as int64 values; run `pip install onnxruntime-ep-webgpu==0.4.0`"
     }
 }
 
@@ -54,6 +62,10 @@ class Provider:
     def missing_library(self) -> str:
         """What some of its kernels need and do not have, with the fix; or "" for nothing."""
         return ""
+
+    def faulty_ops(self) -> Mapping[str, str]:
+        """The ops that this release of it gets wrong, each with what to tell the user."""
+        return {}
 
     def memory(self, index: int) -> Memory | None:
         return None
@@ -125,6 +137,13 @@ class PluginProvider(Provider):
 
     def is_accelerator(self, index: int) -> bool:
         return bool(self._ep_devices[index].device.type.name != "CPU")
+
+    def faulty_ops(self) -> Mapping[str, str]:
+        # The metadata has the library's path too, and cannot be read unless that is UTF-8.
+        with contextlib.suppress(UnicodeDecodeError):
+            if self.ort_name == "WebGpuExecutionProvider":
+                return _FAULTS_OF_WEBGPU.get(self._ep_devices[0].ep_metadata.get("version"), {})
+        return {}
 
     def memory(self, index: int) -> Memory | None:
         ep_device = self._ep_devices[index]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import warnings
 from collections.abc import Mapping
 from functools import cache
 
@@ -103,7 +104,13 @@ class SessionBuilder:
             raise DeviceError(
                 f"ORT could not start {self._provider.ort_name}; run `eagerops doctor`"
             )
-        return Session(session, self._memory, interruptible=interruptible or whole_model)
+        built = Session(session, self._memory, interruptible=interruptible or whole_model)
+        if faults := self._provider.faulty_ops():
+            for op_type in faults.keys() & {
+                op for _, op, on_cpu in built.placement() if not on_cpu
+            }:
+                warnings.warn(faults[op_type], RuntimeWarning, stacklevel=1)
+        return built
 
     def _create(
         self, model: bytes | str, options: ort.SessionOptions, custom_ops: bool

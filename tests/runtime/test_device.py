@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import importlib.metadata
 import itertools
 import os
 import re
@@ -357,6 +358,20 @@ def test_any_provider_library_can_be_registered(other):
 
 
 @pytest.mark.cpu_only
+@pytest.mark.only_on("cpu", "webgpu")
+def test_an_op_that_a_release_of_a_plugin_gets_wrong_is_warned_of(other, monkeypatch):
+    version = importlib.metadata.version("onnxruntime-ep-webgpu")
+    monkeypatch.setitem(providers._FAULTS_OF_WEBGPU, version, {"Neg": "it is wrong here"})
+    models = {
+        op: model_from(f"g (float[N] x) => (float[N] y) {{y = {op}(x)}}") for op in ("Neg", "Abs")
+    }
+    with pytest.warns(RuntimeWarning, match="it is wrong here"):
+        eo.load(models["Neg"], other)
+    with warnings.catch_warnings(action="error"):
+        eo.load(models["Abs"], other)
+        eo.load(models["Neg"], "cpu")
+
+
 def test_a_provider_library_whose_name_is_not_utf_8(other, tmp_path):
     plugin = pytest.importorskip("onnxruntime_ep_webgpu")
     child = run_python(
