@@ -49,6 +49,11 @@ final class Bridge {
         return send(ThreadState.current(), find(function), arguments, false);
     }
 
+    /** For {@link Interruption}. An interrupt also ends a virtual thread's wait for a worker. */
+    static <T> T callInterruptibly(Object[] request) {
+        return send(ThreadState.current(), find("interruptibly"), request, true);
+    }
+
     static <T> T exchange(ThreadState thread, Handle function, Object[] arguments, Consumer<Mailbox> server) {
         Mailbox mailbox = borrow(thread);
         try {
@@ -76,7 +81,7 @@ final class Bridge {
         }
     }
 
-    static Handle find(String function) {
+    private static Handle find(String function) {
         Handle found = FUNCTIONS.get(function);
         if (found == null) {
             found = send(ThreadState.current(), Handle.FIND, new Object[] {function}, false);
@@ -85,7 +90,7 @@ final class Bridge {
         return found;
     }
 
-    static <T> T send(ThreadState thread, Handle function, Object[] arguments, boolean isInterruptible) {
+    private static <T> T send(ThreadState thread, Handle function, Object[] arguments, boolean isInterruptible) {
         if (++thread.calls == CALLS_OF_A_BUSY_THREAD && THREAD_STATES_LEFT.getAndUpdate(n -> Math.max(n - 1, 0)) > 0) {
             exchange(thread, find("keep_thread_state"), new Object[0], Mailbox::serve);
         }

@@ -74,7 +74,8 @@ public final class Fused extends Resource {
      * @param inputs one tensor for each input name
      * @return one tensor for each output name
      * @throws UnsupportedException if the lambda does something that cannot be traced
-     * @throws InterruptedCallException if the thread is interrupted during a loop or a model's run
+     * @throws InterruptedCallException if the thread is interrupted during a loop, a model's run or
+     *     a wait for another thread's trace
      */
     public List<Tensor> call(Tensor... inputs) {
         return call(List.of(Require.noNulls(inputs, "inputs")));
@@ -86,7 +87,8 @@ public final class Fused extends Resource {
      * @param inputs one tensor for each input name
      * @return one tensor for each output name
      * @throws UnsupportedException if the lambda does something that cannot be traced
-     * @throws InterruptedCallException if the thread is interrupted during a loop or a model's run
+     * @throws InterruptedCallException if the thread is interrupted during a loop, a model's run or
+     *     a wait for another thread's trace
      */
     public List<Tensor> call(List<Tensor> inputs) {
         requireCount(Require.noNulls(inputs, "inputs"), inputNames, "the function takes");
@@ -154,7 +156,7 @@ public final class Fused extends Resource {
     private void exportAt(Integer opset, Path file, Tensor[] examples) {
         Require.nonNull(file, "file");
         List<Tensor> inputs = requireCount(List.of(Require.noNulls(examples, "examples")), inputNames, "the function takes");
-        handle();
+        requireOpen();
         Conversation.call("export_lambda", List.of(this::answer), file, opset, named(inputNames, inputs), outputNames);
     }
 
@@ -178,8 +180,13 @@ public final class Fused extends Resource {
     }
 
     private List<Tensor> apply(List<Tensor> inputs) {
-        handle();
+        requireOpen();
         return requireCount(Require.noNulls(body.apply(inputs), "the lambda's result"), outputNames, "the lambda must give");
+    }
+
+    /** For uses that do not send its handle, which would check that. */
+    private void requireOpen() {
+        handle();
     }
 
     private static List<Tensor> requireCount(List<Tensor> tensors, List<String> names, String subject) {

@@ -36,7 +36,7 @@ final class Interruption extends AbstractInterruptibleChannel {
     static <T> T call(Handle function, Object[] arguments) {
         long number = nextNumber();
         Object[] request = OpBuilder.joined(arguments, number, Thread.currentThread().isInterrupted(), function);
-        return during(number, () -> Bridge.send(ThreadState.current(), Bridge.find("interruptibly"), request, true));
+        return during(number, () -> Bridge.callInterruptibly(request));
     }
 
     /** Waits for work that Python knows by this number. */
@@ -53,7 +53,7 @@ final class Interruption extends AbstractInterruptibleChannel {
     /** For a loop that runs in Java. */
     static void check() {
         if (Thread.currentThread().isInterrupted()) {
-            throw new InterruptedCallException("the thread was interrupted");
+            throw interrupted();
         }
     }
 
@@ -64,7 +64,7 @@ final class Interruption extends AbstractInterruptibleChannel {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             if (!takeIfFree.getAsBoolean()) {
-                throw new InterruptedCallException("the thread was interrupted");
+                throw interrupted();
             }
         }
     }
@@ -73,6 +73,10 @@ final class Interruption extends AbstractInterruptibleChannel {
     @Override
     protected void implCloseChannel() {
         Workers.schedule(this::tellPython, 0);
+    }
+
+    private static InterruptedCallException interrupted() {
+        return new InterruptedCallException("the thread was interrupted");
     }
 
     private void tellPython() {

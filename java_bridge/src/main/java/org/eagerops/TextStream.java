@@ -5,7 +5,7 @@ import java.util.Iterator;
 /**
  * A reply in pieces, as it is written. A piece has only whole characters, and no part of a stop string.
  * Each piece comes once, to one thread at a time. Closing the stream ends the work, and frees its rows in
- * a batch.
+ * a batch. After a failure or an interrupt it cannot go on, and throws if it is read again.
  *
  * <pre>{@code
  * try (TextStream reply = llm.streamChat(messages, Map.of())) {
