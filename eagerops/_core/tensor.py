@@ -455,12 +455,12 @@ class Tensor(ArithmeticMethods, MemoryMethods, ReductionMethods, SelectionMethod
         return storage if is_plain else self.numpy()  # type: ignore[return-value]
 
     def _for_interface(self) -> Array:
-        if (
-            self.device._memory
-            or self._signature.traced
-            or self.dtype.kind not in "biufc"
-            or self.dtype in dt.EXTENDED
-        ):
+        if self._signature.traced:
+            raise AttributeError(
+                f"{describe(self)} has no values to hand to another library, such as PIL, while "
+                "its function is traced; use eagerops' functions, or make that call outside"
+            )
+        if self.device._memory or self.dtype.kind not in "biufc" or self.dtype in dt.EXTENDED:
             raise AttributeError(f"{describe(self)} on {self.device} has no array interface")
         return self.numpy()
 

@@ -10,6 +10,7 @@ import pytest
 import soundfile
 from PIL import Image
 
+import eagerops as eo
 import eagerops.numpy as np
 
 pytestmark = pytest.mark.cpu_only
@@ -22,6 +23,11 @@ def test_pil(key):
     image = Image.fromarray(np.asarray(PIXELS)[key])
     assert numpy.array_equal(image, PIXELS[key])
     assert np.array(image).tolist() == PIXELS[key].tolist()
+
+
+def test_pil_is_told_why_it_cannot_read_a_traced_tensor():
+    with pytest.raises(AttributeError, match="such as PIL, while its function is traced"):
+        eo.export(lambda x: np.asarray(Image.fromarray(x)), PIXELS)
 
 
 def test_matplotlib():
