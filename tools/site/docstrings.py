@@ -25,18 +25,12 @@ class Docstrings(griffe.Extension):
             func.docstring.value = _ONNX_MARKUP.sub(_escaped, unwrapped)
 
     def on_package(self, *, pkg: griffe.Module, **_: Any) -> None:
-        """Give an entry to the public names that have no definition of their own to read."""
+        """Give an entry to each public name that is another library's object, such as `pi`."""
         for module in [pkg, *(pkg[name] for name in MODULES)]:
             for name in import_module(module.path).__all__:
-                if name not in module.members:  # Griffe does not read `a, b = ...`.
-                    text = (
-                        f"It has the meaning of `{module.path.removeprefix('eagerops.')}.{name}`."
-                    )
-                elif original := _library_of(module.members[name]):
-                    text = f"This is `{original}` itself."
-                else:
-                    continue
-                module.set_member(name, griffe.Attribute(name, docstring=griffe.Docstring(text)))
+                if original := _library_of(module.members[name]):
+                    text = griffe.Docstring(f"This is `{original}` itself.")
+                    module.set_member(name, griffe.Attribute(name, docstring=text))
 
 
 def _escaped(match: re.Match[str]) -> str:

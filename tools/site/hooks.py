@@ -66,7 +66,9 @@ def _address(target: Path) -> str:
 
 
 def _source_page(target: Path) -> str:
-    below = sorted(path for path in target.rglob("*") if path.suffix in _LANGUAGES)
+    sources = (path for path in target.rglob("*") if path.suffix in _LANGUAGES)
+    # Maven builds into a folder named `target`.
+    below = sorted(path for path in sources if "target" not in path.relative_to(target).parts)
     parts = [f"---\nsearch:\n  exclude: true\n---\n# `{target.relative_to(ROOT).as_posix()}`"]
     for path in below or [target]:
         if path != target:
