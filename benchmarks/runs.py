@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import timeit
 from collections.abc import Callable
 from typing import NamedTuple
 from unittest import mock
@@ -33,7 +34,11 @@ def runs_of(
     return runs
 
 
-def seconds_in_ort(call: Callable[[], object], rounds: int = 15) -> float:
-    """The lower quartile, as in `harness.race`."""
-    totals = [sum(run.seconds for run in runs_of(call)) for _ in range(rounds)]
-    return statistics.quantiles(totals)[0]
+def share_in_ort(call: Callable[[], object], rounds: int = 15) -> float:
+    """The runs' part of the call's time. The whole is timed apart, since recording slows it."""
+    shares = []
+    for _ in range(rounds):
+        inside = sum(run.seconds for run in runs_of(call))
+        call()  # Undoing the patch has made Python forget how it had specialized its code.
+        shares.append(inside / timeit.timeit(call, number=1))
+    return statistics.median(shares)
