@@ -11,6 +11,7 @@ from benchmarks.harness import micros, table
 from benchmarks.java.turns import Jvm, Samples, in_python, race
 
 SCOPED_OPS = 200_000
+WARM_UP_OPS = 500_000
 
 
 def beside_python(seconds: Samples, hosts: Mapping[str, Jvm], show=micros) -> list[str]:
@@ -33,6 +34,8 @@ def ops(hosts: Mapping[str, Jvm]) -> None:
         "pooling": ("mean pooling, [8, 128, 384]", lambda: m @ h / m.sum(-1, keepdims=True)),
     }
     first, rows = next(iter(hosts.values())), []
+    for jvm in hosts.values():  # Until the heap has its size, a call also pays for new pages.
+        jvm.timer("add")(WARM_UP_OPS)
     for name, (label, call) in cases.items():
         timers = {"Python": in_python(call), **{k: jvm.timer(name) for k, jvm in hosts.items()}}
         others = ("arrays", "loop") if name in ("softmax", "top-k", "pooling") else ()

@@ -30,6 +30,7 @@ CASES = {
     "translate": "t5-small, greedy",
 }
 JOBS = {"Rank": "softmax and top k", "Embed": "MiniLM and pooling", "Translate": "T5's loop"}
+WARM_UP_CALLS = 40_000  # The JIT optimizes a method only after thousands.
 # DJL is kept off the network, and unpacks PyTorch's library beside the other jars.
 DJL_SETTINGS = {"DJL_OFFLINE": "true", "DJL_CACHE_DIR": str(cache_folder().with_name("djl"))}
 
@@ -77,6 +78,8 @@ def compare(running: ExitStack, classes: Path, t5: Path, recorded: dict) -> None
     first, *others = WAYS
     assert jvms[first].result("translate") == recorded["greedy"]["ids"]
 
+    for jvm in jvms.values():
+        jvm.timer("classes")(WARM_UP_CALLS)
     rows = []
     for case, label in CASES.items():
         check_values(jvms, case)
