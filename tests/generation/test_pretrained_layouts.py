@@ -16,6 +16,8 @@ RECORDED = json.loads((DATA / "layouts.json").read_bytes())
 NEW = {"max_new_tokens": 16}
 REAL = ["smollm2", "smollm2-genai-fp32"]
 RANDOM = ["lfm2", "gemma2", "qwen3.5", "llava"]
+# After the other prompts, int4 tokens nearly tie, and onnxruntime-genai's differ between processors.
+INT4_ROWS = [1, 3]
 
 
 def loaded(name, request):
@@ -60,7 +62,7 @@ def test_beams(layout):
     assert_continues(sequences, inputs, [recorded["beams"]])
 
 
-@pytest.mark.parametrize("rows", [[0], [1], [3], [0, 1, 2]], ids=str)
+@pytest.mark.parametrize("rows", [*([row] for row in INT4_ROWS), INT4_ROWS], ids=str)
 @pytest.mark.cpu_only  # Other providers round quantized products in other ways.
 def test_int4_gives_the_tokens_of_onnxruntime_genai(int4, rows):
     recorded = RECORDED["smollm2"]
@@ -74,11 +76,12 @@ def test_int4_gives_the_tokens_of_onnxruntime_genai(int4, rows):
 def test_as_one_file(name, request, tmp_path):
     recorded = RECORDED[name.partition("-")[0]]
     loaded(name, request).export(tmp_path / "one.onnx", verify=False)
-    inputs = padded(recorded["prompts"][:3])
+    rows, tokens = (INT4_ROWS, "int4") if "int4" in recorded else (range(3), "greedy")
+    inputs = padded([recorded["prompts"][row] for row in rows])
     feeds = {**inputs, "max_new_tokens": np.array(NEW["max_new_tokens"])}
     session = ort.InferenceSession(tmp_path / "one.onnx", providers=["CPUExecutionProvider"])
     (sequences,) = session.run(None, feeds)
-    assert_continues(sequences, inputs, recorded.get("int4", recorded["greedy"])[:3])
+    assert_continues(sequences, inputs, [recorded[tokens][row] for row in rows])
 
 
 def test_an_images_features_take_the_place_of_its_tokens(request):
