@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import linecache
 import os
 import sys
@@ -12,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
-# NumPy's functions, such as `np.prod`, hand tensors and lengths on to us.
-_LIBRARIES = _PACKAGE, os.path.dirname(np.__file__) + os.sep
+# NumPy's functions, such as `np.prod`, hand tensors and lengths on to us, and contextlib
+# enters our own context managers.
+_LIBRARIES = _PACKAGE, os.path.dirname(np.__file__) + os.sep, contextlib.__file__
 
 
 class Place(NamedTuple):

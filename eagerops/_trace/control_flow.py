@@ -14,6 +14,7 @@ from eagerops._core import recording
 from eagerops._core.symbolic import current_recorder
 from eagerops._core.tensor import Tensor
 from eagerops._errors import InvalidTypeError, InvalidValueError, TraceError
+from eagerops._trace.failures import warn_of_outer_assignments
 from eagerops._trace.lengths import Length
 from eagerops._trace.states import TURNS, paired, state_of, truth_of
 from eagerops._trace.subgraphs import record_cond, record_loop, rows_of
@@ -54,6 +55,7 @@ def cond(
         partial(_on_fresh, f, operands) for f in (true_fun, false_fun)
     ]
     if type(truth) is Length:
+        warn_of_outer_assignments(true_fun, false_fun)
         return record_cond(truth.symbol.tracer, truth, branches)  # type: ignore[no-any-return]
     return _fresh(branches[not truth]())
 
@@ -91,6 +93,8 @@ def while_loop(
         while cond_fun(state):
             state = _fresh(body_fun(state))
         return state
+
+    warn_of_outer_assignments(cond_fun, body_fun)
 
     def turn(number: Any, state: State) -> tuple[Any, State, None]:
         before, state = state_of(state), _fresh(body_fun(state))
@@ -139,6 +143,8 @@ def fori_loop(
         for i in range(lower, upper):
             state = _fresh(body_fun(i, state))
         return state
+
+    warn_of_outer_assignments(body_fun)
 
     def loop(start: int, state: State) -> State:
         def turn(number: int, state: State) -> tuple[bool, State, None]:
@@ -191,6 +197,8 @@ def scan(
     _require_functions(f)
     columns = state_of(xs)
     count = _common_length(columns.leaves, length)
+    if _current_tracer(count, init):
+        warn_of_outer_assignments(f)
 
     def step(number: int, state: State) -> tuple[State, Any]:
         at = count - 1 - number if reverse else number
@@ -274,4 +282,7 @@ def _current_tracer(*arguments: Any) -> Tracer | None:
 def _require_functions(*functions: Any) -> None:
     for function in functions:
         if not callable(function):
-            raise InvalidTypeError(f"expected a function, not {type(function).__name__}")
+            raise InvalidTypeError(
+                f"expected a function, not {type(function).__name__}; pass the function without "
+                "calling it, or put `lambda:` before a branch's value"
+            )

@@ -14,6 +14,7 @@ import onnx
 from eagerops._compiler import schemas
 from eagerops._compiler.function import OPSETS, Function, new_graph
 from eagerops._compiler.target import Target
+from eagerops._core.access import alias
 from eagerops._core.tensor import Tensor
 from eagerops._core.user_code import warn
 from eagerops._dtypes import Array
@@ -27,18 +28,22 @@ from eagerops._errors import (
 from eagerops._model import Model, ModelCall
 from eagerops._runtime.device import CPU
 from eagerops._trace import saving, trees
-from eagerops._trace.fuse import as_tensors
-from eagerops._trace.graph import Guard, TraceGraph, graph_of
+from eagerops._trace.fuse import as_tensors, call_unfused
+from eagerops._trace.graph import Cond, Guard, Loop, TraceGraph, graph_of
 from eagerops._trace.inline import Part
 from eagerops._trace.portable import PortableEmitter
 from eagerops._trace.trace import Trace, name_of, trace
 from eagerops._trace.trees import Flattened, Role
-from eagerops._trace.verification import disagreement
+from eagerops._trace.verification import departure, disagreement
 from eagerops._trace.weights import Weights
 
 _OLDEST_OPSET = 13
 # Protobuf's limit is 2 GiB; this leaves room for the graph.
 LARGEST_SINGLE_FILE = 2**31 - 2**26
+_SEED_ADVICE = (
+    ". np.random.randn and the like use such an object; write `rng = np.random.default_rng(seed)` "
+    "with an array argument as the seed, and then rng.standard_normal(shape)"
+)
 
 
 class _NotGiven:
@@ -73,6 +78,7 @@ def export(
         path: Where to save the model too. Weights of more than 2 GB go to `path` + ".data".
         opset: The version of ONNX's operator set to write, from 13 on.
         verify: Whether a stock session runs the model on the examples, to compare the results.
+            A function with a traced loop or branch is then also called once without a trace.
         **kwargs: Example arguments by name.
 
     Warns:
@@ -94,7 +100,7 @@ def export(
             "export saves to the keyword path=",
             HabitWarning,
         )
-    return exported(function, args, {**kwargs, **own}, **given)
+    return exported(function, args, {**kwargs, **own}, **given, calls_again=True)
 
 
 def _is_new_model_file(value: object) -> bool:
@@ -132,10 +138,12 @@ def exported(
     defaults: Mapping[str, Array] | None = None,
     on_loss: Callable[[str], None] = _warn_of,
     output_names: Sequence[str] = (),
+    calls_again: bool = False,
 ) -> onnx.ModelProto:
     """`export` with its options apart. An input that has one of `defaults` may be left out.
 
     `on_loss` is told, before anything is saved, of what the function does and the model does not.
+    `calls_again` lets `verify` compare the trace with a plain call.
     """
     if opset is not None and opset not in range(_OLDEST_OPSET, schemas.NEWEST + 1):
         raise InvalidValueError(
@@ -164,18 +172,38 @@ def exported(
         on_loss(loss)
     if path is not None:
         saving.save(model, path, external=is_large)
+    is_random = any(isinstance(each, Function) and each.is_random for each in actions)
     if verify and (
         cause := disagreement(
             path if is_large else model.SerializeToString(),
             dict(zip(input_names, inputs, strict=True)),
             dict(zip(output_names, traced.examples, strict=False)),
-            is_random=any(isinstance(each, Function) and each.is_random for each in actions),
+            is_random,
         )
     ):
         warn(
             f"in a stock session, on the examples, the export is not right: {cause}", ExportWarning
         )
+    has_bodies = any(isinstance(each, Cond | Loop) for each in actions)
+    is_repeatable = not (is_random or traced.carried or arguments.objects)
+    if verify and calls_again and has_bodies and is_repeatable:
+        _compare_with_plain_call(
+            function, arguments.rebuilt(map(alias, inputs)), traced, output_names
+        )
     return model
+
+
+def _compare_with_plain_call(
+    function: Callable[..., Any], arguments: Any, traced: Trace, names: list[str]
+) -> None:
+    """A body's effects on Python's own objects are missing from the trace and the model alike."""
+    args, kwargs = arguments
+    if cause := departure(traced, names, lambda: call_unfused(function, args, kwargs)):
+        _warn_of(
+            f"on the examples, the export does not give what a plain call does: {cause}. The "
+            "code of a loop's body or a branch runs only when it is traced, so keep what it "
+            "changes (a variable, a list, a dict, an iterator) in the state, and use eo.random"
+        )
 
 
 def _at_best_opset(
@@ -206,8 +234,9 @@ def _losses(
     for line in dict.fromkeys(guard.line for guard in guards if guard.narrows):
         yield (
             f"{line}: Python acts on a length here, so the export fails on inputs that would make "
-            "it act otherwise. x.shape[i] stays general in arithmetic and as a size; eo.minimum, "
-            "eo.cond and eo.fori_loop take the place of min, `if` and range"
+            "it act otherwise. x.shape[i] stays general in arithmetic and as a size; write it for "
+            "len(x), // or math.floor for int, eo.minimum for min, eo.cond for `if`, eo.fori_loop "
+            "for range, and eo.scan for a loop over rows"
         )
     finals = traced.graph.results[len(graph.results) :]
     for (at, line), final in zip(traced.changed_arguments.items(), finals, strict=False):
@@ -217,10 +246,11 @@ def _losses(
                 "its caller; return it as well, or work on a copy"
             )
     for each in traced.carried:
+        kind_name = type(each.source).__name__
         yield (
-            f"the export starts every run from the present state of a {type(each.source).__name__} "
+            f"{each.line}: the export starts every run from the present state of a {kind_name} "
             "that was made outside the function; make it inside, from the arguments"
-        )
+        ) + _SEED_ADVICE * (kind_name == "RandomState")
     for kind, _, value in trees.constants(arguments.structure):
         leaves = Flattened(value, Role.RESULT).leaves if dataclasses.is_dataclass(kind) else ()
         if any(isinstance(x, Tensor) for x in leaves):

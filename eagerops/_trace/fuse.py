@@ -8,6 +8,7 @@ import weakref
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
@@ -37,6 +38,7 @@ _TRACES_BEFORE_WARNING = 8
 _MOST_RUN_IN_VAIN = 4
 _ONLY_TENSORS = {Tensor}
 _TENSORS_AND_ARRAYS = {Tensor, np.ndarray}
+_is_unfused = ContextVar("eagerops.is_unfused", default=False)
 
 
 class _Traces:
@@ -55,8 +57,8 @@ class _Traces:
         return _Traces, (self._function,)
 
     def call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if recording.observers and recording.recorder.get():
-            return self._function(*args, **kwargs)  # It becomes part of the trace around it.
+        if recording.observers and (recording.recorder.get() or _is_unfused.get()):
+            return self._function(*args, **kwargs)  # It becomes part of any trace around it.
         inputs: Sequence[Tensor] = args
         objects: Sequence[Stateful] = ()
         structure = None
@@ -139,6 +141,16 @@ class _Traces:
 def _forget(owner: weakref.ref[_Traces], key: Key, _: object) -> None:
     if traces := owner():
         traces.drop(key)
+
+
+def call_unfused(function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+    """Call it with every fused function running its Python code."""
+    token = _is_unfused.set(True)
+    try:
+        with recording.observing():
+            return function(*args, **kwargs)
+    finally:
+        _is_unfused.reset(token)
 
 
 def as_tensors(leaves: Sequence[Any]) -> Sequence[Tensor]:

@@ -35,6 +35,7 @@ class Carried:
 
     def __init__(self, source: Stateful) -> None:
         self.source = source
+        self.line = users_line()
         self.before = self.after = Snapshot.of(source)
         self._outer_scope_id = source._scope_id
         # What stands for the leaves of `before`, in a scope that runs on other states too.

@@ -102,12 +102,24 @@ def paired(order: Flattened, *both: Flattened, sides: Sides) -> list[Pair]:
     for tree in both:
         if found := trees.difference(order.structure, tree.structure):
             where, *contents = found
-            raise failure(sides.message.format(where and f" at {where}", *contents))
+            raise failure(_mismatch(sides, where, contents))
     one, other = (dict(zip(trees.paths(x.structure), x.leaves, strict=True)) for x in both)
     return [
         Pair(one[path], other[path], "".join(f"[{key!r}]" for key in path))
         for path in trees.paths(order.structure)
     ]
+
+
+def _mismatch(sides: Sides, where: str, contents: list[str]) -> str:
+    message = sides.message.format(where and f" at {where}", *contents)
+    if any(each.startswith("a list of") for each in contents):
+        return (
+            f"{message}. A list cannot grow here; start from eo.zeros(0, dtype), or from "
+            "eo.zeros((0, width), dtype) for rows, and extend that with eo.append or eo.concat"
+        )
+    if contents[1] == "None" and not where:
+        return f"{message}. A function that gives None may lack its `return`"
+    return message
 
 
 def widen_numbers(leaves: list[Any], later: Sequence[Any]) -> bool:

@@ -1,8 +1,8 @@
-"""Running an export in a stock session, to see that it gives what the function gave."""
+"""Checking that an export, in a stock session, gives what the function gives."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,9 @@ from eagerops._core.tensor import Tensor
 from eagerops._dtypes import Array
 from eagerops._errors import Error
 from eagerops._model import load
+from eagerops._trace import trees
+from eagerops._trace.trace import Trace
+from eagerops._trace.trees import Flattened, Role
 
 # Of an output's largest magnitude. An optimizer may reorder sums, and a model has many.
 _LEAST_TOLERANCE = 1e-3
@@ -35,13 +38,39 @@ def disagreement(
             got.shape != wanted.shape and not is_random
         ):
             return f"{name!r} is {got.dtype}{[*got.shape]}, not {wanted.dtype}{[*wanted.shape]}"
-        if not is_random and (differs := _differing(got, wanted)).any():
-            at = tuple(np.argwhere(differs)[0].tolist())
-            return (
-                f"{name!r} differs in {differs.sum()} of {differs.size} elements; at {[*at]} it is "
-                f"{got[at]}, not {wanted[at]}"
-            )
+        if not is_random and (cause := _first_difference(name, got, wanted)):
+            return cause
     return ""
+
+
+def departure(traced: Trace, names: list[str], call: Callable[[], Any]) -> str:
+    """How the traced results differ from those of a plain `call`; empty if they do not."""
+    try:
+        result = Flattened(call(), Role.STATE)
+    except Exception as error:  # The function is the user's, and the export is already saved.
+        return f"the plain call raises {error!r}"
+    plain = dict(zip(trees.paths(result.structure), result.leaves, strict=True))
+    for name, path, example in zip(
+        names, trees.paths(traced.structure), traced.examples, strict=False
+    ):
+        if path not in plain:  # A stateful object, which only the trace takes apart.
+            continue
+        got, wanted = _as_ort_has_it(example), _as_ort_has_it(plain[path])
+        if got.shape != wanted.shape:
+            return f"{name!r} has the shape {[*got.shape]}, not {[*wanted.shape]}"
+        if cause := _first_difference(name, got, wanted):
+            return cause
+    return ""
+
+
+def _first_difference(name: str, got: Array, wanted: Array) -> str:
+    if not (differs := _differing(got, wanted)).any():
+        return ""
+    at = tuple(np.argwhere(differs)[0].tolist())
+    return (
+        f"{name!r} differs in {differs.sum()} of {differs.size} elements; at {[*at]} it is "
+        f"{got[at]}, not {wanted[at]}"
+    )
 
 
 def _as_ort_has_it(value: Any) -> Array:

@@ -13,7 +13,7 @@ _REPLACEMENTS = {
         "Choose with Tensor.where or ControlFlow.cond instead of `if`, and loop with "
         "ControlFlow.whileLoop or foriLoop,"
     ),
-    r"eo\.minimum, eo\.cond and eo\.fori_loop take the place of min, `if` and range": (
+    r"write it for len\(x\), .* over rows": (
         "ControlFlow.cond and foriLoop take the place of `if` and `for`"
     ),
     r"x\.shape instead of len\(x\)": "x.length(axis) instead of x.shape(axis)",
