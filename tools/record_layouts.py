@@ -1,8 +1,7 @@
 """Record the tokens that the layouts of models must give, each prompt alone.
 
-They come from transformers, and for int4 from onnxruntime-genai. Run this from the repository's
-root with the builder's Python, which tools/export_models.py makes:
-`python -m tools.record_layouts`.
+They come from transformers. Run this from the repository's root with the builder's Python, which
+tools/export_models.py makes: `python -m tools.record_layouts`.
 """
 
 import json
@@ -10,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime_genai as genai
 import torch
 import transformers
 
 from tools import random_models
-from tools.export_models import SMOLLM2, export
+from tools.export_models import SMOLLM2
 
 NEW_TOKENS = 16
 TEXTS = [
@@ -32,16 +30,6 @@ def by_transformers(model: Any, prompt: list[int], **options: Any) -> Any:
     ids = torch.tensor([prompt])
     options |= {"attention_mask": torch.ones_like(ids), "do_sample": False}
     return model.generate(ids, max_new_tokens=NEW_TOKENS, **options)[0, len(prompt) :].tolist()
-
-
-def by_genai(model: Any, prompt: list[int]) -> Any:
-    settings = genai.GeneratorParams(model)
-    settings.set_search_options(max_length=len(prompt) + NEW_TOKENS)
-    generator = genai.Generator(model, settings)
-    generator.append_tokens(prompt)
-    while not generator.is_done():
-        generator.generate_next_token()
-    return generator.get_sequence(0)[len(prompt) :].tolist()
 
 
 def searches(model: Any, prompts: list[list[int]]) -> dict[str, Any]:
@@ -67,9 +55,7 @@ def main() -> None:
     tokenizer = transformers.AutoTokenizer.from_pretrained(SMOLLM2)
     model = transformers.AutoModelForCausalLM.from_pretrained(SMOLLM2, dtype=torch.float32)
     prompts = [tokenizer.encode(text) for text in TEXTS]
-    int4 = genai.Model(str(export("smollm2-genai-int4")))
     recorded = {"smollm2": searches(model, prompts)}
-    recorded["smollm2"]["int4"] = [by_genai(int4, prompt) for prompt in prompts]
     random = np.random.default_rng(0)
     prompts = [random.integers(3, 120, length).tolist() for length in (5, 21, 1, 300)]
     for name, model in random_models.models().items():

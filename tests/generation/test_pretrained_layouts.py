@@ -1,14 +1,17 @@
 """Each published layout, token for token with what tools/record_layouts.py recorded."""
 
 import json
+import subprocess
+from functools import cache
 
 import numpy as np
 import onnxruntime as ort
 import pytest
 
 from eagerops import generation
-from tests.helpers import DATA
+from tests.helpers import DATA, ROOT
 from tests.pretrained import exported
+from tools.export_models import builder_python
 
 pytestmark = pytest.mark.models
 
@@ -16,7 +19,7 @@ RECORDED = json.loads((DATA / "layouts.json").read_bytes())
 NEW = {"max_new_tokens": 16}
 REAL = ["smollm2", "smollm2-genai-fp32"]
 RANDOM = ["lfm2", "gemma2", "qwen3.5", "llava"]
-# After the other prompts, int4 tokens nearly tie, and onnxruntime-genai's differ between processors.
+# After the other prompts, int4 tokens nearly tie, and so change with the rounding of a padded batch.
 INT4_ROWS = [1, 3]
 
 
@@ -33,6 +36,14 @@ def layout(request):
 @pytest.fixture(scope="module")
 def int4(request):
     return loaded("smollm2-genai-int4", request)
+
+
+@cache
+def tokens_of_genai():
+    prompts, folder = json.dumps(RECORDED["smollm2"]["prompts"]), exported("smollm2-genai-int4")
+    script = ROOT / "tools" / "genai_tokens.py"
+    command = [builder_python(), "-I", script, folder, prompts, str(NEW["max_new_tokens"])]
+    return json.loads(subprocess.check_output(command))
 
 
 def padded(prompts):
@@ -62,13 +73,13 @@ def test_beams(layout):
     assert_continues(sequences, inputs, [recorded["beams"]])
 
 
-@pytest.mark.parametrize("rows", [*([row] for row in INT4_ROWS), INT4_ROWS], ids=str)
+@pytest.mark.parametrize("rows", [[0], [1], [2], [3], INT4_ROWS], ids=str)
 @pytest.mark.cpu_only  # Other providers round quantized products in other ways.
 def test_int4_gives_the_tokens_of_onnxruntime_genai(int4, rows):
     recorded = RECORDED["smollm2"]
     inputs = padded([recorded["prompts"][row] for row in rows])
     sequences = int4.generate(**inputs, **NEW).numpy()
-    assert_continues(sequences, inputs, [recorded["int4"][row] for row in rows])
+    assert_continues(sequences, inputs, [tokens_of_genai()[row] for row in rows])
 
 
 @pytest.mark.parametrize("name", [*RANDOM, "smollm2-genai-int4"])
@@ -76,12 +87,14 @@ def test_int4_gives_the_tokens_of_onnxruntime_genai(int4, rows):
 def test_as_one_file(name, request, tmp_path):
     recorded = RECORDED[name.partition("-")[0]]
     loaded(name, request).export(tmp_path / "one.onnx", verify=False)
-    rows, tokens = (INT4_ROWS, "int4") if "int4" in recorded else (range(3), "greedy")
+    rows, tokens = (
+        (INT4_ROWS, tokens_of_genai()) if "int4" in name else (range(3), recorded["greedy"])
+    )
     inputs = padded([recorded["prompts"][row] for row in rows])
     feeds = {**inputs, "max_new_tokens": np.array(NEW["max_new_tokens"])}
     session = ort.InferenceSession(tmp_path / "one.onnx", providers=["CPUExecutionProvider"])
     (sequences,) = session.run(None, feeds)
-    assert_continues(sequences, inputs, [recorded[tokens][row] for row in rows])
+    assert_continues(sequences, inputs, [tokens[row] for row in rows])
 
 
 def test_an_images_features_take_the_place_of_its_tokens(request):
