@@ -61,7 +61,7 @@ FALLBACKS = {
         Fallback(
             "a float and a wide integer meet in float64",
             """add subtract multiply divide floor_divide remainder equal less maximum Pow concat
-            isin ldexp searchsorted tensordot""",
+            digitize isin ldexp searchsorted tensordot""",
             inputs=r"^float\d+, u?int",
         ),
         Fallback(
@@ -89,7 +89,7 @@ FALLBACKS = {
             "nextafter floor_divide fmod remainder rint round stft view",
             cause=rf"{_NO_KERNEL} (BitCast|Mod|Round|STFT)\(",
         ),
-        Fallback("they compute in float64", "_bessel_i0 frexp", cause=rf"{_NO_KERNEL} Cast\("),
+        Fallback("they compute in float64", "bessel_i0 frexp", cause=rf"{_NO_KERNEL} Cast\("),
         Fallback("the sum is asked for in float64", "sum", test="test_like_numpy.statistics"),
         Fallback("an operand is int64", "broadcast_arrays", inputs="int64"),
         Fallback("they are a Loop", "convolve polyval", cause=_NO_KERNEL),
@@ -99,7 +99,8 @@ FALLBACKS = {
         Fallback("the fused graph has a Loop", test="test_ctrl_c_stops_models_and_loops"),
         Fallback(
             "they compute positions, which are int64",
-            "assign index isin nonzero repeat searchsorted sort take_along_axis unique",
+            """assign index isin nonzero repeat searchsorted sliding_window_view sort
+            take_along_axis unique""",
             cause=rf"{_NO_KERNEL} (NonZero\(|\w+\(int64)",
         ),
         Fallback(
