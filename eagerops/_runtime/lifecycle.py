@@ -12,7 +12,7 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -64,6 +64,7 @@ gate = _Gate()
 # Short runs share these. A long one has its own, listed by thread, so that it can be stopped alone.
 RUN_OPTIONS = quiet_run_options()
 long_runs: dict[int, ort.RunOptions] = {}
+waits_for_devices: list[Callable[[], None]] = []
 _threaded_sessions: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
@@ -91,11 +92,15 @@ def stop_for_exit() -> None:
     gate.close(stop_runs=True)
     # Exit handlers that run after this one may still use eagerops.
     RUN_OPTIONS.terminate = False
+    # C's exit handlers destroy a driver even while its threads are at work.
+    for wait in waits_for_devices:
+        wait()
 
 
 def _in_forked_child() -> None:
     for session in _threaded_sessions:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+    waits_for_devices.clear()  # The child has none of the drivers' threads.
     gate.callers[:] = [thread for thread in gate.callers if thread == threading.get_ident()]
     gate.open()
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import onnxruntime as ort
 
 from eagerops import _dtypes as dt
 from eagerops._dtypes import Array
-from eagerops._errors import ExchangeError
+from eagerops._errors import Error, ExchangeError
 from eagerops._runtime import binding, events, host, lifecycle
 from eagerops._runtime.binding import RawDevice, RawSession, RawValue
 from eagerops._runtime.messages import ORT_ERRORS, translated
@@ -123,6 +125,11 @@ class Memory:
 
     def synchronize(self) -> None:
         """Wait for queued work, before a session that is not ours reads its results."""
+
+    def wait_until_idle(self) -> None:
+        """ORT has no call for this on a plugin's device, but a download waits for earlier work."""
+        with contextlib.suppress(Error):  # A lost device has no work left.
+            on_host(self.upload(np.zeros(1, np.float32), {}))
 
     def dlpack_device(self) -> tuple[int, int]:
         raise ExchangeError('ORT has no DLPack for this device; use tensor.to("cpu") first')

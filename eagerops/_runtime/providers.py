@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import onnxruntime as ort
 
 from eagerops._errors import DeviceError
-from eagerops._runtime import binding, cuda
+from eagerops._runtime import binding, cuda, lifecycle
 from eagerops._runtime.memory import Memory
 
 CPU_PROVIDER = "CPUExecutionProvider"
@@ -157,6 +157,7 @@ class PluginProvider(Provider):
             self._memories[key] = Memory(
                 f"{self.name}:{index}", info, binding.raw_device(kind, *key[1:])
             )
+            lifecycle.waits_for_devices.append(self._memories[key].wait_until_idle)
         return self._memories[key]
 
     def attach(

@@ -33,10 +33,12 @@ def exits_cleanly(code, *arguments):
     ],
 )
 def test_exit_with_live_tensors_and_daemon_threads_at_work(work, device):
+    # Exit waits for a device's queue, which these threads fill faster than a software driver works.
+    size = 300 if str(device) == "cpu" else 32
     exits_cleanly(
         f"""
 import sys, threading, time
-model, x = eo.load(proto, sys.argv[1]), eo.ones((300, 300), eo.float32, device=sys.argv[1])
+model, x = eo.load(proto, sys.argv[1]), eo.ones(({size}, {size}), eo.float32, device=sys.argv[1])
 forever = onnx.parser.parse_graph("b (int64 i, bool c, float x) => (bool d, float y) {{d = Identity(c) y = Neg(x)}}")
 def work():
     while True:
