@@ -26,8 +26,12 @@ MODELS = {
     "detr-resnet-50": ("facebook/detr-resnet-50", "object-detection"),
     "resnet-50": ("microsoft/resnet-50", "image-classification"),
 }
-# Made by onnxruntime-genai's builder: the repository and the precision.
-BUILT_MODELS = {"smollm2-genai-fp32": (SMOLLM2, "fp32"), "smollm2-genai-int4": (SMOLLM2, "int4")}
+# Made by onnxruntime-genai's builder: the repository, the precision and the provider.
+BUILT_MODELS = {
+    "smollm2-genai-fp32": (SMOLLM2, "fp32", "cpu"),
+    "smollm2-genai-int4": (SMOLLM2, "int4", "cpu"),
+    "smollm2-genai-int4-cuda": (SMOLLM2, "int4", "cuda"),
+}
 # One folder, with a subfolder for each model of tools/random_models.py.
 RANDOM_MODELS = "random-models"
 
@@ -103,10 +107,10 @@ def _export(name: str, folder: Path) -> None:
 
 
 def _build(name: str, folder: Path) -> None:
-    repository, precision = BUILT_MODELS[name]
+    repository, precision, provider = BUILT_MODELS[name]
     run(
         *(builder_python(), "-m", "onnxruntime_genai.models.builder", "--model_name", repository),
-        *("--precision", precision, "--execution_provider", "cpu", "--output", folder),
+        *("--precision", precision, "--execution_provider", provider, "--output", folder),
         *("--cache_dir", folder.with_name("downloads"), "--extra_options", "hf_token=false"),
     )
 

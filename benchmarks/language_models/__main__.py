@@ -45,10 +45,13 @@ def usage_of(process: subprocess.Popen) -> tuple[float, float]:
 class Worker:
     """A contender of `workers.py`, which stays loaded between its turns."""
 
-    def __init__(self, python: Path | str, name: str, folder: Path, *settings: int) -> None:
+    def __init__(
+        self, python: Path | str, name: str, folder: Path, *settings: int, device: str = "cpu"
+    ) -> None:
         command = [python, "-m", f"{__package__}.workers", name, folder, *map(str, settings)]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._process = subprocess.Popen(command, cwd=ROOT, env=VARIABLES, text=True, **pipes)
+        variables = {**VARIABLES, "DEVICE": device}
+        self._process = subprocess.Popen(command, cwd=ROOT, env=variables, text=True, **pipes)
         self._process.stdout.readline()
 
     def turn(self) -> Figures:
@@ -161,7 +164,10 @@ def int4(threads: int, rounds: int) -> dict[str, Mapping]:
         "onnxruntime-genai": Worker(builder_python(), "genai", folder, *lengths),
         "llama.cpp": LlamaCpp(llama_bench(), converted("smollm2-q4_0.gguf", llama_cpp()), threads),
     }
-    figures = race(contenders, rounds)
+    return token_rows(race(contenders, rounds))
+
+
+def token_rows(figures: Mapping[str, Mapping]) -> dict[str, Mapping]:
     return {
         f"int4, ms for a token after {SHORT}": figures[f"next {SHORT}"],
         f"the same after {LONG:,}": figures[f"next {LONG}"],
@@ -172,7 +178,10 @@ def int4(threads: int, rounds: int) -> dict[str, Mapping]:
 
 def sharing(threads: int, rounds: int) -> dict[str, Mapping]:
     worker = Worker(sys.executable, "sharing", export("smollm2-genai-int4"), threads)
-    figures = race({"eagerops": worker}, rounds)
+    return sharing_rows(race({"eagerops": worker}, rounds))
+
+
+def sharing_rows(figures: Mapping[str, Mapping]) -> dict[str, Mapping]:
     return {
         "eight chats at once, throughput over one at a time": figures["batched"],
         "prompt lookup on a task that copies, speed over plain": figures["lookup"],
@@ -197,15 +206,29 @@ def t5(threads: int, rounds: int) -> dict[str, Mapping]:
     }
 
 
+def cuda(threads: int, rounds: int) -> dict[str, Mapping]:
+    """It needs onnxruntime-genai-cuda in this environment. The peaks are of the host's memory."""
+    folder, lengths = export("smollm2-genai-int4-cuda"), (threads, NEW_TOKENS, SHORT, LONG)
+    contenders = {
+        "eagerops": Worker(sys.executable, "eagerops", folder, *lengths, device="cuda"),
+        "onnxruntime-genai": Worker(sys.executable, "genai", folder, *lengths),
+    }
+    rows = token_rows(race(contenders, rounds))
+    worker = Worker(sys.executable, "sharing", folder, threads, device="cuda")
+    return rows | sharing_rows(race({"eagerops": worker}, rounds))
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (int4, sharing, long_prompt, t5)}
+    on_cpu = int4, sharing, long_prompt, t5
+    parts = {part.__name__: part for part in (*on_cpu, cuda)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--threads", type=int, default=2, help="with 1, the times are CPU time")
     arguments = parser.parse_args()
     peers = ["onnxruntime-genai", "llama.cpp", "CTranslate2"]
-    results = (parts[name](arguments.threads, arguments.rounds) for name in arguments.only or parts)
+    chosen = [parts[name] for name in arguments.only] if arguments.only else on_cpu
+    results = (part(arguments.threads, arguments.rounds) for part in chosen)
     rows = (row(work, values, peers) for each in results for work, values in each.items())
     table("In brackets, eagerops' figure over the peer's", ["work", "eagerops", *peers], rows)
 

@@ -4,6 +4,7 @@ Each runs in its own environment, and so imports its library only when it is cho
 """
 
 import json
+import os
 import statistics
 import sys
 import time
@@ -99,7 +100,7 @@ def _pipeline(folder: str, threads: int):
     from eagerops import generation
 
     eo.configure(threads=threads)
-    return generation.load(folder)
+    return generation.load(folder, os.environ["DEVICE"])
 
 
 def _streaming(stream: Callable[[np.ndarray], Iterator[int]], lengths: tuple[int, ...]) -> Turn:
