@@ -17,7 +17,7 @@ import onnxruntime as ort
 
 from eagerops._dtypes import Array
 from eagerops._errors import DeviceError, ExchangeError
-from eagerops._runtime import binding, host
+from eagerops._runtime import binding, host, lifecycle
 from eagerops._runtime.binding import RawDevice, RawSession, RawValue
 from eagerops._runtime.memory import Buffer, Memory
 from eagerops._runtime.messages import translated
@@ -127,10 +127,21 @@ class CudaMemory(Memory):
         places: Sequence[RawDevice],
         options: ort.RunOptions,
     ) -> list[RawValue]:
+        if options is not lifecycle.RUN_OPTIONS:  # The call below copies them, so it never stops.
+            return super().run(session, inputs, outputs, places, options)
         # Unlike a binding, this queues the copies of host inputs instead of waiting for them.
         feeds, results = binding.value_vector([*inputs.values()]), binding.ValueVector()
         session.run_with_ortvaluevector(options, [*inputs], feeds, outputs, results, places)
         return binding.unpack_separately(results)
+
+    def release_value(self, buffer: Buffer) -> None:
+        """The arena has a lock of its own."""
+
+    def release_session(self, session: RawSession) -> None:
+        # A run ends by queueing a callback that frees its pinned memory. If that outlives the
+        # session it also destroys their allocator, which CUDA forbids there, and ORT aborts.
+        with contextlib.suppress(DeviceError):
+            self.synchronize()
 
     def synchronize(self) -> None:
         _call("cudaStreamSynchronize", self.stream)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import math
 import threading
+import weakref
+from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -32,6 +34,9 @@ class Buffer:
         self.shape: tuple[int, ...] = tuple(value.shape())
         self.ndim = len(self.shape)
         self.size = math.prod(self.shape)
+
+    def __del__(self) -> None:
+        self.memory.release_value(self)
 
 
 class ComplexBuffer(Buffer):
@@ -67,6 +72,25 @@ class Memory:
         self.device = device
         # Sessions share the device's command queue and library handles.
         self.lock = threading.RLock()
+        self._released: deque[RawValue | RawSession] = deque()
+
+    def release_value(self, buffer: Buffer) -> None:
+        """A plugin's allocator has no lock, so freeing beside another thread's run corrupts it.
+
+        The garbage collector must not wait for ours. So the next call that has it does the freeing.
+        """
+        if hasattr(buffer, "value"):
+            self._released.append(buffer.value)
+
+    def release_session(self, session: RawSession) -> None:
+        """Like `release_value`, for a session's weights."""
+        self._released.append(session)
+
+    def free_released(self) -> None:
+        """Call it with the lock held. What is still referred to waits for a later call."""
+        for _ in range(len(self._released)):
+            if (survivor := weakref.ref(self._released.popleft())()) is not None:
+                self._released.append(survivor)
 
     def upload(self, array: Array, options: Mapping[str, str]) -> Buffer | Array:
         """`options` are those of the device that the buffer is for."""
@@ -76,6 +100,7 @@ class Memory:
             return from_pairs(self.upload(as_pairs(array), options))  # type: ignore[no-any-return]
         with lifecycle.calling_ort(), self.lock, events.span("copy to device", self.name) as event:
             event.bytes_to_device += host.byte_count(array.shape, array.dtype)
+            self.free_released()
             try:
                 self.use_arena(options)
                 value = binding.allocate_value(array.shape, dt.TO_ONNX[array.dtype], self.info)

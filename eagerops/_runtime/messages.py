@@ -82,10 +82,11 @@ _KINDS: tuple[tuple[type[Error], re.Pattern[str]], ...] = (
         re.compile(
             "bad_alloc|bad allocation|bad_array_new_length|Failed to allocate|out of memory"
             "|Available memory of|Integer overflow|size overflow|max_size\\(\\)"
-            "|pthread_create failed",
+            "|pthread_create failed|resource allocation failed",
             re.IGNORECASE,
         ),
     ),
+    (UnsupportedError, re.compile("(CUBLAS|CUDNN)_STATUS_NOT_SUPPORTED")),
     (DeviceError, re.compile("(CUDA|CUBLAS|CUDNN) (failure|error)")),
     (
         UnsupportedError,

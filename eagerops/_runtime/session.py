@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import weakref
 from collections.abc import Mapping, Sequence
 from functools import partial
 from threading import get_ident
@@ -44,6 +45,7 @@ class Session:
         if user_owned:
             lifecycle.leak_after_fork(session)
         self._raw = raw = binding.raw_session(session)
+        self._last_user = _LastUser(raw, memory) if memory and not user_owned else None
         types = [entry.type for entry in (*session.get_inputs(), *session.get_outputs())]
         dtypes = [dt.FROM_TYPE_STRING.get(name) for name in types]
         self._run: Run
@@ -103,6 +105,13 @@ class Session:
         options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
         with lifecycle.calling_ort():
             self._run([output.name for output in self._raw.outputs_meta], feeds, options)
+
+
+class _LastUser:
+    """Shared by a session and its copies, so that its memory learns when the last has gone."""
+
+    def __init__(self, session: binding.RawSession, memory: Memory) -> None:
+        weakref.finalize(self, memory.release_session, session).atexit = False
 
 
 class _HostValueRunner:
@@ -179,6 +188,7 @@ class _DeviceRunner:
             self._count_copies(feeds, events.current.event)
         places = [self._places[name] for name in outputs]
         with memory.lock:
+            memory.free_released()
             if self._user_owned:
                 memory.synchronize()
             results = self.launch(self._raw, values, outputs, places, options)

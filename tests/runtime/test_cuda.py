@@ -127,3 +127,20 @@ def test_a_session_with_a_cuda_graph_is_refused():
     session = ort.InferenceSession(model_from(NEGATE).SerializeToString(), providers=providers)
     with pytest.raises(eo.UnsupportedError, match="enable_cuda_graph"):
         eo.load(session)
+
+
+def test_a_session_may_go_straight_after_its_run():
+    code = """
+        x = eo.ones((64, 12), eo.float32, device="cuda")
+        for _ in range(100):
+            eo.fuse(lambda x: ops.Split(x, [1] * 5 + [7], axis=1))(x)
+    """
+    child = run_python(code)
+    assert (child.returncode, child.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("k", [1, 7, 4096, 4097, 20_000])
+@pytest.mark.parametrize("dtype", [np.float32, np.int64])
+def test_equal_values_keep_their_order(k, dtype):
+    x = np.random.default_rng(0).integers(0, 9, (2, 20_000)).astype(dtype)
+    assert_same(eo.topk(eo.asarray(x), k).indices, np.argsort(-x, stable=True)[:, :k])

@@ -397,3 +397,32 @@ def test_dlpack_from_a_device(other):
     x = eo.asarray(X, device=other)
     assert np.array_equal(np.from_dlpack(x, device="cpu"), X)
     assert_same(eo.from_dlpack(X, device=other), X)
+
+
+def test_tensors_and_models_may_be_freed_beside_another_threads_run(other):
+    code = """
+        import sys, threading, time
+        from tests.helpers import model_from
+
+        def negating(times):
+            nodes = " ".join(f"x{at + 1} = Neg(x{at})" for at in range(times))
+            text = f"m (float[4] x0) => (float[4] x{times}) {{{nodes}}}"
+            return eo.load(model_from(text), sys.argv[1])
+
+        def drop(held):
+            while held:
+                del held[-50:]
+                time.sleep(0)
+
+        model, x = negating(150), eo.ones(4, eo.float32, device=sys.argv[1])
+        for _ in range(6):
+            held = [negating(1)]
+            held += [eo.asarray(np.zeros(4, "f"), device=x.device) for _ in range(6000)]
+            (thread := threading.Thread(target=drop, args=[held])).start()
+            while thread.is_alive():
+                assert model(x)[0].tolist() == [1] * 4
+        results = [x + number for number in range(300)]
+        assert [y.tolist()[0] for y in results] == [*range(1, 301)]
+    """
+    child = run_python(code, other)
+    assert child.returncode == 0, child.stderr
