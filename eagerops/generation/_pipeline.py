@@ -30,6 +30,7 @@ from eagerops.generation._results import Generated
 from eagerops.generation._schedule import Schedule
 from eagerops.generation._search import Search
 from eagerops.generation._stepping import State
+from eagerops.generation._streams import closable
 from eagerops.generation._text.chat import Reply, Source
 from eagerops.generation._text.last_turn import LastTurn
 from eagerops.generation._text.options import warning_of_cut_json, with_text_options
@@ -329,7 +330,7 @@ class Pipeline:
         if options.get("return_dict_in_generate"):
             raise UnsupportedError("stream yields tokens alone; for scores, call generate")
         searches = _with_warnings(source(given, chosen))
-        return (_last_tokens(search, self.device) for search in searches)
+        return closable(_last_tokens(search, self.device) for search in searches)
 
     def _parsed(self, main: Any, keywords: Mapping[str, Any]) -> tuple[dict[str, Any], Options]:
         """A call's model inputs, and its options."""

@@ -11,6 +11,7 @@ from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedErr
 from eagerops.generation._arguments import flag, strings
 from eagerops.generation._options import Options
 from eagerops.generation._search import Search
+from eagerops.generation._streams import closable
 from eagerops.generation._text.options import schema_rule
 from eagerops.generation._text.pieces import Pieces
 from eagerops.generation._text.tokenizer import Messages
@@ -60,7 +61,7 @@ class Reply:
     def streamed(self, source: Source) -> Iterator[str]:
         if self._options.num_beams > 1:
             raise UnsupportedError("beams settle on no token before their end; pass num_beams=1")
-        return self._pieces(source(self._given, self._options))
+        return closable(self._pieces(source(self._given, self._options)))
 
     def _pieces(self, searches: Iterator[Search]) -> Iterator[str]:
         pieces, reply, text, has_ended = Pieces(self._tokenizer, self._stops), [], "", False
