@@ -14,7 +14,7 @@ from eagerops._errors import InvalidTypeError, InvalidValueError, UnsupportedErr
 from eagerops._model import Model, Spec
 from eagerops.generation._configs import Sizes
 from eagerops.generation._editing import KEPT
-from eagerops.generation._inspection import inspect
+from eagerops.generation._inspection import ATTENTION, inspect
 
 STEP_INPUTS = ("input_ids", "attention_mask", "position_ids", "cache_position", "use_cache_branch")
 _SYNONYMS = {
@@ -218,7 +218,7 @@ class Wiring:
         pairs = {self.later.outputs[self.cache[x].present]: self.inputs[x] for x in self.growing}
         shares = all(findings.in_place.get(past) == present for present, past in pairs.items())
         is_known = self.device.provider in _IN_PLACE_PROVIDERS and self.first is self.later
-        self.in_place = self.is_packed and shares and is_known
+        self.in_place = self.is_packed and shares and is_known and _attends_in_place(self.later)
         # A graph for the later steps alone is traced with one token, and may lack a causal mask.
         self.one_token_at_a_time = bool(self.cache) and (
             self.first is not self.later or "use_cache_branch" in self.inputs
@@ -264,6 +264,16 @@ class Wiring:
         if not cross and (_STATE.search(name) or (shape and not open_axes)):
             return Entry(present, batch_axis, None, cross)
         return Entry(present, batch_axis, open_axes[0] if len(open_axes) == 1 else -2, cross)
+
+
+def _attends_in_place(stage: Stage) -> bool:
+    """Attention that a device leaves to the CPU, as CUDA does in float32, works on copies."""
+    try:
+        return stage.model.device._is_cpu or all(
+            op != ATTENTION for _, op in stage.model.cpu_nodes()
+        )
+    except UnsupportedError:  # The user's session does not tell.
+        return False
 
 
 def check_vocabulary(name: str, tokens: Tensor, size: int | None) -> None:

@@ -126,6 +126,7 @@ def buffers_of(decoder):
     return [data_of(x) for x in decoder._cache.growing.values()]
 
 
+@pytest.mark.only_on("cpu", "webgpu")  # CUDA has this attention in half precision alone.
 def test_the_cache_is_updated_in_place_and_grows_in_steps(genai, device):
     one = Checked(genai.start(), [[]])
     for _ in range(10):

@@ -239,3 +239,14 @@ def test_a_decoder_that_gives_only_its_last_logits_gets_no_padding_after_a_row()
     logits = generation.Decoder(eo.load(model)).step([[0, 0, 7], PROMPT], [[0, 0, 1], [1, 1, 1]])
     expected = [oracle.logits(row)[-1:] for row in ([7], PROMPT)]
     np.testing.assert_allclose(logits.numpy(), expected, atol=2e-4)
+
+
+@pytest.mark.only_on("webgpu")
+def test_attention_that_is_left_to_the_cpu_gets_a_cache_of_its_own_length(device):
+    model = tiny.genai()
+    for node in model.graph.node:
+        node.name = node.output[0]
+    mixed = eo.device(device, forceCpuNodeNames="mixed.0")
+    pipeline = generation.Pipeline(eo.load(model, mixed), defaults=tiny.CONFIG)
+    assert not pipeline._wiring.in_place
+    assert_works(pipeline)

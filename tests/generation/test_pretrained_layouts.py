@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime as ort
 import pytest
 
+import eagerops as eo
 from eagerops import generation
 from tests.helpers import DATA, ROOT
 from tests.pretrained import exported
@@ -102,3 +103,15 @@ def test_an_images_features_take_the_place_of_its_tokens(request):
     inputs = padded([case["prompt"]])
     sequences = pipeline.generate(**inputs, image_features=case["image_features"], **NEW).numpy()
     assert_continues(sequences, inputs, [case["greedy"]])
+
+
+@pytest.mark.cuda
+def test_on_cuda_the_cache_stays_in_place_and_gives_the_tokens_of_a_copied_one(request):
+    inputs = padded([RECORDED["smollm2"]["prompts"][row] for row in INT4_ROWS])
+    in_place, copying = (loaded("smollm2-genai-int4-cuda", request) for _ in range(2))
+    assert in_place._wiring.in_place
+    copying._wiring.in_place = False
+    with eo.profile() as profile:
+        sequences = in_place.generate(**inputs, **NEW).tolist()
+    assert sequences == copying.generate(**inputs, **NEW).tolist()
+    assert sum(row.bytes_to_host for row in profile.rows) < 10_000

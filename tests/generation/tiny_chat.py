@@ -122,7 +122,7 @@ def write_tokenizer(folder, kind="bytes", config=CONFIG):
     return folder
 
 
-# The cache holds the embeddings, and the logits depend on their sum.
+# The cache holds the embeddings, and the logits depend on their sum. CUDA sums no empty axis.
 _MODEL = f"""<ir_version: 10, opset_import: ["" : 20]>
 model (int64[batch, new] input_ids, float[batch, 1, past, {WIDTH}] "past_key_values.0.key")
 => (float[batch, new, {VOCABULARY}] logits, float[batch, 1, total, {WIDTH}] "present.0.key")
@@ -130,7 +130,9 @@ model (int64[batch, new] input_ids, float[batch, 1, past, {WIDTH}] "past_key_val
     embedded = Gather(embedding, input_ids)
     entry = Unsqueeze(embedded, one)
     "present.0.key" = Concat<axis = 2>("past_key_values.0.key", entry)
-    before = ReduceSum<keepdims = 0>("past_key_values.0.key", two)
+    zeros = Sub(entry, entry)
+    earlier = Concat<axis = 2>("past_key_values.0.key", zeros)
+    before = ReduceSum<keepdims = 0>(earlier, two)
     running = CumSum(embedded, along)
     summed = Add(before, running)
     state = Sin(summed)

@@ -54,7 +54,7 @@ encoder (float[batch, {BINS}, {FRAMES}] input_features) => (float[batch, 1, {WID
     row = Reshape(input_features, flat)
     last_hidden_state = MatMul(row, hearing)
 }}"""
-# The cache holds the embeddings, and the logits depend on their sum.
+# The cache holds the embeddings, and the logits depend on their sum. CUDA sums no empty axis.
 _DECODER = f"""
 decoder (
     int64[batch, new] input_ids,
@@ -65,7 +65,9 @@ decoder (
     embedded = Gather(embedding, input_ids)
     entry = Unsqueeze(embedded, one)
     "present.0.decoder.key" = Concat<axis = 2>("past_key_values.0.decoder.key", entry)
-    before = ReduceSum<keepdims = 0>("past_key_values.0.decoder.key", two)
+    zeros = Sub(entry, entry)
+    earlier = Concat<axis = 2>("past_key_values.0.decoder.key", zeros)
+    before = ReduceSum<keepdims = 0>(earlier, two)
     running = CumSum(embedded, along)
     summed = Add(before, running)
     heard = Add(summed, encoder_hidden_states)
