@@ -22,6 +22,9 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
+# An export is checked on the CPU, against what the device computed.
+INEXACT = AssertionError, eo.ExportWarning
+
 
 def pytest_addoption(parser):
     parser.addoption("--device", default="cpu", help="run the op, array and model tests there")
@@ -48,8 +51,8 @@ def pytest_collection_modifyitems(config, items):
     items[:] = kept
     for pattern, reason in DIFFERENCES.get(device.split(":")[0], {}).items():
         for item in kept:
-            if re.search(pattern, item.name):
-                item.add_marker(pytest.mark.xfail(reason=reason, raises=AssertionError))
+            if re.search(pattern, item.nodeid):
+                item.add_marker(pytest.mark.xfail(reason=reason, raises=INEXACT))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
-# Tests that must fail an assertion on a device: a pattern in their names, and the reason.
+# Tests that must fail an assertion on a device: a pattern in their ids, and the reason.
 DIFFERENCES = {
     "cuda": {
         r"test_case\[attention_4d(_causal)?_fp16\]": "the fused kernel rounds float16 its own way",
         r"test_probabilities\[0-log_softmax\]": "the kernel's error is relative to the largest input",
+        r"test_eigen.py::test_all_ways_agree": "a real eigenvector's sign depends on rounding",
+        r"test_least_squares.py::test_(all_ways_agree|a_constant_matrix_exports)": (
+            "the residuals of an exact fit are rounding errors"
+        ),
     },
     "webgpu": {
         r"special_values\[(asin|acos|atan|atan2|pow)\]": (
@@ -37,11 +41,45 @@ _NO_KERNEL = "no kernel for"
 _ON_ANY_DEVICE = [
     Fallback("GPU kernels mishandle empty tensors", cause="an empty input|null or empty"),
     Fallback("sequences, maps and strings stay on the host", inputs="sequence|map|string"),
+    Fallback(
+        "a GPU answers for an index into an empty tensor",
+        "assign at index take_along_axis Gather GatherElements GatherND ScatterElements ScatterND",
+        cause="inputs wrong",
+    ),
     Fallback("its rule says which inputs the kernel gets wrong", "Pad", cause="inputs wrong"),
 ]
 
 FALLBACKS = {
-    "cuda": [*_ON_ANY_DEVICE, Fallback("there is no kernel", "Det", cause=_NO_KERNEL)],
+    "cuda": [
+        *_ON_ANY_DEVICE,
+        Fallback(
+            "there is no kernel",
+            cause=rf"{_NO_KERNEL} (A(cos|sin|tan)h?|Cosh|Sinh|Tan|ArrayFeatureExtractor|BitCast"
+            r"|Col2Im|ConvInteger|DFT|Det|MaxUnpool|MelWeightMatrix|Optional\w*|Pack|QLinear\w+"
+            r"|STFT|TfIdfVectorizer|TreeEnsemble|Unique|Unpack|ZipMap)\(",
+        ),
+        Fallback(
+            "the kernel takes no such integers",
+            cause=rf"{_NO_KERNEL} (ArgM(ax|in)\(u?int64|(Einsum|Gemm|MatMul\w*)\(u?int)",
+        ),
+        Fallback(
+            "the kernel lacks some narrow types",
+            "Cast CastLike DequantizeLinear Identity QuantizeLinear Transpose",
+            cause=_NO_KERNEL,
+        ),
+        Fallback(
+            "the kernel takes only some attributes",
+            "ArgMax ArgMin ConvTranspose GRU LSTM LabelEncoder RNN",
+            cause=_NO_KERNEL,
+        ),
+        Fallback(
+            "the kernel refuses these types or attributes when it runs",
+            "Cast CastLike DequantizeLinear QuantizeLinear ScatterND scatter",
+            cause="must define saturate|Unsupported quantization|NumDimensions|not implemented",
+        ),
+        Fallback("the kernel reduces no empty axis", cause="Can't reduce on dim with value of 0"),
+        Fallback("ORT's function body squeezes a batch of 1", "AffineGrid", cause="valid range"),
+    ],
     "webgpu": [
         *_ON_ANY_DEVICE,
         Fallback(

@@ -23,9 +23,9 @@ def no_other_warnings():
 
 
 @pytest.fixture(scope="module")
-def model():
+def model(request):
     text = "m (float[N, 2] x) => (float[N, 2] a, float[N, 2] b) {a = Abs(x) b = Neg(x)}"
-    return eo.load(model_from(text))
+    return eo.load(model_from(text), request.config.option.device)
 
 
 def test_unpacking_outputs_gives_names_and_a_warning_at_the_line(model):

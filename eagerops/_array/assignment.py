@@ -63,7 +63,7 @@ def _assign_hint(inputs: Sequence[dt.Array], *, pattern: Pattern, **_: Any) -> i
     return short_rows_axis(x.shape, inputs[2:], pattern) if x.dtype.kind in "biuf" else None
 
 
-@composite("assign", data_inputs=2, tune=_assign_hint)
+@composite("assign", data_inputs=2, tune=_assign_hint, indexes=True)
 def _assign(
     g: Graph,
     x: Value,

@@ -43,14 +43,16 @@ class Composite(Function):
         key: Hashable = None,
         breaks_fusion: bool = False,
         tune: Callable[[Sequence[Any]], Hashable] | None = None,
+        indexes: bool = False,
     ) -> None:
         """The inputs after the first `data_inputs` are lengths and bounds, kept on the host.
 
         `tune` maps large host arrays to None, or to one of a few values that `build` then gets as
-        `hint`. The graph for a hint must be right for any input; see `Function.tuned`.
+        `hint`. The graph for a hint must be right for any input; see `Function.tuned`. One that
+        `indexes` looks up places in its first input.
         """
         self.name, self.key, self.classify = name, key or build, classify
-        self.breaks_fusion = breaks_fusion
+        self.breaks_fusion, self._indexes = breaks_fusion, indexes
         self._build, self._data_inputs, self._explain = build, data_inputs, explain
         self.tuned = tune and partial(self._tuned_by, tune)
         self._by_hint: dict[Hashable, Composite] = {}
@@ -74,6 +76,10 @@ class Composite(Function):
 
     def is_shape_like(self, position: int) -> bool:
         return self._data_inputs is not None and position >= self._data_inputs
+
+    def needs_cpu(self, inputs: Sequence[Any]) -> bool:
+        # A GPU answers for any index, even where there is no element to pick.
+        return self._indexes and not inputs[0].size
 
     def explain(self, inputs: Sequence[Any]) -> Error | None:
         return self._explain(inputs) if self._explain else None
@@ -101,6 +107,7 @@ def composite(
     breaks_fusion: bool = False,
     tune: Callable[..., Hashable] | None = None,
     view: Callable[..., Any] | None = None,
+    indexes: bool = False,
 ) -> Callable[[Build], Family]:
     """Turns `build(g, *values, **settings)` into a function of `(*tensors, **settings)`.
 
@@ -115,7 +122,7 @@ def composite(
             bound = partial(build, **settings)
             hint_of = tune and partial(tune, **settings)
             function = Composite(
-                name, bound, data_inputs, explain, class_of, key, breaks_fusion, hint_of
+                name, bound, data_inputs, explain, class_of, key, breaks_fusion, hint_of, indexes
             )
             function.view = view and partial(view, **settings)
             return function

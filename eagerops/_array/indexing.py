@@ -133,7 +133,7 @@ def _read_hint(inputs: Sequence[dt.Array], *, pattern: Pattern, **_: Any) -> int
     return short_rows_axis(x.shape, inputs[1:], pattern) if x.dtype.kind in "biuf" else None
 
 
-@composite("index", data_inputs=1, tune=_read_hint)
+@composite("index", data_inputs=1, tune=_read_hint, indexes=True)
 def _read(
     g: Graph,
     x: Value,
@@ -329,7 +329,7 @@ def take(x: TensorLike, indices: TensorLike, /, axis: Axis | None = None) -> Ten
     return read(x, (*[slice(None)] * axis, index))
 
 
-@composite("take_along_axis")
+@composite("take_along_axis", indexes=True)
 def _take_along_axis(g: Graph, x: Value, index: Value, *, axis: int, spread: bool) -> Value:
     def without_axis(value: Value) -> Value:
         others = (np.arange(x.rank) != axis).astype(dt.int64)

@@ -152,3 +152,9 @@ def _erfc_coefficients() -> list[float]:
     domain = [-1, (_ERFC_END - _ERFC_PIVOT) / (_ERFC_END + _ERFC_PIVOT)]
     fit = np.polynomial.Chebyshev.interpolate(np.vectorize(scaled), 20, domain)
     return [float(each) for each in fit.convert(kind=np.polynomial.Polynomial).coef]
+
+
+def halves_of(g: Graph, x: Value) -> tuple[Value, Value]:
+    """The signed high and the unsigned low 32 bits of an int64, each as an int64."""
+    low = g.Mod(x, 2**32)
+    return ((x - low).astype(dt.float64) / 2**32).astype(dt.int64), low

@@ -56,6 +56,8 @@ class Graph:
         self.takes_random_inputs = False
         # Whether an op that needs another opset will fail, rather than move the graph there.
         self.opset_is_fixed = False
+        # Whether it holds several calls, whose checks do not come before it runs.
+        self.is_fused = False
         # Whether float16 results are rounded node by node, as they are from call to call.
         self.rounds_each_node = False
         # Whether operands get one rank before they are broadcast; see `short_rows.at_one_rank`.
@@ -318,6 +320,14 @@ def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:
         if attribute.HasField("g"):
             yield attribute.g
         yield from attribute.graphs
+
+
+def has_loop(graph: onnx.GraphProto | onnx.FunctionProto) -> bool:
+    return any(
+        node.op_type != "If" or any(map(has_loop, subgraphs(node)))
+        for node in graph.node
+        if node.op_type in schemas.CONTROL_FLOW
+    )
 
 
 def names_used(node: onnx.NodeProto) -> Iterator[str]:

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-import onnx
-
 from eagerops import _dtypes as dt
 from eagerops._compiler.function import Function
-from eagerops._compiler.graph import PAIRS, subgraphs
+from eagerops._compiler.graph import PAIRS, has_loop
 from eagerops._compiler.input_class import InputClass
 from eagerops._compiler.rules import logs_warnings, multiplies
 from eagerops._compiler.schemas import CONTROL_FLOW, KNOWN_DOMAINS
@@ -48,7 +46,7 @@ class Plan(Entry):
             logs_warnings=logs_warnings(model.graph),
         )
         has_bodies = any(node.op_type in CONTROL_FLOW for node in model.graph.node)
-        is_always_long = function.may_take_long or _has_loop(model.graph)
+        is_always_long = function.may_take_long or has_loop(model.graph)
         is_long = is_always_long or has_bodies or len(model.graph.node) > _FEW_NODES
 
         def build_threaded(threads: int) -> Session:
@@ -64,14 +62,6 @@ class Plan(Entry):
         declared = self.session.ort_session.get_outputs()
         self.gives_one_tensor = len(declared) == 1 and declared[0].type.startswith("tensor")
         self.last_result: TensorSignature | None = None
-
-
-def _has_loop(graph: onnx.GraphProto) -> bool:
-    return any(
-        node.op_type != "If" or any(map(_has_loop, subgraphs(node)))
-        for node in graph.node
-        if node.op_type in CONTROL_FLOW
-    )
 
 
 def _count_session() -> None:

@@ -27,7 +27,7 @@ class Emitter:
 
     def nodes(self, g: Graph, nodes: Sequence[Node], values: dict[Variable, Value]) -> None:
         """Add the nodes to `g`, and their outputs to `values`."""
-        g.root.rounds_each_node = True
+        g.root.is_fused = g.root.rounds_each_node = True
         built: dict[Hashable, Sequence[Value]] = {}
         constants: dict[int, Value | None] = {}
         repetitions = Repetitions(g)

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import onnx
-
 import eagerops as eo
+from eagerops._compiler.graph import has_loop
 from eagerops._errors import InvalidValueError
 from eagerops._runtime.interruption import Cancellation
 from eagerops.java._functions import adapter
@@ -50,12 +49,5 @@ def _model_has_loop(model: eo.Model) -> bool:
             outline = model._source().outline()
         except InvalidValueError:  # Its file has gone, so it may have one.
             return True
-        _models_with_loops[model] = any(map(_has_loop, [outline.graph, *outline.functions]))
+        _models_with_loops[model] = any(map(has_loop, [outline.graph, *outline.functions]))
     return _models_with_loops[model]
-
-
-def _has_loop(graph: onnx.GraphProto | onnx.FunctionProto) -> bool:
-    return any(
-        node.op_type in ("Loop", "Scan") or any(_has_loop(each.g) for each in node.attribute)
-        for node in graph.node
-    )

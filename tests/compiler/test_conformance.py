@@ -30,6 +30,8 @@ EXPECTED_FAILURES = [
     ),
 ]
 
+ONLY_ON_CUDA = "cast(like)?_(FLOAT4E2M1_to_FLOAT|FLOAT_to_FLOAT4E2M1)"
+
 
 def failure_of(name):
     return next((entry for entry in EXPECTED_FAILURES if re.fullmatch(entry[2], name)), None)
@@ -37,9 +39,9 @@ def failure_of(name):
 
 def pytest_generate_tests(metafunc):
     if "name" in metafunc.fixturenames:
-        parameters = []
+        parameters, on_cuda = [], metafunc.config.option.device.startswith("cuda")
         for name in cases.load():
-            failure = failure_of(name)
+            failure = None if on_cuda and re.fullmatch(ONLY_ON_CUDA, name) else failure_of(name)
             marks = [pytest.mark.xfail(raises=failure[0], reason=failure[1])] if failure else []
             parameters.append(pytest.param(name, marks=marks))
         metafunc.parametrize("name", parameters)

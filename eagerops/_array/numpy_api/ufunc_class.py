@@ -385,6 +385,6 @@ def _by_doubling(g: Graph, x: Value, *, combine: Composite, axis: int) -> Value:
     return g.repeat(step, x, g.constant([1]))[0]
 
 
-@composite("at")
+@composite("at", indexes=True)
 def _scattered(g: Graph, x: Value, places: Value, updates: Value, *, reduction: str) -> Value:
     return g.ScatterElements(x, places, updates, reduction=reduction, strict=True)

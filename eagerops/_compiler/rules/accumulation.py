@@ -117,10 +117,10 @@ def widened_if(g: Graph, node: Node, long: Value | bool) -> list[Value] | None:
     return [g.branch(long, lambda g: in_float64(g, node)[0], lambda g: g.emit(short)[0])]
 
 
-@rewrite(dtypes=[dt.float16], on=Providers.DEVICES)
+@rewrite(dtypes=[dt.float16, dt.bfloat16], on=Providers.DEVICES)
 def half_sum_on_device(g: Graph, node: Node) -> list[Value]:
     # The CPU works in float32 here. GPU kernels may not, and then overflow or lose digits.
-    return widening.cast_around(g, node, {dt.float16: dt.float32})
+    return widening.cast_around(g, node, {node.dtype: dt.float32})
 
 
 def in_float64(g: Graph, node: Node) -> list[Value]:

@@ -94,6 +94,17 @@ def _integer_power(g: Graph, node: Node) -> Value | None:
     return (result * (~vanishes).astype(dt.int64)).astype(base.dtype)
 
 
+@rewrite(dtypes=dt.INTEGERS, on=Providers.CUDA)
+def _whole_power(g: Graph, node: Node) -> Value | None:
+    # The kernel truncates a power that may be a rounding too small, so 3 ** 1.0 is 2.
+    base, exponent = node.present
+    if exponent.dtype not in dt.FLOATS:
+        return None
+    power = g.Pow(base.astype(dt.float64), exponent.astype(dt.float64))
+    whole = g.Round(power)
+    return g.Where(abs(power - whole) <= abs(whole) * 2.0**-50, whole, power).astype(base.dtype)
+
+
 def _constant_power(base: Value, exponent: int) -> Value:
     if exponent == 1:
         return base
@@ -208,6 +219,14 @@ def _bounds_misfit(node: Node, shapes: Shapes) -> str:
     return ""
 
 
+@rewrite(on=Providers.CUDA)
+def _two_at_a_time(g: Graph, node: Node) -> Value | None:
+    # With more inputs, the kernel may broadcast one by the strides of the one before it.
+    if len(node.present) < 3:
+        return None
+    return functools.reduce(lambda x, y: g.emit(node.on(x, y))[0], node.present)
+
+
 @fallback(dtypes=[dt.float32, dt.float64])
 def _sum(g: Graph, node: Node) -> Value:
     total = sum(node.present[1:], node.present[0])
@@ -229,12 +248,12 @@ RULES = {
     **dict.fromkeys(
         ("Max", "Min"),
         Rule(
-            rewrites=[_int64_extreme],
+            rewrites=[_two_at_a_time, _int64_extreme],
             widening=Widening.ORDERS,
             explain=explanations.of_broadcasting,
         ),
     ),
-    **dict.fromkeys(("Mean", "Sum"), Rule(fallbacks=[_sum], explain=explanations.of_broadcasting)),
+    "Mean": Rule(fallbacks=[_sum], explain=explanations.of_broadcasting),
     "Mod": Rule(
         choices={"fmod": (0, 1)},
         rewrites=[_exact_truncated_mod, _mod_without_trap],
@@ -246,6 +265,7 @@ RULES = {
     "Pow": Rule(
         rewrites=[
             _integer_power,
+            _whole_power,
             _long_exponent,
             shaders.in_float32,
             shaders.power_of_special_values,
@@ -254,4 +274,5 @@ RULES = {
         explain=explanations.of_broadcasting,
     ),
     "Sign": Rule(rewrites=[_int64_sign, _sign_of_nan], fallbacks=[_sign]),
+    "Sum": Rule(rewrites=[_two_at_a_time], fallbacks=[_sum], explain=explanations.of_broadcasting),
 }

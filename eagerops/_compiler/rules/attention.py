@@ -13,6 +13,7 @@ from eagerops._compiler.node import Node
 from eagerops._compiler.rules.fitting import Shape, must_be, refusing
 from eagerops._compiler.rules.inputs import require, shape_at
 from eagerops._compiler.rules.rule import Inputs, Rule, always, check, rewrite
+from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._runtime.memory import on_host
 
@@ -32,6 +33,13 @@ def _attention(g: Graph, node: Node) -> list[Value] | None:
     if short_mask or half_on_cpu or (node["is_causal"] and node.outputs == 4):
         return bodies.expand_function(g, node)
     return None
+
+
+@rewrite(on=Providers.CUDA, any_version=True)
+def _past_or_scores_on_cuda(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel copies a past several elements at a time, whatever the size of a head. It also
+    # refuses most modes of the scores when it runs.
+    return bodies.expand_function(g, node) if node.optional(4) or node.outputs == 4 else None
 
 
 @rewrite(any_version=True)
@@ -103,7 +111,7 @@ RULES = {
         _attention_misfit,
         Rule(
             classify=_classify,
-            rewrites=[_past_without_present, _float64_scale, _attention],
+            rewrites=[_past_without_present, _float64_scale, _past_or_scores_on_cuda, _attention],
             changed_in={24: always},
             multiplies=True,
             checks=[_has_heads],

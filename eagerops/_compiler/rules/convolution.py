@@ -75,9 +75,12 @@ def _deform_conv(g: Graph, node: Node) -> Value:
     x, w, offsets, bias, mask = (node.optional(at) for at in range(5))
     if node.present[0].rank != 4:
         raise UnsupportedError("ORT deforms only images with two spatial axes")
-    x = g.Pad(x, [windows.steps(node, "strides", 2)[0], 0], None, [2])
-    offsets, mask = (each and g.Pad(each, [1, 0], None, [2]) for each in (offsets, mask))
-    return g.Slice(g.emit(node.on(x, w, offsets, bias, mask))[0], [1], [2**62], [2])
+    # CUDA takes the nearest pixel instead of the first, and so needs zeros on every side.
+    sides = np.array([1, 0, 0, 0] if g.provider_of(node) is Providers.CPU else [1, 1, 1, 1])
+    x = g.Pad(x, sides * np.tile(windows.steps(node, "strides", 2), 2), None, [2, 3])
+    offsets, mask = (each and g.Pad(each, sides, None, [2, 3]) for each in (offsets, mask))
+    (y,) = g.emit(node.on(x, w, offsets, bias, mask))
+    return g.Slice(y, sides[:2], np.where(sides[2:], -1, 2**62), [2, 3])
 
 
 @rewrite()

@@ -172,7 +172,7 @@ def _index_is_out_of_range(node: Node, inputs: Inputs) -> bool:
     # on the device would stall it.
     x, indices = inputs[:2]
     if type(indices) is not np.ndarray or not indices.size:
-        return False
+        return not x.size
     if node["axis"] is not None:
         lengths = x.shape[node["axis"]]
     else:
@@ -226,6 +226,13 @@ def _selects_within_axis(node: Node, x: Any, mask: Any) -> None:
 
 def _one_hot_misfit(node: Node, shapes: Shapes) -> str:
     return "" if shapes[2] == (2,) else "values must be the pair [off, on]"
+
+
+def _sequence_misfit(node: Node, shapes: Shapes) -> str:
+    # CUDA does not compare them.
+    x, lengths = shapes
+    fits = lengths == x[node["batch_axis"] :][:1]
+    return "" if fits else "sequence_lens must have one length for each item of the batch"
 
 
 def _explain_index(node: Node, inputs: Inputs) -> Error | None:
@@ -294,7 +301,11 @@ RULES = {
         checks=[size_limit(1), shapes_fit(_one_hot_misfit)],
         shape_misfit=_one_hot_misfit,
     ),
-    "ReverseSequence": Rule(widening=Widening.MOVES),
+    "ReverseSequence": Rule(
+        widening=Widening.MOVES,
+        checks=[shapes_fit(_sequence_misfit)],
+        shape_misfit=_sequence_misfit,
+    ),
     "ScatterElements": replace(
         _SCATTER, needs_cpu=_elements_need_cpu, shape_misfit=_elements_misfit
     ),

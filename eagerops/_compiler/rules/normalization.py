@@ -119,9 +119,11 @@ def _batch_normalization(g: Graph, node: Node) -> list[Value]:
 
 @rewrite()
 def _batch_statistics(g: Graph, node: Node) -> list[Value] | None:
-    # The kernel's sums drift, and its squares overflow. WebGPU's fails on mixed dtypes.
+    # The kernel's sums drift, and its squares overflow. WebGPU's fails on mixed dtypes, and
+    # CUDA's on more than 65,535 rows of features.
+    has_rows = g.provider_of(node) is Providers.CUDA and node.present[0].type.rank in (1, 2)
     is_mixed = g.provider_of(node) is Providers.WEBGPU and len({x.dtype for x in node.present}) > 1
-    return _batch_normalization(g, node) if node["training_mode"] or is_mixed else None
+    return _batch_normalization(g, node) if node["training_mode"] or is_mixed or has_rows else None
 
 
 @rewrite()
@@ -142,9 +144,9 @@ def _instance_normalization(g: Graph, node: Node) -> Value:
     return _scaled_by_channel(g, node, _standardized(g, node, x, list(range(2, x.rank))))
 
 
-@rewrite(on=Providers.WEBGPU)
+@rewrite(on=Providers.CUDA | Providers.WEBGPU)
 def _instance_variance(g: Graph, node: Node) -> Value:
-    # The kernel takes the variance as a difference of squares.
+    # WebGPU takes the variance as a difference of squares. CUDA gives NaN for a single pixel.
     return _instance_normalization(g, node)
 
 
@@ -178,6 +180,19 @@ def _centred_first(g: Graph, node: Node) -> list[Value] | None:
         *(mean.astype(each.dtype) for each in statistics[:1]),
         *statistics[1:],
     ]
+
+
+@rewrite(on=Providers.CUDA)
+def _broadcast_scale(g: Graph, node: Node) -> list[Value]:
+    # The kernel reads past the end of a scale or a bias that has fewer elements than a layer.
+    (x, scale, *bias), axes = node.present, _layer_axes(node)
+    layer = g.Shape(x, start=axes[0])
+    if all(each.rank <= len(axes) for each in (scale, *bias)):
+        return g.emit(node.on(x, *(g.Expand(each, layer) for each in (scale, *bias))))
+    x = moments.at_least_single(x)
+    y, *statistics = g.emit(node.on(x, g.Expand(g.constant(1, x.dtype), layer)))
+    y = sum((each.astype(x.dtype) for each in bias), y * scale.astype(x.dtype))
+    return [y.astype(scale.dtype), *statistics]
 
 
 def _layer_misfit(node: Node, x: Shape, *others: Shape | None) -> str:
@@ -265,7 +280,10 @@ RULES = {
     "LRN": Rule(rewrites=[_local_response]),
     "LayerNormalization": refusing(
         _layer_misfit,
-        Rule(classify=_LAYER_SUMS.classify, rewrites=[_LAYER_SUMS.rewrite, _centred_first]),
+        Rule(
+            classify=_LAYER_SUMS.classify,
+            rewrites=[_LAYER_SUMS.rewrite, _centred_first, _broadcast_scale],
+        ),
     ),
     "LogSoftmax": Rule(
         classify=SOFTMAX_SUMS.classify,
@@ -284,7 +302,7 @@ RULES = {
         _layer_misfit,
         Rule(
             classify=_LAYER_SUMS.classify,
-            rewrites=[_LAYER_SUMS.rewrite],
+            rewrites=[_LAYER_SUMS.rewrite, _broadcast_scale],
             fallbacks=[_rms_normalization],
         ),
     ),

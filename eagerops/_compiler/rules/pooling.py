@@ -15,6 +15,7 @@ from eagerops._compiler.rules import accumulation, moments, windows
 from eagerops._compiler.rules.fitting import Shape, refusing
 from eagerops._compiler.rules.inputs import has_pixels, require, size_limit
 from eagerops._compiler.rules.rule import Rule, fallback, rewrite
+from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
 
@@ -84,6 +85,23 @@ def _max_of_minus_infinity(g: Graph, node: Node) -> Value | None:
         return corrected(g).astype(node.dtype)
     is_right = g.ReduceMin(y, keepdims=0) > float(np.finfo(np.float32).min)
     return g.branch(is_right, lambda g: y, corrected).astype(node.dtype)
+
+
+@rewrite(on=Providers.CUDA)
+def _first_of_equal_maxima(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel goes through a window column by column, so it gets the spatial axes reversed.
+    x, count = node.present[0], len(node["kernel_shape"])
+    if node.outputs == 1 or count == 1:
+        return None
+    order, pads = [0, 1, *range(count + 1, 1, -1)], node["pads"]
+    steps = {x: node[x] and node[x][::-1] for x in ("kernel_shape", "strides", "dilations")}
+    mirrored = node.on(
+        g.Transpose(x, perm=order),
+        pads=pads and pads[:count][::-1] + pads[count:][::-1],
+        storage_order=1 - node["storage_order"],
+        **steps,
+    )
+    return [g.Transpose(y, perm=order) for y in g.emit(mirrored)]
 
 
 @rewrite()
@@ -201,7 +219,12 @@ RULES = {
         "GlobalMaxPool": Rule(rewrites=[_global_max_of_minus_infinity], fallbacks=[_IN_FLOAT64]),
         "LpPool": Rule(check_attributes=_has_power, rewrites=[_lp_pool]),
         "MaxPool": Rule(
-            rewrites=[_valid_padding, _same_padding, _max_of_minus_infinity],
+            rewrites=[
+                _valid_padding,
+                _same_padding,
+                _max_of_minus_infinity,
+                _first_of_equal_maxima,
+            ],
             widening=Widening.ORDERS,
         ),
     }.items()

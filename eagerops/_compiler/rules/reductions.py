@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler.formulas import count_of
+from eagerops._compiler.formulas import count_of, halves_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
@@ -143,8 +143,7 @@ def _int64_reduction(g: Graph, node: Node) -> Value:
     def reduced(half: Value, **changes: int) -> Value:
         return g.emit(node.on(half.astype(dt.int32), *axes, **changes))[0].astype(dt.int64)
 
-    low = g.Mod(x, 2**32)
-    high = ((x - low).astype(dt.float64) / 2**32).astype(dt.int64)
+    high, low = halves_of(g, x)
     best = reduced(high, keepdims=1)
     worst = -(2**31) if node.op_type == "ReduceMax" else 2**31 - 1
     return reduced(best) * 2**32 + reduced(g.Where(high.equals(best), low - 2**31, worst)) + 2**31
@@ -163,6 +162,15 @@ def _extreme_with_nan(g: Graph, node: Node) -> Value:
     x, *axes = node.present
     total = g.ReduceSum(abs(x), *axes, input_class=InputClass(long=False), **node.attributes)
     return g.Where(g.IsNaN(total), total, g.emit(node)[0])
+
+
+@rewrite(dtypes=FLOATS, on=Providers.CUDA)
+def _extreme_of_infinities(g: Graph, node: Node) -> Value:
+    # cuDNN starts from the furthest finite number, which then beats an infinity.
+    x, *axes = node.present
+    start = -math.inf if node.op_type == "ReduceMax" else math.inf
+    others = g.ReduceSum((~x.equals(start)).astype(dt.float32), *axes, **node.attributes)
+    return g.Where(others > 0, g.emit(node)[0], start)
 
 
 @rewrite(dtypes=FLOATS, strict_only=True)
@@ -316,6 +324,7 @@ RULES = {
                 _int64_reduction,
                 _any_or_all,
                 _extreme_with_nan,
+                _extreme_of_infinities,
                 _axes_from_the_front,
             ],
             widening=Widening.ORDERS,

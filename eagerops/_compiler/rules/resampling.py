@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
-from eagerops._compiler.rules.fitting import Shape, refusing
-from eagerops._compiler.rules.inputs import size_limit
-from eagerops._compiler.rules.rule import Rule, always, fallback
+from eagerops._compiler.rules.fitting import Shape, must_be, refusing
+from eagerops._compiler.rules.inputs import require, size_limit
+from eagerops._compiler.rules.rule import Rule, always, check, fallback
 from eagerops._compiler.value import Value
+from eagerops._runtime.memory import on_host
 
 
 @fallback(dtypes=[dt.float16, dt.bfloat16, dt.float32, dt.float64])
@@ -28,8 +31,17 @@ def _grid_misfit(node: Node, x: Shape, grid: Shape) -> str:
     return ""
 
 
+@check()
+def _theta_fits(node: Node, theta: Any, size: Any) -> None:
+    # For CUDA, ORT expands the function body, which looks at only a part of theta.
+    require(size.shape in ((4,), (5,)), "the size is [batch, channels, ...], with 4 or 5 lengths")
+    count = size.shape[0] - 2
+    reason = must_be("theta", theta.shape, on_host(size)[0].item(), count, count + 1)
+    require(not reason, reason)
+
+
 RULES = {
-    "AffineGrid": Rule(checks=[size_limit(1)]),
+    "AffineGrid": Rule(checks=[size_limit(1), _theta_fits]),
     "GridSample": refusing(_grid_misfit, Rule(changed_in={20: always}, fallbacks=[_in_one_dtype])),
     "RoiAlign": Rule(logs_warnings=True, changed_in={16: always}),
 }

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from eagerops import _dtypes as dt
+from eagerops._compiler.formulas import halves_of
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.input_class import EMPTY, SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
@@ -93,6 +94,19 @@ def _empty_parts_fit(node: Node, *inputs: Any) -> None:
         raise error
 
 
+@rewrite(on=Providers.CUDA)
+def _join_only_what_fits(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel reads from an empty part that does not fit, and no CUDA call works after that. A
+    # fused graph's shapes are tested only when it has run, so a Reshape must fail first.
+    (first, *others), rank = node.present, node.present[0].type.rank or 0
+    if not g.root.is_fused or rank < 2 or not -rank <= node["axis"] < rank:
+        return None
+    is_joined = np.arange(rank) == node["axis"] % rank
+    lengths = g.Shape(first)
+    fitted = (g.Reshape(x, g.Where(is_joined, g.Shape(x), lengths), allowzero=1) for x in others)
+    return g.emit(node.on(first, *(x.known_as(first.type) for x in fitted)))
+
+
 def _parts_by_attributes(node: Node) -> int | None:
     return node["num_outputs"] if node["split"] is None else len(node["split"])
 
@@ -119,6 +133,18 @@ def _pad_some_axes(g: Graph, node: Node) -> Value | None:
     sources[:, axes.constant] = np.arange(2 * count).reshape(2, count)
     everywhere = g.Gather(g.Concat(pads, [0], axis=0), sources.ravel())
     return g.emit(node.on(x, everywhere, node.optional(2)))[0].known_as(x.type)
+
+
+@fallback(dtypes=[dt.int64])
+def _pad_by_halves(g: Graph, node: Node) -> Value:
+    # For CUDA, which pads no int64. float64 holds each half of one.
+    x, pads, fill, axes = node.present[0], *(node.optional(at) for at in (1, 2, 3))
+    fills = halves_of(g, fill) if fill else (None, None)
+    high, low = (
+        g.emit(node.on(half.astype(dt.float64), pads, own and own.astype(dt.float64), axes))[0]
+        for half, own in zip(halves_of(g, x), fills, strict=True)
+    )
+    return high.astype(dt.int64) * 2**32 + low.astype(dt.int64)
 
 
 def _pad_class(node: Node, inputs: Inputs) -> InputClass:
@@ -250,6 +276,7 @@ _BLOCKS = Rule(choices={"mode": ("DCR", "CRD")}, widening=Widening.MOVES)
 RULES = {
     "CenterCropPad": Rule(widening=Widening.MOVES, checks=[size_limit(1)]),
     "Concat": Rule(
+        rewrites=[_join_only_what_fits],
         widening=Widening.MOVES,
         checks=[_empty_parts_fit],
         shape_misfit=_joining_misfit,
@@ -269,7 +296,7 @@ RULES = {
         classify=_pad_class,
         rewrites=[_wrap_nothing, _wrap_many_times],
         changed_in={19: when("mode", "wrap")},
-        fallbacks=[_pad_some_axes],
+        fallbacks=[_pad_some_axes, _pad_by_halves],
         widening=Widening.MOVES,
         checks=[size_limit(1, lambda node, pads: [max(*pads, 0)])],
         needs_cpu=_crops_and_mirrors,

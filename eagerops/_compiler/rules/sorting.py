@@ -10,7 +10,7 @@ import numpy as np
 
 from eagerops import _dtypes as dt
 from eagerops._compiler.graph import Graph
-from eagerops._compiler.input_class import SHORT, InputClass
+from eagerops._compiler.input_class import LONG, SHORT, UNKNOWN, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import large_extremes, large_flags
 from eagerops._compiler.rules.inputs import number, require, shape_at
@@ -19,9 +19,12 @@ from eagerops._compiler.rules.rule import FLOATS, Inputs, Rule, check, fallback,
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
+from eagerops._runtime.memory import Buffer
 from eagerops._runtime.pool import LARGE
 
 _LARGE, _SMALL = InputClass(large=True), InputClass(large=False)
+# Up to this length, CUDA keeps equal values in their order.
+_SORTED_IN_ONE_BLOCK = 1024
 
 
 def size_class(inputs: Inputs) -> InputClass:
@@ -95,6 +98,32 @@ def _top_k_on_device(g: Graph, node: Node) -> list[Value]:
     keys = g.Where(g.IsNaN(wide), nan, keys + 0)
     indices = g.emit(node.on(keys, k))[1]
     return [g.GatherElements(x, indices, axis=node["axis"]), indices]
+
+
+@rewrite(on=Providers.CUDA)
+def _first_of_equal_values(g: Graph, node: Node) -> list[Value] | None:
+    # Along a long axis, the kernel takes equal values in any order. So a second pass goes by
+    # each value's rank in the first, and then by its position.
+    (x, k), axis = node.present, node["axis"]
+    if node.input_class.long is False:
+        return None
+    some = g.Max(k, 1)
+    best, places = g.emit(node.on(x, some, sorted=1))
+    earlier = g.Concat(g.Slice(best, [0], [1], [axis]), g.Slice(best, [0], [-1], [axis]), axis=axis)
+    ranks = g.CumSum((~best.equals(earlier)).astype(dt.int64), axis)
+    ranks = g.ScatterElements(g.Expand(some + 1, g.Shape(x)), places, ranks, axis=axis)
+    ranks = g.Where(x.equals(g.Slice(best, [-1], [2**62], [axis])), some, ranks)
+    keys = ranks * g.size_of(x, axis) + g.positions(x, axis)
+    indices = g.emit(node.on(keys, k, largest=0))[1]
+    return [g.GatherElements(x, indices, axis=axis), indices]
+
+
+def _top_k_class(node: Node, inputs: Inputs) -> InputClass:
+    """Only CUDA tells them apart."""
+    if not inputs or type(inputs[0]) is not Buffer:
+        return UNKNOWN
+    length = math.prod(inputs[0].shape[node["axis"] :][:1])
+    return SHORT if length <= _SORTED_IN_ONE_BLOCK else LONG
 
 
 @rewrite(on=Providers.CPU, before=(1, 32))
@@ -194,7 +223,8 @@ RULES = {
     "Hardmax": Rule(changed_in={13: is_not_on_last_axis}, rewrites=[_hardmax]),
     "NonZero": Rule(rewrites=[_non_zero_of_scalar], fallbacks=[_non_zero], widening=Widening.MOVES),
     "TopK": Rule(
-        rewrites=[_top_none, _top_k_on_device, _top_k_of_nothing_or_nan],
+        classify=_top_k_class,
+        rewrites=[_top_none, _top_k_on_device, _first_of_equal_values, _top_k_of_nothing_or_nan],
         widening=Widening.ORDERS,
         checks=[_k_fits],
     ),

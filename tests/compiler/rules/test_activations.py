@@ -40,6 +40,21 @@ WIDE = np.array([-40, -1e-12, 0.7, 800])
 NAN = np.float32([np.nan, 1])
 
 FAULTS = [
+    fault(
+        rules._in_float32,
+        "Elu",
+        Case([np.float16([-0.003, -0.001])], {"alpha": 1.0}, formula=elu),
+        on="cuda",
+    ),
+    fault(
+        rules._parametric_relu_of_zero,
+        "PRelu",
+        Case(
+            [np.float32([0, 0, 1]), np.float32([np.inf, np.nan, 2])],
+            formula=lambda x, slope: x,
+        ),
+        on="cuda",
+    ),
     fault(rules._sigmoid, "Sigmoid", Case([TAILS], formula=expit)),
     fault(rules._swish, "Swish", Case([TAILS], {"alpha": 1.0}, formula=swish)),
     fault(rules._softplus, "Softplus", Case([WIDE], formula=softplus)),

@@ -26,7 +26,24 @@ LEAST_BY_MINUS_ONE = [np.int32([-(2**31)]), np.int32([-1])]
 BIT_31 = np.full(8, 2**31)
 NAN = np.float32([np.nan, 1])
 
+
+def counting(shape):
+    return np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
+
+
 FAULTS = [
+    fault(
+        rules._whole_power,
+        "Pow",
+        Case([np.array(3, np.int32), np.arange(10.0)], formula=power),
+        on="cuda",
+    ),
+    fault(
+        rules._two_at_a_time,
+        "Sum",
+        Case([*map(counting, [(4, 3, 3), (3, 1, 3, 3), (4, 1, 3), (3, 4, 3, 3)])]),
+        on="cuda",
+    ),
     fault(
         rules._long_exponent,
         "Pow",

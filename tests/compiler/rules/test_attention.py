@@ -9,8 +9,15 @@ from tests.compiler.sweep.case import Case
 
 Q = np.random.default_rng(0).standard_normal((1, 1, 3, 2))
 SINGLE = np.float32(Q)
+ODD = SINGLE.reshape(1, 1, 2, 3)
 
 FAULTS = [
+    fault(
+        attention._past_or_scores_on_cuda,
+        "Attention",
+        Case([ODD, ODD, ODD, None, -ODD, -ODD], outputs=3, magnitude=1),
+        on="cuda",
+    ),
     fault(
         attention._past_without_present,
         "Attention",

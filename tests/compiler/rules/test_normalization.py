@@ -29,6 +29,12 @@ def group_case(dtype):
 
 
 FAULTS = [
+    fault(
+        normalization._broadcast_scale,
+        "LayerNormalization",
+        Case([np.float32([[1, 2, 4], [3, -1, 0]]), np.float32([2])]),
+        on="cuda",
+    ),
     *(
         fault(normalization._group_normalization, "GroupNormalization", group_case(dtype))
         for dtype in (np.float32, np.float64)

@@ -15,6 +15,20 @@ def pooled(x, y, **attributes):
 
 FAULTS = [
     fault(
+        pooling._first_of_equal_maxima,
+        "MaxPool",
+        Case(
+            [np.float32([[[[0, 1], [1, 0]]]])],
+            {"kernel_shape": [2, 2]},
+            outputs=2,
+            formula=lambda x, kernel_shape: [
+                np.ones((1, 1, 1, 1)),
+                np.ones((1, 1, 1, 1), np.int64),
+            ],
+        ),
+        on="cuda",
+    ),
+    fault(
         pooling._valid_padding,
         "MaxPool",
         pooled([1, 2, 3], [2], kernel_shape=[2], strides=[2], auto_pad="VALID", ceil_mode=1),

@@ -50,6 +50,12 @@ def _fault(rewrite, op_type, *inputs, on="cpu", **attributes):
 
 
 FAULTS = [
+    fault(
+        reductions._extreme_of_infinities,
+        "ReduceMax",
+        reduction_case("ReduceMax", np.float32([[-np.inf] * 3, [1, 2, 3]]), np.array([1])),
+        on="cuda",
+    ),
     _fault(reductions._axes_from_the_front, "ReduceSum", np.ones((3, 0), np.float32), [-1]),
     _fault(reductions._exact_integer_reduction, "ReduceSum", np.int64([2**53 + 1, 2])),
     _fault(reductions._exact_integer_mean, "ReduceMean", np.int64([2**62 + 1, 2**62 + 1])),

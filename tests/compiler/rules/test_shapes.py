@@ -10,7 +10,7 @@ from eagerops._compiler.rules import shapes
 from tests.compiler.rules.faults import assert_corrects, fault, stock_model, witness
 from tests.compiler.sweep.case import Case
 from tests.compiler.sweep.shapes import pad_formula, slice_formula
-from tests.helpers import assert_same
+from tests.helpers import assert_same, run_python
 
 
 def test_backward_slices_from_every_start():
@@ -110,3 +110,18 @@ FAULTS = [
 @pytest.mark.parametrize("row", FAULTS)
 def test_fault_of_stock_ort_is_corrected(row):
     assert_corrects(*row)
+
+
+@witness(shapes._join_only_what_fits, on="cuda")
+def test_an_empty_part_that_does_not_fit_leaves_the_gpu_usable():
+    join = eo.fuse(lambda x: ops.Concat(x[None], x[x > 5][None], axis=0))
+    assert join(eo.full(2, 6.0)).shape == (2, 2)
+    with pytest.raises(ValueError, match="Concat"):
+        join(eo.ones(3))
+    assert join(eo.full(1, 6.0)).tolist() == [[6], [6]]
+    code = """
+        from tests.helpers import model_from
+        text = "m (float[A, B] x, float[C, D] z) => (float[E, F] y) {y = Concat<axis = 0>(x, z)}"
+        eo.load(model_from(text), "cuda")(np.ones((1, 3), "f"), np.ones((1, 0), "f"))
+    """
+    assert "illegal memory access" in run_python(code).stderr

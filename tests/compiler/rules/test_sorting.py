@@ -23,6 +23,12 @@ _WITH_NAN = np.float32([1, np.nan, 3, 2, np.nan, 0])
 
 FAULTS = [
     fault(
+        sorting._first_of_equal_values,
+        "TopK",
+        Case([np.float32(np.arange(5000) % 3), np.array([2000])], outputs=2, formula=top_k_formula),
+        on="cuda",
+    ),
+    fault(
         sorting._axis_from_the_front,
         "ArgMax",
         Case([np.ones((0, 3), np.int32)], {"axis": -1}, formula=partial(position, np.argmax)),
