@@ -6,7 +6,6 @@ from typing import NamedTuple
 DIFFERENCES = {
     "cuda": {
         r"test_case\[attention_4d(_causal)?_fp16\]": "the fused kernel rounds float16 its own way",
-        r"test_probabilities\[0-log_softmax\]": "the kernel's error is relative to the largest input",
         r"test_eigen.py::test_all_ways_agree": "a real eigenvector's sign depends on rounding",
         r"test_least_squares.py::test_(all_ways_agree|a_constant_matrix_exports)": (
             "the residuals of an exact fit are rounding errors"
@@ -76,6 +75,17 @@ FALLBACKS = {
             "the kernel refuses these types or attributes when it runs",
             "Cast CastLike DequantizeLinear QuantizeLinear ScatterND scatter",
             cause="must define saturate|Unsupported quantization|NumDimensions|not implemented",
+        ),
+        Fallback(
+            "the kernel takes only some shapes and zero points",
+            "MatMulInteger QLinearMatMul",
+            cause="CUBLAS failure 15|zero point must be a scalar",
+        ),
+        Fallback("the kernel takes no scalar", "GeGLU Gelu", cause="1 or more dimensions"),
+        Fallback(
+            "parts that do not fit are stopped before Concat",
+            cause="cannot be reshaped",
+            test="test_shapes_are_checked_in_every_call|test_an_empty_part_that_does_not_fit",
         ),
         Fallback("the kernel reduces no empty axis", cause="Can't reduce on dim with value of 0"),
         Fallback("ORT's function body squeezes a batch of 1", "AffineGrid", cause="valid range"),

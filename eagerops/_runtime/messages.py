@@ -86,7 +86,7 @@ _KINDS: tuple[tuple[type[Error], re.Pattern[str]], ...] = (
             re.IGNORECASE,
         ),
     ),
-    (UnsupportedError, re.compile("(CUBLAS|CUDNN)_STATUS_NOT_SUPPORTED")),
+    (UnsupportedError, re.compile("CUDNN_STATUS_NOT_SUPPORTED|CUBLAS failure 15:")),
     (DeviceError, re.compile("(CUDA|CUBLAS|CUDNN) (failure|error)")),
     (
         UnsupportedError,

@@ -64,7 +64,8 @@ class Buffers:
             capacity, self.capacity, self._bound = capacity_for(needed), 0, None
             blocks = Blocks(len(self.tensors))
             for name in self.tensors:  # One at a time, so that a large cache is never there twice.
-                self.tensors[name] = assembled([self.tensors[name][:, :, :used]], capacity, blocks)
+                x = self.tensors[name]
+                self.tensors[name] = assembled([x[:, :, :used] if x.size else x], capacity, blocks)
             self.capacity = capacity
 
 
@@ -103,10 +104,12 @@ def capacity_for(tokens: int) -> int:
 def assembled(parts: Sequence[Tensor], capacity: int, blocks: Blocks) -> Tensor:
     """The rows of all parts in a new buffer, with zeros after their tokens."""
     first, arrays = parts[0], [*map(array_of, parts)]
+    shape = sum(map(len, parts)), first.shape[1], capacity, first.shape[3]
+    if first.device._memory and not any(x.size for x in parts):  # Or the CPU would pad them.
+        return eo.zeros(shape, first.dtype, device=first.device)
     if first.device._memory or any(array is None for array in arrays):
         widths = [((0, 0), (0, 0), (0, capacity - x.shape[2]), (0, 0)) for x in parts]
         return eo.concat([*map(eo.pad, parts, widths)])
-    shape = sum(map(len, parts)), first.shape[1], capacity, first.shape[3]
     size = math.prod(shape) * first.dtype.itemsize
     buffer, row = blocks.take(size).view(first.dtype).reshape(shape), 0
     for part, array in zip(parts, arrays, strict=True):

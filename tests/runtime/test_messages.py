@@ -5,6 +5,7 @@ import onnx
 import pytest
 
 import eagerops as eo
+from eagerops._runtime.messages import translated
 from tests.helpers import model_from
 
 pytestmark = pytest.mark.cpu_only
@@ -64,3 +65,16 @@ def test_a_bad_index_of_gather_elements_is_both_kinds_of_error(kind):
     model = model_from("m (float[N] x, int64[M] i) => (float[M] y) {y = GatherElements(x, i)}")
     with pytest.raises(kind):
         eo.load(model)([1.0, 2.0], [2])
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("CUDNN failure 3000: CUDNN_STATUS_NOT_SUPPORTED ; GPU=0", eo.UnsupportedError),
+        ("CUBLAS failure 15: the requested functionality is not supported", eo.UnsupportedError),
+        ("CUBLAS failure 3: the resource allocation failed ; GPU=0", MemoryError),
+        ("CUDA failure 700: an illegal memory access was encountered", eo.DeviceError),
+    ],
+)
+def test_a_refusal_by_nvidias_libraries_is_no_fault_of_the_gpu(text, kind):
+    assert isinstance(translated(RuntimeError(text)), kind)

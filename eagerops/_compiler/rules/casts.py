@@ -104,6 +104,15 @@ def _to_packed_integer(g: Graph, node: Node) -> Value | None:
     return fitting.astype(dt.int32).astype(target)
 
 
+@rewrite(on=Providers.CUDA)
+def _float8_by_float32(g: Graph, node: Node) -> Value | None:
+    # The kernel gives the bits of a float16 for a bfloat16. ORT would merge adjacent casts.
+    if node.dtype not in dt.FLOATS or node.dtype in FLOATS or _target(node) != dt.bfloat16:
+        return None
+    wide = g.emit(node.on(*node.inputs, to=dt.TO_ONNX[dt.float32]))[0]
+    return g.emit(node.on(g.Reshape(wide, g.Shape(wide), allowzero=1).known_as(wide.type)))[0]
+
+
 @fallback()
 def _bit_cast_bool(g: Graph, node: Node) -> Value | None:
     (x,) = node.present
@@ -116,7 +125,13 @@ def _bit_cast_bool(g: Graph, node: Node) -> Value | None:
 RULES = {
     "BitCast": Rule(fallbacks=[_bit_cast_bool], widening=Widening.NEVER),
     "Cast": Rule(
-        rewrites=[_no_round_trips, _casts_apart, _round_once, _to_packed_integer],
+        rewrites=[
+            _no_round_trips,
+            _casts_apart,
+            _round_once,
+            _to_packed_integer,
+            _float8_by_float32,
+        ],
         widening=Widening.NEVER,
     ),
     "CastLike": Rule(rewrites=[_cast_like], widening=Widening.NEVER),

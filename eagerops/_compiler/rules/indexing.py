@@ -228,11 +228,10 @@ def _one_hot_misfit(node: Node, shapes: Shapes) -> str:
     return "" if shapes[2] == (2,) else "values must be the pair [off, on]"
 
 
-def _sequence_misfit(node: Node, shapes: Shapes) -> str:
-    # CUDA does not compare them.
-    x, lengths = shapes
-    fits = lengths == x[node["batch_axis"] :][:1]
-    return "" if fits else "sequence_lens must have one length for each item of the batch"
+def _has_stray_lengths(node: Node, inputs: Inputs) -> bool:
+    # CUDA takes a length beyond the axis, where the CPU raises.
+    lengths, steps = on_host(inputs[1]), math.prod(inputs[0].shape[node["time_axis"] :][:1])
+    return bool(((lengths < 0) | (lengths > steps)).any())
 
 
 def _explain_index(node: Node, inputs: Inputs) -> Error | None:
@@ -258,6 +257,13 @@ def _one_hot(g: Graph, node: Node) -> Value:
     classes = g.Reshape(g.Range(0, depth, 1), [-1] + [1] * (indices.rank - axis))
     hot = wanted.equals(classes) | wanted.equals(classes - depth)
     return g.Gather(values, hot.astype(dt.int32))
+
+
+@rewrite(on=Providers.CUDA)
+def _far_diagonal(g: Graph, node: Node) -> list[Value] | None:
+    # The kernel adds k to a row's number, which can overflow.
+    k = node.optional(1)
+    return g.emit(node.on(node.present[0], g.Max(g.Min(k, 2**30), -(2**30)))) if k else None
 
 
 @fallback()
@@ -301,11 +307,7 @@ RULES = {
         checks=[size_limit(1), shapes_fit(_one_hot_misfit)],
         shape_misfit=_one_hot_misfit,
     ),
-    "ReverseSequence": Rule(
-        widening=Widening.MOVES,
-        checks=[shapes_fit(_sequence_misfit)],
-        shape_misfit=_sequence_misfit,
-    ),
+    "ReverseSequence": Rule(widening=Widening.MOVES, needs_cpu=_has_stray_lengths),
     "ScatterElements": replace(
         _SCATTER, needs_cpu=_elements_need_cpu, shape_misfit=_elements_misfit
     ),
@@ -317,5 +319,5 @@ RULES = {
         shape_misfit=_scatter_misfit,
     ),
     "TensorScatter": Rule(choices={"mode": ("linear", "circular")}, widening=Widening.MOVES),
-    "Trilu": Rule(fallbacks=[_trilu], widening=Widening.MOVES),
+    "Trilu": Rule(rewrites=[_far_diagonal], fallbacks=[_trilu], widening=Widening.MOVES),
 }

@@ -58,6 +58,13 @@ def _float64_log_softmax(g: Graph, node: Node) -> Value:
     return _log_softmax(g, node)
 
 
+@rewrite(dtypes=[dt.float32, dt.float64], on=Providers.CUDA)
+def _peak_taken_off_first(g: Graph, node: Node) -> list[Value]:
+    # The kernel adds the logarithm to the peak, which rounds it away where that is large.
+    (x,) = node.present
+    return g.emit(node.on(x - g.ReduceMax(x, [node["axis"]])))
+
+
 @rewrite(on=Providers.WEBGPU, strict_only=True)
 def _softmax_with_nan(g: Graph, node: Node) -> Value:
     # The kernel gives zeros for a row that should be NaN. Any other row adds up to 1.
@@ -287,7 +294,12 @@ RULES = {
     ),
     "LogSoftmax": Rule(
         classify=SOFTMAX_SUMS.classify,
-        rewrites=[SOFTMAX_SUMS.rewrite, _float64_log_softmax, accumulation.half_sum_on_device],
+        rewrites=[
+            SOFTMAX_SUMS.rewrite,
+            _float64_log_softmax,
+            accumulation.half_sum_on_device,
+            _peak_taken_off_first,
+        ],
         changed_in={13: is_not_on_last_axis},
         # The function body counts in int64, which WebGPU lacks.
         fallbacks=[fallback(dtypes=[dt.float32])(_log_softmax)],

@@ -12,7 +12,7 @@ from eagerops._compiler.input_class import EMPTY, LONG, SHORT, InputClass
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import accumulation, explanations, vector_products
 from eagerops._compiler.rules.inputs import shape_at, shapes_fit
-from eagerops._compiler.rules.rule import Inputs, Rule, Shapes, fallback, rewrite
+from eagerops._compiler.rules.rule import FLOATS, Inputs, Rule, Shapes, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
 from eagerops._compiler.widening import Widening
@@ -161,6 +161,14 @@ def _integer_gemm(g: Graph, node: Node) -> Value:
     return sum(scaled[1:], scaled[0]).astype(a.dtype)
 
 
+@rewrite(dtypes=FLOATS, on=Providers.CUDA, strict_only=True)
+def _product_times_zero(g: Graph, node: Node) -> Value | None:
+    # With an alpha of 0, cuBLAS does not read the factors, and so meets no NaN.
+    if node["alpha"]:
+        return None
+    return g.emit(node.on(node.present[0] * 0, *node.inputs[1:], alpha=None))[0]
+
+
 @rewrite(on=Providers.CPU)
 def _empty_einsum(g: Graph, node: Node) -> Value | None:
     # The kernel divides by an empty operand's length, which kills the process.
@@ -273,7 +281,7 @@ RULES = {
     ),
     "Gemm": Rule(
         classify=lambda node, inputs: product_class(inputs, node["transA"]),
-        rewrites=[_long_product, _half_product, _scalar_addend],
+        rewrites=[_long_product, _half_product, _scalar_addend, _product_times_zero],
         changed_in={29: lambda node: node.present[0].type.rank != 2},
         fallbacks=[_integer_gemm],
         multiplies=True,

@@ -107,13 +107,14 @@ def _first_of_equal_values(g: Graph, node: Node) -> list[Value] | None:
     (x, k), axis = node.present, node["axis"]
     if node.input_class.long is False:
         return None
-    some = g.Max(k, 1)
+    length = g.size_of(x, axis)
+    some = g.Max(k, g.Min(length, 1))
     best, places = g.emit(node.on(x, some, sorted=1))
     earlier = g.Concat(g.Slice(best, [0], [1], [axis]), g.Slice(best, [0], [-1], [axis]), axis=axis)
     ranks = g.CumSum((~best.equals(earlier)).astype(dt.int64), axis)
     ranks = g.ScatterElements(g.Expand(some + 1, g.Shape(x)), places, ranks, axis=axis)
     ranks = g.Where(x.equals(g.Slice(best, [-1], [2**62], [axis])), some, ranks)
-    keys = ranks * g.size_of(x, axis) + g.positions(x, axis)
+    keys = ranks * length + g.positions(x, axis)
     indices = g.emit(node.on(keys, k, largest=0))[1]
     return [g.GatherElements(x, indices, axis=axis), indices]
 

@@ -43,7 +43,7 @@ FAULTS = [
     fault(
         rules._in_float32,
         "Elu",
-        Case([np.float16([-0.003, -0.001])], {"alpha": 1.0}, formula=elu),
+        Case([np.float16([-0.0032, -0.0007])], {"alpha": 1.0}, formula=elu),
         on="cuda",
     ),
     fault(

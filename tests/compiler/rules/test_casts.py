@@ -80,6 +80,14 @@ def test_a_branch_uses_a_value_that_was_cast_there_and_back():
 
 
 FAULTS = [
+    fault(
+        rules._float8_by_float32,
+        "Cast",
+        Case(
+            [np.array([1.5, 40960], ml_dtypes.float8_e5m2)], {"to": eo.bfloat16}, keeps_dtypes=True
+        ),
+        on="cuda",
+    ),
     # Just below the tie between the largest float16 and infinity.
     fault(rules._round_once, "Cast", Case([np.array([65519.999])], {"to": eo.float16})),
     fault(

@@ -82,6 +82,16 @@ _ALL_AT_ONCE = np.float32([1, 2]), np.zeros((1, 0), np.int64), np.float32([[3, 4
 
 FAULTS = [
     fault(
+        indexing._far_diagonal,
+        "Trilu",
+        Case(
+            [np.ones((3, 3), np.float32), np.array(2**63 - 1)],
+            {"upper": 0},
+            formula=lambda x, k, upper: x,
+        ),
+        on="cuda",
+    ),
+    fault(
         indexing._one_hot_of_fractions,
         "OneHot",
         Case(

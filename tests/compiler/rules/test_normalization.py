@@ -30,6 +30,12 @@ def group_case(dtype):
 
 FAULTS = [
     fault(
+        normalization._peak_taken_off_first,
+        "LogSoftmax",
+        Case([np.float32([[40000.73, 40000.5, 39999.04]])], {"axis": 1}),
+        on="cuda",
+    ),
+    fault(
         normalization._broadcast_scale,
         "LayerNormalization",
         Case([np.float32([[1, 2, 4], [3, -1, 0]]), np.float32([2])]),

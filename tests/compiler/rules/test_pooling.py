@@ -21,10 +21,7 @@ FAULTS = [
             [np.float32([[[[0, 1], [1, 0]]]])],
             {"kernel_shape": [2, 2]},
             outputs=2,
-            formula=lambda x, kernel_shape: [
-                np.ones((1, 1, 1, 1)),
-                np.ones((1, 1, 1, 1), np.int64),
-            ],
+            formula=lambda x, kernel_shape: (np.ones((1, 1, 1, 1)), np.ones((1, 1, 1, 1), int)),
         ),
         on="cuda",
     ),

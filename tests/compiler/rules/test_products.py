@@ -46,6 +46,12 @@ def test_integer_gemm_with_a_negative_scale_is_exact():
 
 FAULTS = [
     fault(
+        products._product_times_zero,
+        "Gemm",
+        Case([np.float32([[np.nan, 1], [2, 3]]), ramp(2, 2, dtype=np.float32)], {"alpha": 0.0}),
+        on="cuda",
+    ),
+    fault(
         products._unsigned_matmul,
         "MatMul",
         product_case(np.matmul, ramp(2, 0, dtype=np.uint32), ramp(0, 3, dtype=np.uint32)),
