@@ -137,7 +137,7 @@ class CudaMemory(Memory):
     def release_value(self, buffer: Buffer) -> None:
         """The arena has a lock of its own."""
 
-    def release_session(self, session: RawSession) -> None:
+    def release(self, holder: object) -> None:
         # A run ends by queueing a callback that frees its pinned memory. If that outlives the
         # session it also destroys their allocator, which CUDA forbids there, and ORT aborts.
         with contextlib.suppress(DeviceError):

@@ -6,7 +6,6 @@ import contextlib
 import math
 import threading
 import weakref
-from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -72,7 +71,7 @@ class Memory:
         self.device = device
         # Sessions share the device's command queue and library handles.
         self.lock = threading.RLock()
-        self._released: deque[RawValue | RawSession] = deque()
+        self._released: list[object] = []
 
     def release_value(self, buffer: Buffer) -> None:
         """A plugin's allocator has no lock, so freeing beside another thread's run corrupts it.
@@ -82,15 +81,15 @@ class Memory:
         if hasattr(buffer, "value"):
             self._released.append(buffer.value)
 
-    def release_session(self, session: RawSession) -> None:
-        """Like `release_value`, for a session's weights."""
-        self._released.append(session)
+    def release(self, holder: object) -> None:
+        """Like `release_value`, for a session or a binding, which has buffers of its own."""
+        self._released.append(holder)
 
     def free_released(self) -> None:
         """Call it with the lock held. What is still referred to waits for a later call."""
-        for _ in range(len(self._released)):
-            if (survivor := weakref.ref(self._released.popleft())()) is not None:
-                self._released.append(survivor)
+        if self._released:
+            references = [weakref.ref(self._released.pop()) for _ in range(len(self._released))]
+            self._released.extend(x for reference in references if (x := reference()) is not None)
 
     def upload(self, array: Array, options: Mapping[str, str]) -> Buffer | Array:
         """`options` are those of the device that the buffer is for."""
@@ -134,6 +133,7 @@ class Memory:
     ) -> list[RawValue]:
         # A binding that is used again overwrites its earlier results, so each run has its own.
         bound = binding.Binding(session)
+        self._released.append(bound)  # If the run fails, its error must not be what frees these.
         for name, value in inputs.items():
             bound.bind_ortvalue_input(name, value)
         for name, place in zip(outputs, places, strict=True):
@@ -143,6 +143,7 @@ class Memory:
         # Results keep the binding alive, which would keep every earlier tensor of a chain.
         bound.clear_binding_inputs()
         bound.clear_binding_outputs()
+        self._released.remove(bound)
         return results
 
     def use_arena(self, options: Mapping[str, str]) -> None:

@@ -29,6 +29,9 @@ _PLAIN_DTYPES = (dt.INTEGERS | dt.FLOATS) - dt.EXTENDED
 class Session:
     """Takes and gives arrays, or buffers where the session's device has memory of its own."""
 
+    # For one from `overwriting`: the session that releases ORT's, and so must outlive this.
+    _original: Session | None = None
+
     def __init__(
         self,
         session: ort.InferenceSession,
@@ -45,7 +48,9 @@ class Session:
         if user_owned:
             lifecycle.leak_after_fork(session)
         self._raw = raw = binding.raw_session(session)
-        self._last_user = _LastUser(raw, memory) if memory and not user_owned else None
+        self._memory = memory
+        if not user_owned:
+            self._release_when_dropped(raw)
         types = [entry.type for entry in (*session.get_inputs(), *session.get_outputs())]
         dtypes = [dt.FROM_TYPE_STRING.get(name) for name in types]
         self._run: Run
@@ -81,8 +86,13 @@ class Session:
         if self._device_runner:
             runner = copy.copy(self._device_runner)
             runner.launch, run = bound.run, runner.run
-        twin._run = partial(run_interruptibly, run)
+        twin._run, twin._original = partial(run_interruptibly, run), self
+        twin._release_when_dropped(bound)
         return twin
+
+    def _release_when_dropped(self, holder: object) -> None:
+        if self._memory:
+            weakref.finalize(self, self._memory.release, holder).atexit = False
 
     def placement(self) -> list[tuple[str, str, bool]]:
         """The name and op of each node, and whether the CPU provider took it."""
@@ -105,13 +115,6 @@ class Session:
         options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
         with lifecycle.calling_ort():
             self._run([output.name for output in self._raw.outputs_meta], feeds, options)
-
-
-class _LastUser:
-    """Shared by a session and its copies, so that its memory learns when the last has gone."""
-
-    def __init__(self, session: binding.RawSession, memory: Memory) -> None:
-        weakref.finalize(self, memory.release_session, session).atexit = False
 
 
 class _HostValueRunner:
