@@ -8,8 +8,8 @@ import zipfile
 import pytest
 
 import eagerops as eo
-from eagerops.java import _launcher
-from tests.helpers import run_python
+from eagerops.java import _interrupts, _launcher
+from tests.helpers import model_from, run_python
 from tests.java import hosts
 from tests.java.hosts import JNA, JPYPE, JPYPE_NEW, PLAIN, PLAIN_OLD, on_every_host
 
@@ -123,3 +123,15 @@ def test_the_command_line_is_that_of_java(monkeypatch):
 def test_a_wrong_command_line_is_explained(words, message):
     with pytest.raises(eo.Error, match=message):
         _launcher.parse(words)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "is_cancelled"),
+    [
+        ("y = Identity(x)", False),
+        ("y = SequenceMap(x) <body = b (float[1] a) => (float[1] c) {c = Neg(a)}>", True),
+    ],
+)
+def test_an_interrupt_ends_only_a_model_that_loops(nodes, is_cancelled):
+    model = eo.load(model_from(f"m (seq(float[1]) x) => (seq(float[1]) y) {{{nodes}}}"))
+    assert _interrupts._model_has_loop(model) == is_cancelled

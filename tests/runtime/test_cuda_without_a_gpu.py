@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import threading
 import tomllib
 import types
 import warnings
@@ -14,8 +15,9 @@ from packaging.requirements import Requirement
 
 import eagerops as eo
 from eagerops._core.fallback import report_fallback
-from eagerops._runtime import binding, cuda, host, providers
+from eagerops._runtime import binding, cuda, host, lifecycle, providers
 from eagerops._runtime.memory import Buffer, Memory
+from eagerops._runtime.session import Session
 from tests.helpers import ROOT, model_from, run_python
 
 pytestmark = pytest.mark.cpu_only
@@ -99,12 +101,33 @@ def test_one_output_does_not_keep_the_others(memory, kind):
     large = weakref.ref(arrays["large"])
     inputs = {name: binding.value_from_dlpack(x.__dlpack__()) for name, x in arrays.items()}
     places = [binding.HOST] * 2
-    y, other = kind.run(memory, session, inputs, ["y", "large"], places, ort.RunOptions())
+    y, other = kind.run(memory, session, inputs, ["y", "large"], places, lifecycle.RUN_OPTIONS)
     del arrays, inputs
     assert large() is not None
     del other
     gc.collect()
     assert (large(), host.from_value(y).tolist()) == (None, [-1])
+
+
+def test_a_long_run_can_be_stopped(memory):
+    body = "b (int64 i, bool c, float x) => (bool d, float y) {d = Identity(c) y = Neg(x)}"
+    text = f"m (int64 n, bool c, float x) => (float y) {{y = Loop(n, c, x) <body = {body}>}}"
+    session, options = binding.raw_session(eo.load(model_from(text)).session), ort.RunOptions()
+    arrays = {"n": np.array(10**8), "c": np.array(True), "x": np.ones((), np.float32)}
+    inputs = {name: host.to_value(x, []) for name, x in arrays.items()}
+    threading.Timer(0.1, setattr, [options, "terminate", True]).start()
+    with pytest.raises(Exception, match="terminate"):
+        memory.run(session, inputs, ["y"], [binding.HOST], options)
+
+
+def test_the_stream_is_waited_for_before_a_session_goes(memory, monkeypatch):
+    model = model_from("m (float[N] x) => (float[N] y) {y = Neg(x)}").SerializeToString()
+    session = Session(ort.InferenceSession(model, providers=["CPUExecutionProvider"]), memory)
+    raw, was_alive = weakref.ref(binding.raw_session(session.ort_session)), []
+    monkeypatch.setattr(memory, "synchronize", lambda: was_alive.append(raw() is not None))
+    del session
+    gc.collect()
+    assert (was_alive, raw()) == ([True], None)
 
 
 @pytest.mark.parametrize("dtype", [eo.bool, eo.uint8, eo.float16])
