@@ -9,7 +9,7 @@ from eagerops import _dtypes as dt
 from eagerops._compiler.function import Function
 from eagerops._compiler.graph import PAIRS, has_loop
 from eagerops._compiler.input_class import InputClass
-from eagerops._compiler.rules import logs_warnings, may_need_cudnn, multiplies
+from eagerops._compiler.rules import logs_warnings, multiplies
 from eagerops._compiler.schemas import CONTROL_FLOW, KNOWN_DOMAINS
 from eagerops._compiler.target import Target
 from eagerops._compiler.types import Type
@@ -42,7 +42,6 @@ class Plan(Entry):
             model.SerializeToString(),
             custom_ops=any(each.domain not in KNOWN_DOMAINS for each in model.opset_import),
             multiplies=self.multiplies,
-            needs_cudnn=not device._is_cpu and may_need_cudnn(model.graph),
             plans_memory=function.plans_memory and device._is_cpu,
             logs_warnings=logs_warnings(model.graph),
         )

@@ -46,7 +46,6 @@ class Provider:
 
     # Options that eagerops sets itself.
     reserved_options: tuple[str, ...] = ()
-    options_without_cudnn: Mapping[str, str] = {}
 
     def __init__(self, ort_name: str, name: str | None = None) -> None:
         self.ort_name = ort_name
@@ -89,8 +88,6 @@ class CudaProvider(Provider):
         "use_ep_level_unified_stream",
         "user_compute_stream",
     )
-    # Each session would have a handle of its own, which takes several MB of the GPU.
-    options_without_cudnn = {"enable_cudnn": "0"} if binding.RELEASE >= (1, 32) else {}
 
     def device_count(self) -> int:
         return cuda.gpu_count()

@@ -69,7 +69,6 @@ class SessionBuilder:
         whole_model: bool = False,
         custom_ops: bool = False,
         multiplies: bool = False,
-        needs_cudnn: bool = True,
         plans_memory: bool | None = None,
         interruptible: bool = False,
         logs_warnings: bool = False,
@@ -82,7 +81,6 @@ class SessionBuilder:
             whole_model: Whether it is the user's model, which ORT optimizes, and not an op of ours.
             custom_ops: Whether it may need the custom-op libraries.
             multiplies: Whether it multiplies matrices.
-            needs_cudnn: Whether its kernels may use cuDNN, if they are CUDA's.
             plans_memory: Whether to lay out its intermediate results in advance. By default
                 a whole model does.
             interruptible: Whether a run may take long enough to need Ctrl-C. A whole model's may.
@@ -101,8 +99,7 @@ class SessionBuilder:
             if logs_warnings or (self._index and self._provider.ort_name == CUDA_PROVIDER):
                 stack.enter_context(without_ort_warnings())
             options.intra_op_num_threads = cpus.startable_threads(options.intra_op_num_threads)
-            spared = {} if needs_cudnn else self._provider.options_without_cudnn
-            session = self._create(model, options, {**self._options, **spared}, custom_ops)
+            session = self._create(model, options, custom_ops)
         if self._provider.ort_name not in session.get_providers():
             raise DeviceError(
                 f"ORT could not start {self._provider.ort_name}; run `eagerops doctor`"
@@ -116,18 +113,14 @@ class SessionBuilder:
         return built
 
     def _create(
-        self,
-        model: bytes | str,
-        options: ort.SessionOptions,
-        provider_options: Mapping[str, str],
-        custom_ops: bool,
+        self, model: bytes | str, options: ort.SessionOptions, custom_ops: bool
     ) -> ort.InferenceSession:
         source = binding.model_path(model) if isinstance(model, str) else model
         try:
             _host_arena()
             for library in op_libraries.loaded if custom_ops else ():
                 options.register_custom_ops_library(binding.native_path(library))
-            providers = self._provider.attach(options, self._index, provider_options)
+            providers = self._provider.attach(options, self._index, self._options)
             session = ort.InferenceSession(source, options, providers, enable_fallback=False)
         except ORT_ERRORS as error:
             raise translated(error) from None

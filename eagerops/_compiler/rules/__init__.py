@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 import onnx
 
 from eagerops._compiler.graph import subgraphs
@@ -72,7 +70,6 @@ FAMILIES = (
 )
 RULES: dict[str, Rule] = {op: rule for family in FAMILIES for op, rule in family.RULES.items()}
 _NO_RULE = Rule()
-_COMBINES_ELEMENTS = re.compile("^Arg|^LRN|^Reduce|Loss|Normalization|Pool|Softmax")
 
 
 def rule_for(node: Node) -> Rule:
@@ -102,12 +99,5 @@ def multiplies(graph: onnx.GraphProto) -> bool:
         node.domain
         or RULES.get(node.op_type, _NO_RULE).multiplies
         or any(map(multiplies, subgraphs(node)))
-        for node in graph.node
-    )
-
-
-def may_need_cudnn(graph: onnx.GraphProto) -> bool:
-    return multiplies(graph) or any(
-        _COMBINES_ELEMENTS.search(node.op_type) or any(map(may_need_cudnn, subgraphs(node)))
         for node in graph.node
     )
