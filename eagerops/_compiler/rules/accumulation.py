@@ -118,8 +118,8 @@ def widened_if(g: Graph, node: Node, long: Value | bool) -> list[Value] | None:
 
 
 @rewrite(dtypes=[dt.float16, dt.bfloat16], on=Providers.DEVICES)
-def half_sum_on_device(g: Graph, node: Node) -> list[Value]:
-    # The CPU works in float32 here. GPU kernels may not, and then overflow or lose digits.
+def halves_in_float32(g: Graph, node: Node) -> list[Value]:
+    # The CPU works in float32 here. GPU kernels may round each step, and overflow or lose digits.
     return widening.cast_around(g, node, {node.dtype: dt.float32})
 
 

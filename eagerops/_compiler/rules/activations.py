@@ -11,21 +11,15 @@ import math
 import numpy as np
 
 from eagerops import _dtypes as dt
-from eagerops._compiler import widening
 from eagerops._compiler.formulas import erfc
 from eagerops._compiler.graph import Graph
 from eagerops._compiler.node import Node
 from eagerops._compiler.rules import shaders
+from eagerops._compiler.rules.accumulation import halves_in_float32
 from eagerops._compiler.rules.inputs import require, shapes_fit
 from eagerops._compiler.rules.rule import FLOATS, Rule, Shapes, fallback, rewrite
 from eagerops._compiler.target import Providers
 from eagerops._compiler.value import Value
-
-
-@rewrite(dtypes=[dt.float16, dt.bfloat16], on=Providers.DEVICES)
-def _in_float32(g: Graph, node: Node) -> list[Value]:
-    # These kernels take several steps, and round each.
-    return widening.cast_around(g, node, {node.dtype: dt.float32})
 
 
 @rewrite(dtypes=[dt.float64])
@@ -170,23 +164,23 @@ def _gate_misfit(node: Node, shapes: Shapes) -> str:
 _APPROXIMATIONS = {"approximate": ("none", "tanh")}
 
 RULES = {
-    "Celu": Rule(rewrites=[_in_float32, _exponential_linear], fallbacks=[_celu_by_cases]),
-    **dict.fromkeys(("Elu", "Selu"), Rule(rewrites=[_in_float32, _exponential_linear])),
+    "Celu": Rule(rewrites=[halves_in_float32, _exponential_linear], fallbacks=[_celu_by_cases]),
+    **dict.fromkeys(("Elu", "Selu"), Rule(rewrites=[halves_in_float32, _exponential_linear])),
     "GeGLU": Rule(
         choices=_APPROXIMATIONS,
         fallbacks=[_gated_gelu],
         checks=[shapes_fit(_gate_misfit)],
         shape_misfit=_gate_misfit,
     ),
-    "Gelu": Rule(choices=_APPROXIMATIONS, rewrites=[_in_float32, _gelu]),
-    "HardSigmoid": Rule(rewrites=[_in_float32, _hard_sigmoid_of_nan]),
-    "HardSwish": Rule(rewrites=[_in_float32, _hard_swish]),
-    "Mish": Rule(rewrites=[_in_float32, _mish, _mish_tail]),
+    "Gelu": Rule(choices=_APPROXIMATIONS, rewrites=[halves_in_float32, _gelu]),
+    "HardSigmoid": Rule(rewrites=[halves_in_float32, _hard_sigmoid_of_nan]),
+    "HardSwish": Rule(rewrites=[halves_in_float32, _hard_swish]),
+    "Mish": Rule(rewrites=[halves_in_float32, _mish, _mish_tail]),
     "PRelu": Rule(rewrites=[_parametric_relu_of_zero]),
     "Relu": Rule(rewrites=[_int64_relu, _relu_of_nan], fallbacks=[_relu]),
     "Shrink": Rule(rewrites=[_shrink]),
     "Sigmoid": Rule(rewrites=[shaders.in_float32, _sigmoid]),
-    "Softplus": Rule(rewrites=[_in_float32, _softplus, _softplus_tail]),
+    "Softplus": Rule(rewrites=[halves_in_float32, _softplus, _softplus_tail]),
     "SwiGLU": Rule(checks=[shapes_fit(_gate_misfit)], shape_misfit=_gate_misfit),
     "Swish": Rule(rewrites=[_swish]),
     "Tanh": Rule(rewrites=[shaders.in_float32, _tanh_within_one, shaders.tanh_near_zero]),

@@ -278,7 +278,7 @@ RULES = {
                 _INSTANCE_SUMS.rewrite,
                 _instance_variance,
                 _instance_overflow,
-                accumulation.half_sum_on_device,
+                accumulation.halves_in_float32,
             ],
             fallbacks=[fallback(dtypes=[dt.float64])(_instance_normalization)],
             checks=[has_pixels],
@@ -297,7 +297,7 @@ RULES = {
         rewrites=[
             SOFTMAX_SUMS.rewrite,
             _float64_log_softmax,
-            accumulation.half_sum_on_device,
+            accumulation.halves_in_float32,
             _peak_taken_off_first,
         ],
         changed_in={13: is_not_on_last_axis},

@@ -94,7 +94,9 @@ def _first_of_equal_maxima(g: Graph, node: Node) -> list[Value] | None:
     if node.outputs == 1 or count == 1:
         return None
     order, pads = [0, 1, *range(count + 1, 1, -1)], node["pads"]
-    steps = {x: node[x] and node[x][::-1] for x in ("kernel_shape", "strides", "dilations")}
+    steps = {
+        name: node[name] and node[name][::-1] for name in ("kernel_shape", "strides", "dilations")
+    }
     mirrored = node.on(
         g.Transpose(x, perm=order),
         pads=pads and pads[:count][::-1] + pads[count:][::-1],
@@ -204,13 +206,13 @@ RULES = {
                 _valid_padding,
                 _same_padding,
                 _overhanging_windows,
-                accumulation.half_sum_on_device,
+                accumulation.halves_in_float32,
             ],
             fallbacks=[_average_pool],
         ),
         "GlobalAveragePool": Rule(
             classify=_AVERAGE_SUMS.classify,
-            rewrites=[_AVERAGE_SUMS.rewrite, accumulation.half_sum_on_device],
+            rewrites=[_AVERAGE_SUMS.rewrite, accumulation.halves_in_float32],
             fallbacks=[_IN_FLOAT64],
         ),
         "GlobalLpPool": Rule(

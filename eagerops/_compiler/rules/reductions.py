@@ -299,7 +299,7 @@ def _adding_up(sums: accumulation.Sums, *first: Rewrite) -> Rule:
         rewrites=[
             *first,
             sums.rewrite,
-            accumulation.half_sum_on_device,
+            accumulation.halves_in_float32,
             *last,
             _axes_from_the_front,
         ],
@@ -333,7 +333,7 @@ RULES = {
     "ReduceMean": _adding_up(SUMS_IN_LANES, _exact_integer_mean, _mean_of_nothing),
     "ReduceProd": Rule(
         classify=functools.partial(_classify, _SUMS),
-        rewrites=[_exact_integer_reduction, accumulation.half_sum_on_device, _axes_from_the_front],
+        rewrites=[_exact_integer_reduction, accumulation.halves_in_float32, _axes_from_the_front],
     ),
     "ReduceSum": replace(
         _adding_up(SUMS_IN_LANES, _weighted_sum_of_rows, _large_sum, _exact_integer_reduction),

@@ -74,7 +74,7 @@ RULES = {
     "CumProd": Rule(fallbacks=[_cum_prod], widening=Widening.MODULAR),
     "CumSum": Rule(
         classify=_classify,
-        rewrites=[_long_cum_sum, accumulation.half_sum_on_device],
+        rewrites=[_long_cum_sum, accumulation.halves_in_float32],
         widening=Widening.MODULAR,
     ),
     "LogCumSumExp": Rule(rewrites=[_log_cum_sum_exp]),

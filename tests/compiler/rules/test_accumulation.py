@@ -197,7 +197,7 @@ FAULTS = [
         "Einsum",
         product_case(einsum_formula, _LONG[None], _LONG, equation="ij,j->i"),
     ),
-    fault(accumulation.half_sum_on_device, "CumSum", cum_sum_case(_HALVES, 0), on="webgpu"),
+    fault(accumulation.halves_in_float32, "CumSum", cum_sum_case(_HALVES, 0), on="webgpu"),
     fault(products._half_product, "MatMul", product_case(np.matmul, _HALVES, _HALVES), on="webgpu"),
 ]
 

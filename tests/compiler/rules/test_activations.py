@@ -41,7 +41,7 @@ NAN = np.float32([np.nan, 1])
 
 FAULTS = [
     fault(
-        rules._in_float32,
+        rules.halves_in_float32,
         "Elu",
         Case([np.float16([-0.0032, -0.0007])], {"alpha": 1.0}, formula=elu),
         on="cuda",
